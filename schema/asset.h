@@ -1,0 +1,29 @@
+/* The bytes that a workload refers to: code objects and data files. Whoever holds the workload knows where they are:
+ * the command line reads and compiles files, the server and workers look up uploads, built-ins are in the program. */
+#pragma once
+
+#include "schema/arch.h"
+#include "schema/error.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum { HASH_TEXT_SIZE = 65 }; /* SHA-256 in lower-case hex, and a NUL */
+
+struct asset {
+    const uint8_t *data;
+    size_t size;
+    char hash[HASH_TEXT_SIZE];
+};
+
+enum asset_kind { ASSET_CODE, ASSET_DATA };
+
+/* `name` is the text in the workload file: a path, or "sha256:HASH" for an upload. `arch` matters to code alone.
+ * The source owns the bytes, and outlives every plan made from it. */
+struct asset_source {
+    bool (*open)(void *context, const char *name, enum asset_kind kind, enum arch arch, struct asset *asset,
+                 struct error *err);
+    void *context;
+};
+
+void hash_bytes(const void *data, size_t size, char hash[HASH_TEXT_SIZE]);

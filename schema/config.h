@@ -1,0 +1,34 @@
+/* A GPU configuration: a preset plus overrides. Plain data; copy it freely. */
+#pragma once
+
+#include "schema/mfma.h"
+#include "schema/value.h"
+
+#define PARAM_TYPE_REAL double
+#define PARAM_TYPE_COUNT int64_t
+#define PARAM_TYPE_SIZE int64_t
+#define PARAM_TYPE_POW2 int64_t
+#define PARAM_TYPE_POW2_SIZE int64_t
+#define PARAM_TYPE_FLAG int64_t
+
+struct config {
+    const char *gpu; /* the preset's name, in static storage */
+    enum arch arch;
+    double preset_clock_mhz; /* the clock that the MALL's and HBM's latencies are counted in */
+#define PARAM(group, name, kind, ...) PARAM_TYPE_##kind group##_##name;
+#include "schema/params.def"
+#undef PARAM
+    double mfma_cycles[MFMA_COUNT]; /* before mfma.scale; 0 where the architecture lacks the instruction */
+};
+
+#define CONFIG_DEFAULT_GPU "mi300x"
+
+/* Starts from a preset. An unknown name is answered with the list. */
+bool config_init(struct config *config, const char *gpu, struct error *err);
+
+/* Overrides one key. An unknown key names the nearest; a value out of range gives the range. */
+bool config_set(struct config *config, const char *key, struct value value, struct error *err);
+bool config_apply(struct config *config, const struct settings *settings, struct error *err);
+
+/* A key's value as a number (sizes in bytes). False for an unknown key. */
+bool config_get(const struct config *config, const char *key, double *number);

@@ -1,0 +1,25 @@
+/* JSON in and out, with cJSON's traps closed. */
+#pragma once
+
+#include "schema/value.h"
+
+#include <cjson/cJSON.h>
+
+/* Parses UTF-8 JSON, ignoring a byte-order mark. Refuses, with line and column: trailing text, invalid UTF-8,
+ * \u0000, duplicate keys, numbers that overflow, and deep nesting. Safe on any thread. NULL on error. */
+cJSON *json_parse(const char *text, size_t size, struct error *err);
+
+/* Prints every number so that it reads back exactly. Free with g_free. */
+char *json_print(const cJSON *json, bool pretty);
+
+enum { JSON_NUMBER_MAX = 32 };
+
+/* The shortest text that reads back as `number`; whole numbers up to 2^53 have no exponent. Returns `text`. */
+char *json_format_number(double number, char text[JSON_NUMBER_MAX]);
+
+/* Checks that `json` is an object whose keys are all in the NULL-ended list; an unknown one names the nearest. */
+bool json_check_keys(const cJSON *json, const char *const *keys, struct error *err);
+
+/* Appends the members of an object of numbers, strings and booleans. NULL adds nothing. */
+bool json_read_settings(const cJSON *json, struct settings *settings, struct error *err);
+cJSON *json_from_settings(const struct settings *settings);

@@ -1,0 +1,85 @@
+/* A plan is a workload with every choice made and every expression evaluated: what the simulator runs. */
+#pragma once
+
+#include "schema/asset.h"
+#include "schema/config.h"
+#include "schema/scalar.h"
+
+enum {
+    PLAN_BUFFERS_MAX = 256,
+    PLAN_LAUNCHES_MAX = 4096,
+    PLAN_OUTPUT_ELEMENTS_MAX = 4096,
+};
+
+enum init_kind {
+    INIT_ZERO,
+    INIT_RANDOM, /* fixed by the buffer's name */
+    INIT_IOTA,
+    INIT_FILL,
+    INIT_FILE,
+    INIT_CYCLE, /* u64 buffers: a pointer every `stride_bytes`, all on one random cycle */
+};
+
+/* A buffer's contents, as an initial or an expected value. */
+struct plan_contents {
+    enum init_kind kind;
+    uint8_t fill[8];       /* INIT_FILL: one element */
+    uint64_t stride_bytes; /* INIT_CYCLE: a multiple of 8, at most the buffer's size */
+    const uint8_t *data;   /* INIT_FILE: exactly the buffer's bytes, past any .npy header */
+};
+
+/* What --verify compares a buffer with: |got - want| <= atol + rtol * |want|. */
+struct plan_expectation {
+    bool present;
+    char *reference; /* a built-in's host function, or NULL for `contents` */
+    struct plan_contents contents;
+    double rtol, atol;
+};
+
+struct plan_buffer {
+    char *name;
+    enum scalar_type type;
+    uint64_t count;
+    struct plan_contents init;
+    bool output;
+    struct plan_expectation expect;
+};
+
+struct plan_arg {
+    int buffer;       /* index of the buffer whose address is passed, or -1 for a value */
+    uint8_t bytes[8]; /* the value, little-endian */
+    uint32_t size;
+    int64_t offset; /* in the kernel's argument block, or -1 to follow the metadata. All of a launch's or none. */
+};
+
+struct plan_launch {
+    char *kernel;
+    uint32_t grid[3];  /* workgroups, each at least 1 */
+    uint32_t block[3]; /* threads, at most 1,024 in all */
+    uint32_t lds_bytes;
+    uint32_t warmup, repeat;
+    bool cold;
+    struct plan_arg *args;
+    size_t arg_count;
+};
+
+struct plan {
+    char *name;
+    struct settings params;    /* every parameter, defaults included, numbers as numbers */
+    struct settings constants; /* what choices and "let" define */
+    struct asset code;
+    double flops; /* useful operations of all measured launches, or 0 */
+    struct plan_buffer *buffers;
+    size_t buffer_count;
+    struct plan_launch *launches;
+    size_t launch_count;
+    struct settings metrics; /* name and expression, evaluated after the run */
+};
+
+void plan_free(struct plan *plan);
+
+enum mode { MODE_EXACT };
+
+/* The address of a result: a hash of the configuration, the plan with its code and data, the mode and the model. */
+void plan_hash(const struct plan *plan, const struct config *config, enum mode mode, const char *model_version,
+               char hash[HASH_TEXT_SIZE]);

@@ -1,0 +1,67 @@
+/* The result of one run, and its JSON form: what `run --json` prints and a job stores. */
+#pragma once
+
+#include "schema/plan.h"
+
+enum { RESULT_FORMAT = 1 };
+
+/* A metric that does not apply is NaN, and is left out of the JSON. */
+struct metrics {
+#define METRIC(name, ...) double name;
+#include "schema/metrics.def"
+#undef METRIC
+};
+
+/* Where a wavefront's time goes. */
+#define STALLS(X) X(issuing) X(mfma) X(valu) X(lds) X(vmem) X(smem) X(barrier) X(nop) X(fetch) X(arbitration)
+
+enum stall {
+#define X(name) STALL_##name,
+    STALLS(X)
+#undef X
+        STALL_COUNT
+};
+
+#define BOTTLENECKS(X)                                                                                                 \
+    X(mfma) X(valu) X(salu) X(lds) X(vmem) X(issue) X(l1) X(l2) X(mall) X(hbm) X(latency) X(occupancy) X(launch)
+
+enum bottleneck {
+#define X(name) BOTTLENECK_##name,
+    BOTTLENECKS(X)
+#undef X
+        BOTTLENECK_COUNT
+};
+
+/* The figures of one launch with its repeats, or of all launches. */
+struct figures {
+    struct metrics metrics;
+    enum bottleneck bottleneck;
+    double stalls[STALL_COUNT]; /* sum to 1 */
+};
+
+enum verdict { VERIFY_NOT_RUN, VERIFY_PASSED, VERIFY_FAILED };
+
+/* Read beside its plan, which names the launches and buffers. Everything is allocated with GLib. */
+struct result {
+    const char *model_version;
+    char input_hash[HASH_TEXT_SIZE];
+    enum mode mode;
+    struct figures total;
+    struct figures *launches;         /* one per launch of the plan */
+    struct settings workload_metrics; /* the plan's own, as numbers */
+    uint8_t **buffers;                /* per buffer of the plan: its final bytes if it is an output or was asked for */
+    size_t buffer_count;
+    enum verdict verified;
+    char **warnings; /* NULL, or NULL-ended. After a failed verification, one names the first wrong element. */
+};
+
+void result_warn(struct result *result, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Evaluates the plan's metric expressions over its parameters, the metrics and the output buffers. */
+bool result_add_workload_metrics(struct result *result, const struct plan *plan, const struct config *config,
+                                 struct error *err);
+
+/* Free with g_free. */
+char *result_print_json(const struct result *result, const struct plan *plan, const struct config *config, bool pretty);
+
+void result_free(struct result *result);

@@ -1,0 +1,21 @@
+/* A workload file, read and checked once, then resolved into a plan for each GPU and set of parameters. */
+#pragma once
+
+#include "schema/json.h"
+#include "schema/plan.h"
+
+struct workload;
+
+/* `fallback_name` serves where the file has no "name". NULL on error. */
+struct workload *workload_read(const cJSON *json, const char *fallback_name, struct error *err);
+void workload_free(struct workload *workload);
+
+const char *workload_name(const struct workload *workload);
+bool workload_has_param(const struct workload *workload, const char *name);
+
+/* Name, description, and each parameter's default, range or choices, and help. */
+cJSON *workload_describe(const struct workload *workload);
+
+/* Fails with ERR_INVALID. `params` may be NULL. The plan does not point into the workload. */
+bool workload_resolve(const struct workload *workload, const struct config *config, const struct settings *params,
+                      const struct asset_source *assets, struct plan *plan, struct error *err);

@@ -1,0 +1,44 @@
+/* What memory instructions compute, in two steps. The first finds the addresses, which timing always needs.
+ * The second moves the data, and is skipped outside the slice. */
+#pragma once
+
+#include "sim/exec/wave.h"
+
+/* The lanes' addresses in device memory. A scalar instruction uses lane 0. */
+struct device_access {
+    uint64_t lanes; /* active, inside the buffer resource's range, and not in LDS */
+    uint64_t address[WAVE_LANES];
+    /* Lanes of `lanes` that a range check cuts short, and how many bytes each of those keeps. */
+    uint64_t cut_lanes;
+    uint8_t cut_bytes[WAVE_LANES];
+    /* From one dword of a lane's access to the next: 4, or more where scratch memory interleaves the lanes. */
+    uint64_t interleaved_lanes;
+    uint32_t interleave_bytes;
+};
+
+/* The lanes' byte addresses in the workgroup's LDS. */
+struct lds_access {
+    uint64_t lanes;
+    uint32_t address[2][WAVE_LANES]; /* the second row for paired instructions */
+};
+
+/* A flat instruction, or a load into LDS, has both parts. An unused part has no lanes. */
+struct access {
+    struct device_access device;
+    struct lds_access lds;
+};
+
+/* For an instruction that loads, stores or is atomic. Reads only its ROLE_ADDRESS registers and EXEC.
+ * Scratch lies at FLAT_SCRATCH, dword d of lane l at (d * 64 + l) * 4. */
+void access_locate(const struct insn *insn, const struct wave *wave, struct access *access);
+
+/* Device memory as the second step sees it. The caller has checked the bounds. */
+struct access_port {
+    void (*read)(void *context, uint64_t address, void *bytes, size_t size);
+    void (*write)(void *context, uint64_t address, const void *bytes, size_t size);
+    void *context;
+};
+
+/* Moves the data. Active lanes that fail a range check load zero; so do those past the workgroup's LDS. */
+void access_transfer(const struct insn *insn, struct wave *wave, const struct access *access,
+                     const struct access_port *port);

@@ -1,0 +1,45 @@
+/* The architectural state of one wavefront. */
+#pragma once
+
+#include "sim/isa/insn.h"
+
+#include <string.h>
+
+enum { WAVE_LANES = 64 };
+
+/* Flat addresses whose high words are these lie in LDS and in scratch. */
+#define APERTURE_SHARED_HIGH UINT32_C(0x10000)
+#define APERTURE_PRIVATE_HIGH UINT32_C(0x20000)
+
+typedef uint32_t vector_register[WAVE_LANES];
+
+struct wave {
+    vector_register *vgpr, *agpr; /* 64-byte aligned; they cover every register that insn_uses names */
+    uint8_t *lds;                 /* the workgroup's; NULL in a run that needs no LDS contents */
+    uint32_t lds_bytes;
+    uint32_t hw_id, xcc_id;          /* as s_getreg reads them */
+    uint32_t sgpr[REG_SCALAR_COUNT]; /* SCC is 0 or 1 */
+};
+
+static inline uint64_t wave_read_pair(const struct wave *wave, unsigned reg)
+{
+    uint64_t value;
+    memcpy(&value, &wave->sgpr[reg], sizeof value);
+    return value;
+}
+
+static inline void wave_write_pair(struct wave *wave, unsigned reg, uint64_t value)
+{
+    memcpy(&wave->sgpr[reg], &value, sizeof value);
+}
+
+static inline uint64_t wave_exec(const struct wave *wave)
+{
+    return wave_read_pair(wave, REG_EXEC);
+}
+
+/* `reg` is REG_VGPR + n or REG_AGPR + n. */
+static inline uint32_t *wave_vector(const struct wave *wave, unsigned reg)
+{
+    return reg < REG_AGPR ? wave->vgpr[reg - REG_VGPR] : wave->agpr[reg - REG_AGPR];
+}

@@ -1,0 +1,44 @@
+/* The simulator as a library. It touches no file, network or clock and keeps no global state:
+ * equal input gives equal output, and calls on different threads are independent. */
+#pragma once
+
+#include "schema/result.h"
+
+#include <stdio.h>
+
+/* A hash of the sources of sim/ and schema/. */
+const char *sim_model_version(void);
+
+/* Checks what is wrong whatever the design: a broken code object or one of another architecture, a missing kernel,
+ * arguments that do not match. Fails with ERR_INVALID. */
+bool sim_check(const struct config *config, const struct plan *plan, struct error *err);
+
+struct sim_options {
+    enum mode mode;
+    bool all_values;  /* evaluate every instruction, not only those that time depends on */
+    bool verify;      /* compare buffers with what the plan expects; implies all_values */
+    const bool *keep; /* NULL, or per buffer of the plan: return its final bytes; implies all_values */
+};
+
+/* Checks and runs the plan. A fault in a kernel, or a design that cannot run it, fails with ERR_FAILED.
+ * A failed verification is a result. Free the result with result_free. */
+bool sim_run(const struct config *config, const struct plan *plan, const struct sim_options *options,
+             struct result *result, struct error *err);
+
+/* The architecture that a code object was built for. */
+bool sim_code_arch(const uint8_t *code, size_t size, enum arch *arch, struct error *err);
+
+/* Prints a code object's instructions, one a line. */
+bool sim_disassemble(const uint8_t *code, size_t size, FILE *out, struct error *err);
+
+/* A built-in workload is an ordinary workload file whose code comes from sim_builtin_assets. */
+struct sim_builtin {
+    const char *name;
+    const char *json;
+    size_t json_size;
+};
+
+/* False past the last one. */
+bool sim_builtin_at(size_t index, struct sim_builtin *builtin);
+
+extern const struct asset_source sim_builtin_assets;

@@ -1,0 +1,22 @@
+# Each tests/**/NAME_test.c is one Check program. `make check` runs them all; `make check ONLY=tests/schema` some.
+ONLY ?= tests
+TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(sort $(shell find $(ONLY) -name '*_test.c')))
+TEST_SUPPORT := $(call objects,$(filter-out %_test.c tests/bench/%,$(call sources,tests)))
+SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+
+$(BUILD)/libtests.a: $(TEST_SUPPORT)
+	@rm -f $@
+	@$(AR) qcsT $@ $^
+
+$(BUILD)/tests/%_test: $(BUILD)/obj/tests/%_test.o $(BUILD)/libtests.a $(BUILD)/libmfmasim.a
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LDLIBS) $(shell pkg-config --libs check) -o $@
+
+%_test.run: %_test
+	$<
+
+.PHONY: check check-sanitized
+check: $(TEST_PROGRAMS:=.run)
+
+check-sanitized:
+	$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' check

@@ -1,0 +1,11 @@
+/* Each test program defines add_tests; suite.c runs them. Programs run from the repository's root. */
+#pragma once
+
+#include <check.h>
+#include <glib.h>
+
+void add_tests(TCase *tests);
+
+#define add_table_test(tests, test, table) tcase_add_loop_test(tests, test, 0, (int)G_N_ELEMENTS(table))
+
+#define assert_contains(text, part) ck_assert_msg(strstr(text, part), "\"%s\" lacks \"%s\"", text, part)
