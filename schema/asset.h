@@ -26,4 +26,9 @@ struct asset_source {
     void *context;
 };
 
+#define ASSET_HASH_PREFIX "sha256:"
+
+/* The hash in a name of the form "sha256:HASH", or NULL for any other name. */
+const char *asset_name_hash(const char *name);
+
 void hash_bytes(const void *data, size_t size, char hash[HASH_TEXT_SIZE]);

@@ -30,5 +30,11 @@ bool config_init(struct config *config, const char *gpu, struct error *err);
 bool config_set(struct config *config, const char *key, struct value value, struct error *err);
 bool config_apply(struct config *config, const struct settings *settings, struct error *err);
 
+/* Checks that some GPU has the key. An unknown one names the nearest. */
+bool config_check_key(const char *key, struct error *err);
+
+/* Whether the key is counted in bytes, so that its values may be written "4MiB". */
+bool config_key_is_size(const char *key);
+
 /* A key's value as a number (sizes in bytes). False for an unknown key. */
 bool config_get(const struct config *config, const char *key, double *number);

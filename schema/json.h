@@ -4,6 +4,9 @@
 #include "schema/value.h"
 
 #include <cjson/cJSON.h>
+#include <glib.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(cJSON, cJSON_Delete)
 
 /* Parses UTF-8 JSON, ignoring a byte-order mark. Refuses, with line and column: trailing text, invalid UTF-8,
  * \u0000, duplicate keys, numbers that overflow, and deep nesting. Safe on any thread. NULL on error. */
@@ -16,6 +19,9 @@ enum { JSON_NUMBER_MAX = 32 };
 
 /* The shortest text that reads back as `number`; whole numbers up to 2^53 have no exponent. Returns `text`. */
 char *json_format_number(double number, char text[JSON_NUMBER_MAX]);
+
+/* An object's member of exactly that name. NULL if there is none, or if `object` is NULL or no object. */
+cJSON *json_get(const cJSON *object, const char *key);
 
 /* Checks that `json` is an object whose keys are all in the NULL-ended list; an unknown one names the nearest. */
 bool json_check_keys(const cJSON *json, const char *const *keys, struct error *err);

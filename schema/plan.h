@@ -80,6 +80,10 @@ void plan_free(struct plan *plan);
 
 enum mode { MODE_EXACT };
 
+/* Finds "exact" or "fast", in any letter case. Nothing is sampled, so "fast" gives MODE_EXACT. */
+bool mode_find(const char *name, enum mode *mode, struct error *err);
+const char *mode_name(enum mode mode);
+
 /* The address of a result: a hash of the configuration, the plan with its code and data, the mode and the model. */
 void plan_hash(const struct plan *plan, const struct config *config, enum mode mode, const char *model_version,
                char hash[HASH_TEXT_SIZE]);

@@ -31,8 +31,16 @@ void settings_add(struct settings *settings, const char *key, struct value value
 const struct value *settings_find(const struct settings *settings, const char *key);
 void settings_free(struct settings *settings);
 
+/* Adds "KEY=VALUE", as a command line gives it. The value stays text. */
+bool settings_add_assignment(struct settings *settings, const char *assignment, struct error *err);
+
 /* A finite number: 4, "4" or "4e3". */
 bool value_number(struct value value, double *number, struct error *err);
 
 /* Bytes: a number, or text such as "4MiB", "4 MB" and "4m", which are all 4 x 2^20. */
 bool value_size(struct value value, double *bytes, struct error *err);
+
+enum { SIZE_TEXT_MAX = 32 };
+
+/* "4MiB" for a whole number of some unit, else the plain count of bytes. Returns `text`. */
+char *size_format(double bytes, char text[SIZE_TEXT_MAX]);

@@ -8,7 +8,11 @@ struct workload;
 
 /* `fallback_name` serves where the file has no "name". NULL on error. */
 struct workload *workload_read(const cJSON *json, const char *fallback_name, struct error *err);
+struct workload *workload_parse(const char *text, size_t size, const char *fallback_name, struct error *err);
 void workload_free(struct workload *workload);
+
+/* The file's content. The workload owns it. */
+const cJSON *workload_json(const struct workload *workload);
 
 const char *workload_name(const struct workload *workload);
 bool workload_has_param(const struct workload *workload, const char *name);

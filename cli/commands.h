@@ -1,0 +1,8 @@
+/* The commands, one file each. argv[0] is the command's name, and the result is the exit status. */
+#pragma once
+
+int command_run(int argc, char **argv);
+int command_disasm(int argc, char **argv);
+int command_gpus(int argc, char **argv);
+int command_params(int argc, char **argv);
+int command_workloads(int argc, char **argv);

@@ -1,0 +1,21 @@
+/* Turns what a command line names into what schema/ reads: files, GPUs and workloads. */
+#pragma once
+
+#include "schema/workload.h"
+
+/* Reads a JSON file of up to 16 MiB. Errors start with the path. NULL on error. */
+cJSON *load_json(const char *path, struct error *err);
+
+/* `gpu` is a preset's name, a GPU file's path, or NULL for the default. `sets` is NULL or a NULL-ended list of
+ * KEY=VALUE. */
+bool load_config(const char *gpu, char *const *sets, struct config *config, struct error *err);
+
+struct loaded_workload {
+    struct workload *workload;
+    bool builtin;
+    struct asset_source assets; /* for a file: reads and compiles what it names, each once */
+};
+
+/* `name` is a built-in's name, or else a path, relative to `directory` unless that is NULL. */
+bool load_workload(const char *name, const char *directory, struct loaded_workload *loaded, struct error *err);
+void loaded_workload_free(struct loaded_workload *loaded);

@@ -1,0 +1,20 @@
+/* The expression language of workload and sweep files. Every value is a double; false is 0 and true is 1.
+ *
+ * From loosest to tightest:  ||   &&   == !=   < <= > >=   + -   * / %   unary - + !
+ * Operands: numbers, which may end in KiB, MiB, GiB or TiB; names, which may hold dots; NAME[INDEX];
+ * ceil(x), floor(x), min(x, ...), max(x, ...); and parentheses. && and || evaluate no more than they need. */
+#pragma once
+
+#include "schema/error.h"
+
+/* Gives a name's value, or fails with a message. `index` is NULL except in NAME[INDEX]. */
+typedef bool expr_lookup(void *context, const char *name, const double *index, double *value, struct error *err);
+
+/* Fails with ERR_INVALID on bad syntax, a failed lookup, division by zero or a result that is not finite. */
+bool expr_evaluate(const char *text, expr_lookup *lookup, void *context, double *value, struct error *err);
+
+/* Checks the syntax without evaluating. Unless `lookup` is NULL, it is called for every name, with 0 for any index. */
+bool expr_check(const char *text, expr_lookup *lookup, void *context, struct error *err);
+
+/* Whether the text is a name without dots: a letter or '_', then letters, digits and '_'. */
+bool expr_is_identifier(const char *text);

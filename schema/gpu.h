@@ -1,0 +1,14 @@
+/* A GPU as users write it: a preset's name, or a GPU file's {"base": NAME, "set": {KEY: VALUE}}. */
+#pragma once
+
+#include "schema/config.h"
+#include "schema/json.h"
+
+/* Reads either form. NULL gives the default GPU. */
+bool gpu_read(const cJSON *json, struct config *config, struct error *err);
+
+/* A GPU file that sets the keys which differ from the preset. gpu_read gives back the same configuration. */
+cJSON *gpu_to_json(const struct config *config);
+
+/* A flat object of every key that the GPU has, sizes in bytes. */
+cJSON *config_to_json(const struct config *config);
