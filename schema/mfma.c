@@ -3,8 +3,8 @@
 #include <glib.h>
 
 const struct mfma_def mfma_defs[MFMA_COUNT] = {
-#define ON(name, opcode, cycles, blocked) {#name, opcode, cycles, blocked}
-#define ABSENT {NULL, 0, 0, 0}
+#define ON(name, ...) {#name, __VA_ARGS__}
+#define ABSENT {0}
 #define MFMA(id, m, n, k, blocks, a, b, cd, ...) {m, n, k, blocks, MFMA_##a, MFMA_##b, MFMA_##cd, {__VA_ARGS__}},
 #include "schema/mfma.def"
 };

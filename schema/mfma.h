@@ -19,6 +19,7 @@ struct mfma_on_arch {
     uint8_t opcode;
     uint8_t cycles;
     uint8_t valu_blocked_cycles;
+    uint8_t chain_wait_states;
 };
 
 struct mfma_def {
