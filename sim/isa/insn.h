@@ -71,14 +71,68 @@ struct insn_memory {
     bool bypass_l2; /* they ask for coherence beyond one die */
 };
 
+/* `code` is a register in the numbering above, or from 128 to 255 one of the constants of operand.h. */
+struct operand {
+    uint16_t code;
+    uint8_t dwords; /* 0 where the instruction lacks the operand */
+    uint8_t type;   /* enum operand_type */
+};
+
+enum { INSN_SOURCES_MAX = 4 };
+
+/* Masks hold one bit per source. */
+struct valu_modifiers {
+    uint8_t neg, neg_hi, abs, sext;
+    uint8_t op_sel, op_sel_hi;
+    uint8_t src_part[3], dst_part; /* enum dword_part, from SDWA or from op_sel */
+    uint8_t dst_unused;            /* enum dst_unused */
+    uint8_t omod : 2;
+    bool clamp : 1, bound_ctrl : 1;
+    bool any : 1;      /* false if sources reach the lanes, and results the registers, as they are */
+    bool floating : 1; /* MODE's rounding and denormal fields apply */
+    uint16_t dpp_ctrl : 9, row_mask : 4;
+    uint8_t bank_mask;
+};
+
+struct matrix_modifiers {
+    uint8_t cbsz, abid, blgp;
+};
+
+struct memory_modifiers {
+    bool glc, slc, scc; /* sc0, nt and sc1 from CDNA3 on */
+    bool offen, idxen, gds;
+    bool has_immediate; /* SMEM */
+};
+
 struct insn {
     uint8_t class;          /* enum insn_class */
     uint8_t size_bytes;     /* 4 or 8 */
     uint8_t flops_per_lane; /* of a VALU instruction: 1 for add or multiply, 2 for FMA, twice that if packed */
     uint8_t mfma;           /* CLASS_MFMA: enum mfma_id */
-    int32_t
-        immediate; /* s_nop, s_sleep, s_setprio, s_waitcnt: simm16. CLASS_BRANCH: bytes from the next instruction. */
+    /* s_nop, s_sleep, s_setprio, s_waitcnt: simm16. CLASS_BRANCH: bytes from the next instruction. Memory: offset. */
+    int32_t immediate;
     struct insn_memory memory;
+
+    /* The rest is for the printer and the semantics. */
+    uint8_t arch : 4;     /* enum arch */
+    uint8_t encoding : 4; /* enum valu_encoding */
+    uint16_t id;          /* enum insn_id: the row of the table */
+    struct operand dst;
+    union {
+        struct {
+            struct operand src[INSN_SOURCES_MAX];
+            struct operand mask_dst; /* a comparison's result, or a carry */
+        };
+        struct {
+            struct operand vaddr, data, data2, sbase, soffset; /* of a memory instruction */
+        };
+    };
+    uint32_t literal;
+    union {
+        struct valu_modifiers valu;
+        struct matrix_modifiers matrix;
+        struct memory_modifiers access;
+    };
 };
 
 /* False where the words are no instruction of the architecture; size_bytes is then 4. Takes any words. */
@@ -110,6 +164,6 @@ struct reg_use {
 enum { INSN_USES_MAX = 10 };
 
 /* Lists every register that the instruction touches, implicit ones (SCC, VCC, M0, FLAT_SCRATCH) too. A vector
- * instruction's own use of EXEC and MODE is implied. A write that may keep part of the old value (d16, SDWA preserve,
- * DPP, v_writelane, s_cmov) is also listed as a read. Returns the count. */
+ * instruction's own use of EXEC and MODE is implied. A write that may keep part of the old value (op_sel, SDWA
+ * preserve, DPP, v_writelane, s_cmov) is also listed as a read. Returns the count. */
 size_t insn_uses(const struct insn *insn, struct reg_use uses[INSN_USES_MAX]);

@@ -1,0 +1,206 @@
+/* The addresses of memory instructions, and their range checks. Inactive lanes get addresses too: that is faster. */
+#include "sim/exec/access.h"
+
+#include "sim/exec/alu/integer.h"
+#include "sim/exec/alu/uniform.h"
+
+static const vector_register no_register;
+
+static const uint32_t *vaddr_row(const struct insn *insn, const struct wave *wave, bool present, unsigned index)
+{
+    return present ? wave_vector(wave, insn->vaddr.code + index) : no_register;
+}
+
+static uint32_t scalar_offset(const struct insn *insn, const struct wave *wave)
+{
+    return insn->soffset.dwords ? (uint32_t)uniform_read(insn, wave, insn->soffset) : 0;
+}
+
+struct resource {
+    uint64_t base;
+    uint32_t stride, records;
+    uint32_t index_stride;
+    bool swizzled, adds_lane;
+};
+
+LANE_INLINE struct resource read_resource(const struct insn *insn, const struct wave *wave)
+{
+    const uint32_t *words = &wave->sgpr[insn->sbase.code];
+    const bool adds_lane = bit_at(words[3], 23);
+    return (struct resource){
+        .base = join32(bit_field(words[1], 15, 0), words[0]),
+        .stride = bit_field(words[1], 29, 16) | (adds_lane ? bit_field(words[3], 18, 15) << 14 : 0),
+        .records = words[2],
+        .index_stride = 8U << bit_field(words[3], 22, 21),
+        .swizzled = bit_at(words[1], 31),
+        .adds_lane = adds_lane,
+    };
+}
+
+/* Each dword of an access is in range if its first byte is; an atomic is checked as a whole. */
+static void cut_at_end(const struct insn *insn, struct device_access *device, unsigned lane, uint64_t room)
+{
+    const uint64_t kept = (room + 3) & ~UINT64_C(3);
+    if (kept >= insn->memory.bytes || insn->memory.action == MEMORY_ATOMIC)
+        return;
+    device->cut_lanes |= UINT64_C(1) << lane;
+    device->cut_bytes[lane] = kept;
+}
+
+static void locate_scalar(const struct insn *insn, const struct wave *wave, struct device_access *device)
+{
+    const uint64_t offset = ((uint64_t)scalar_offset(insn, wave) + insn->immediate) & ~UINT64_C(3);
+    uint64_t base = wave_read_pair(wave, insn->sbase.code);
+    device->lanes = 1;
+    if (insn->memory.space == SPACE_SCALAR_BUFFER) {
+        const struct resource resource = read_resource(insn, wave);
+        const uint64_t size = (uint64_t)MAX(resource.stride, 1) * resource.records;
+        base = resource.base;
+        device->lanes = offset < size;
+        if (device->lanes)
+            cut_at_end(insn, device, 0, size - offset);
+    }
+    device->address[0] = (base & ~UINT64_C(3)) + offset;
+}
+
+LANE_INLINE uint64_t lanes_below(const uint32_t *values, uint32_t bound)
+{
+    uint8_t below[WAVE_LANES];
+    FOR_LANES (lane)
+        below[lane] = values[lane] < bound;
+    return lanes_to_mask(below);
+}
+
+/* The scalar offset takes no part in the check, and the sum of the other two does not wrap. */
+LANE_INLINE void check_raw_range(const struct insn *insn, const uint32_t *offsets, uint32_t records,
+                                 struct device_access *device)
+{
+    const uint32_t end = records - MIN(records, (uint32_t)insn->immediate);
+    const uint64_t whole = lanes_below(offsets, end - MIN(end, insn->memory.bytes - 1U));
+    if (!(device->lanes & ~whole))
+        return;
+    device->lanes &= lanes_below(offsets, end);
+    FOR_EACH_LANE_OF (lane, device->lanes & ~whole)
+        cut_at_end(insn, device, lane, end - offsets[lane]);
+}
+
+static void locate_records(const struct insn *insn, const struct resource *r, const uint32_t *indices,
+                           const uint32_t *offsets, struct device_access *device)
+{
+    const unsigned group_shift = __builtin_ctz(r->index_stride);
+    FOR_LANES (lane) {
+        const uint64_t index = indices[lane] + (r->adds_lane ? lane : 0);
+        const uint64_t offset = (uint32_t)(offsets[lane] + insn->immediate);
+        const uint64_t swizzled = (((index >> group_shift) * r->stride + offset / 4 * 4) << group_shift) +
+                                  (index & (r->index_stride - 1)) * 4 + offset % 4;
+        device->address[lane] = r->base + (r->swizzled ? swizzled : index * r->stride + offset);
+    }
+    if (r->swizzled) {
+        device->interleaved_lanes = device->lanes;
+        device->interleave_bytes = 4 * r->index_stride;
+    }
+}
+
+VECTORISED static void locate_buffer(const struct insn *insn, const struct wave *wave, struct device_access *device)
+{
+    struct resource resource = read_resource(insn, wave);
+    const bool indexed = insn->access.idxen;
+    const uint32_t *indices = vaddr_row(insn, wave, indexed, 0);
+    const uint32_t *offsets = vaddr_row(insn, wave, insn->access.offen, indexed);
+    resource.base += scalar_offset(insn, wave);
+    if (indexed && resource.stride)
+        device->lanes &= lanes_below(indices, resource.records);
+    else if (!resource.adds_lane && !resource.swizzled)
+        check_raw_range(insn, offsets, resource.records, device);
+    if (indexed || resource.adds_lane || resource.swizzled) {
+        locate_records(insn, &resource, indices, offsets, device);
+        return;
+    }
+    const uint64_t base = resource.base + insn->immediate;
+    FOR_LANES (lane)
+        device->address[lane] = base + offsets[lane];
+}
+
+VECTORISED static void locate_global(const struct insn *insn, const struct wave *wave, struct device_access *device)
+{
+    const bool has_base = insn->sbase.dwords;
+    const uint64_t base = (has_base ? wave_read_pair(wave, insn->sbase.code) : 0) + insn->immediate;
+    const uint32_t *low = vaddr_row(insn, wave, true, 0), *high = vaddr_row(insn, wave, !has_base, 1);
+    FOR_LANES (lane)
+        device->address[lane] = base + join32(high[lane], low[lane]);
+}
+
+static uint64_t scratch_address(const struct wave *wave, unsigned lane, uint32_t offset)
+{
+    return wave_read_pair(wave, REG_FLAT_SCRATCH) + ((uint64_t)offset / 4 * WAVE_LANES + lane) * 4 + offset % 4;
+}
+
+static void locate_scratch(const struct insn *insn, const struct wave *wave, struct device_access *device)
+{
+    const uint32_t base = (insn->sbase.dwords ? wave->sgpr[insn->sbase.code] : 0) + insn->immediate;
+    const uint32_t *offsets = vaddr_row(insn, wave, insn->vaddr.dwords, 0);
+    FOR_LANES (lane)
+        device->address[lane] = scratch_address(wave, lane, base + offsets[lane]);
+    device->interleaved_lanes = device->lanes;
+    device->interleave_bytes = 4 * WAVE_LANES;
+}
+
+static void locate_flat(const struct insn *insn, const struct wave *wave, struct access *access)
+{
+    struct device_access *device = &access->device;
+    locate_global(insn, wave, device);
+    FOR_EACH_LANE_OF (lane, device->lanes) {
+        const uint32_t aperture = device->address[lane] >> 32, offset = (uint32_t)device->address[lane];
+        if (aperture == APERTURE_SHARED_HIGH) {
+            access->lds.lanes |= UINT64_C(1) << lane;
+            access->lds.address[0][lane] = offset;
+        } else if (aperture == APERTURE_PRIVATE_HIGH) {
+            device->interleaved_lanes |= UINT64_C(1) << lane;
+            device->interleave_bytes = 4 * WAVE_LANES;
+            device->address[lane] = scratch_address(wave, lane, offset);
+        }
+    }
+    device->lanes &= ~access->lds.lanes;
+}
+
+/* A dword for each lane, from M0 on. */
+static void locate_by_lane(const struct insn *insn, const struct wave *wave, struct lds_access *lds)
+{
+    const uint32_t base = bit_field(wave->sgpr[REG_M0], 15, 0) + insn->immediate;
+    lds->lanes = wave_exec(wave);
+    FOR_LANES (lane)
+        lds->address[0][lane] = base + 4 * (uint32_t)lane;
+}
+
+VECTORISED static void locate_lds(const struct insn *insn, const struct wave *wave, struct lds_access *lds)
+{
+    const uint32_t *base = wave_vector(wave, insn->vaddr.code);
+    uint32_t first = insn->immediate;
+    lds->lanes = wave_exec(wave);
+    if (insn->memory.paired) {
+        const uint32_t unit = insn->memory.bytes * (insn_has(insn, STRIDE_64) ? 64 : 1), second = (first >> 8) * unit;
+        first = (first & 0xff) * unit;
+        FOR_LANES (lane)
+            lds->address[1][lane] = base[lane] + second;
+    }
+    FOR_LANES (lane)
+        lds->address[0][lane] = base[lane] + first;
+}
+
+void access_locate(const struct insn *insn, const struct wave *wave, struct access *access)
+{
+    struct device_access *device = &access->device;
+    device->lanes = insn->memory.space == SPACE_LDS ? 0 : wave_exec(wave);
+    device->cut_lanes = device->interleaved_lanes = access->lds.lanes = 0;
+    device->interleave_bytes = 4;
+    switch (insn->memory.space) {
+    case SPACE_LDS: (insn->vaddr.dwords ? locate_lds : locate_by_lane)(insn, wave, &access->lds); break;
+    case SPACE_BUFFER: locate_buffer(insn, wave, device); break;
+    case SPACE_GLOBAL: locate_global(insn, wave, device); break;
+    case SPACE_SCRATCH: locate_scratch(insn, wave, device); break;
+    case SPACE_FLAT: locate_flat(insn, wave, access); break;
+    default: locate_scalar(insn, wave, device); break;
+    }
+    if (insn->memory.to_lds)
+        locate_by_lane(insn, wave, &access->lds);
+}

@@ -1,0 +1,243 @@
+/* Moves data between registers, LDS and device memory. Vector data passes through a buffer in which each lane's bytes
+ * follow the last lane's, so lanes with adjacent addresses are one call to the port. */
+#include "sim/exec/access.h"
+
+#include "sim/exec/access/atomic.h"
+#include "sim/exec/alu/integer.h"
+#include "sim/exec/alu/registers.h"
+
+enum { LANE_DWORDS_MAX = 4, SCALAR_DWORDS_MAX = 16 };
+
+struct transfer {
+    const struct insn *insn;
+    struct wave *wave;
+    const struct access *access;
+    const struct access_port *port;
+    unsigned bytes; /* per lane and address */
+};
+
+union staging {
+    uint8_t bytes[WAVE_LANES * LANE_DWORDS_MAX * 4];
+    uint16_t words[WAVE_LANES];
+    uint32_t dwords[WAVE_LANES * LANE_DWORDS_MAX];
+};
+
+static void move_span(const struct transfer *t, bool store, uint64_t address, void *bytes, size_t size)
+{
+    if (store)
+        t->port->write(t->port->context, address, bytes, size);
+    else
+        t->port->read(t->port->context, address, bytes, size);
+}
+
+static void move_device_lane(const struct transfer *t, bool store, unsigned lane, void *bytes)
+{
+    const struct device_access *device = &t->access->device;
+    const unsigned size = bit_at(device->cut_lanes, lane) ? device->cut_bytes[lane] : t->bytes;
+    uint64_t address = device->address[lane];
+    if (!bit_at(device->interleaved_lanes, lane)) {
+        move_span(t, store, address, bytes, size);
+        return;
+    }
+    for (unsigned done = 0, piece; done < size; done += piece) {
+        piece = MIN(size - done, 4 - address % 4);
+        move_span(t, store, address, (uint8_t *)bytes + done, piece);
+        address = (address & ~UINT64_C(3)) + device->interleave_bytes;
+    }
+}
+
+static void move_device(const struct transfer *t, bool store, union staging *data)
+{
+    const struct device_access *device = &t->access->device;
+    const uint64_t irregular = device->lanes & (device->cut_lanes | device->interleaved_lanes);
+    FOR_EACH_LANE_OF (lane, irregular)
+        move_device_lane(t, store, lane, data->bytes + lane * t->bytes);
+    for (uint64_t rest = device->lanes & ~irregular; rest;) {
+        const unsigned first = __builtin_ctzll(rest);
+        unsigned end = first + 1;
+        while (end < WAVE_LANES && bit_at(rest, end) && device->address[end] == device->address[end - 1] + t->bytes)
+            end++;
+        move_span(t, store, device->address[first], data->bytes + first * t->bytes, (end - first) * t->bytes);
+        rest &= ~low_ones(end);
+    }
+}
+
+/* Bytes past the end of the workgroup's LDS are left out. */
+LANE_INLINE void move_lds_lane(const struct wave *wave, bool store, uint32_t address, void *bytes, unsigned size)
+{
+    if (!wave->lds || address >= wave->lds_bytes)
+        return;
+    void *to = store ? wave->lds + address : bytes, *from = store ? bytes : wave->lds + address;
+    const unsigned room = wave->lds_bytes - address;
+    if (size <= room)
+        memcpy(to, from, size);
+    else
+        memmove(to, from, room);
+}
+
+LANE_INLINE void move_lds_as(const struct transfer *t, bool store, unsigned row, union staging *data, unsigned size)
+{
+    FOR_EACH_LANE_OF (lane, t->access->lds.lanes)
+        move_lds_lane(t->wave, store, t->access->lds.address[row][lane], data->bytes + lane * size, size);
+}
+
+/* The common sizes are copied without a call. */
+static void move_lds(const struct transfer *t, bool store, unsigned row, union staging *data, unsigned size)
+{
+    switch (size) {
+    case 4: move_lds_as(t, store, row, data, 4); break;
+    case 8: move_lds_as(t, store, row, data, 8); break;
+    case 16: move_lds_as(t, store, row, data, 16); break;
+    default: move_lds_as(t, store, row, data, size); break;
+    }
+}
+
+static void pack(const struct transfer *t, struct operand source, union staging *data)
+{
+    const vector_register *rows = registers_of(t->wave, source);
+    const unsigned shift = insn_has(t->insn, HIGH_HALF) ? 16 : 0, dwords = t->bytes / 4;
+    if (t->bytes == 1)
+        FOR_LANES (lane)
+            data->bytes[lane] = rows[0][lane] >> shift;
+    if (t->bytes == 2)
+        FOR_LANES (lane)
+            data->words[lane] = rows[0][lane] >> shift;
+    for (unsigned i = 0; i < dwords; i++)
+        FOR_LANES (lane)
+            data->dwords[lane * dwords + i] = rows[i][lane];
+}
+
+/* With ECC, which these chips always have on, a d16 load clears the other half of its register. */
+static void unpack_narrow(const struct transfer *t, const union staging *data, uint32_t *row)
+{
+    const bool is_signed = type_kind(insn_def(t->insn)->dst) == KIND_SIGNED;
+    const uint32_t kept = insn_has(t->insn, D16) ? 0xffff : UINT32_MAX;
+    const unsigned shift = insn_has(t->insn, HIGH_HALF) ? 16 : 0;
+    FOR_LANES (lane) {
+        const uint32_t value = t->bytes == 1 ? data->bytes[lane] : data->words[lane];
+        row[lane] = ((is_signed ? (uint32_t)sign_extend(value, 8 * t->bytes) : value) & kept) << shift;
+    }
+}
+
+LANE_INLINE void unpack_dwords(const union staging *data, unsigned dwords, vector_register *rows)
+{
+    FOR_LANES (lane)
+        for (unsigned i = 0; i < dwords; i++)
+            rows[i][lane] = data->dwords[lane * dwords + i];
+}
+
+VECTORISED static void unpack(const struct transfer *t, const union staging *data, vector_register *rows)
+{
+    switch (t->bytes) {
+    case 4: unpack_dwords(data, 1, rows); break;
+    case 8: unpack_dwords(data, 2, rows); break;
+    case 12: unpack_dwords(data, 3, rows); break;
+    case 16: unpack_dwords(data, 4, rows); break;
+    default: unpack_narrow(t, data, rows[0]); break;
+    }
+}
+
+static void load(const struct transfer *t)
+{
+    const struct insn *insn = t->insn;
+    vector_register rows[LANE_DWORDS_MAX];
+    union staging data;
+    for (unsigned row = 0; row <= insn->memory.paired; row++) {
+        memset(&data, 0, WAVE_LANES * t->bytes);
+        move_device(t, false, &data);
+        if (!insn->memory.to_lds)
+            move_lds(t, false, row, &data, t->bytes);
+        unpack(t, &data, rows + row * t->bytes / 4);
+    }
+    if (insn->memory.to_lds) {
+        memcpy(&data, rows[0], sizeof rows[0]);
+        move_lds(t, true, 0, &data, 4);
+    }
+    registers_write(t->wave, insn->dst, rows, wave_exec(t->wave));
+}
+
+static void store(const struct transfer *t)
+{
+    union staging data;
+    for (unsigned row = 0; row <= t->insn->memory.paired; row++) {
+        pack(t, row ? t->insn->data2 : t->insn->data, &data);
+        move_device(t, true, &data);
+        move_lds(t, true, row, &data, t->bytes);
+    }
+}
+
+/* Value number `index` of an operand, or 0 if it has no such value. */
+static uint64_t atomic_operand(const struct transfer *t, struct operand operand, unsigned index, unsigned lane)
+{
+    const unsigned dwords = t->bytes / 4;
+    uint64_t value = 0;
+    for (unsigned i = 0; i < dwords && (index + 1) * dwords <= operand.dwords; i++) {
+        const unsigned code = operand.code + index * dwords + i;
+        value |= (uint64_t)(operand_is_vector(operand) ? wave_vector(t->wave, code)[lane] : t->wave->sgpr[code])
+                 << 32 * i;
+    }
+    return value;
+}
+
+/* Returns the old value. */
+static uint64_t update_lane(const struct transfer *t, unsigned row, unsigned lane)
+{
+    const struct insn *insn = t->insn;
+    const bool in_lds = bit_at(t->access->lds.lanes, lane);
+    uint64_t old = 0;
+    if (in_lds)
+        move_lds_lane(t->wave, false, t->access->lds.address[row][lane], &old, t->bytes);
+    else
+        move_device_lane(t, false, lane, &old);
+    const uint64_t data = atomic_operand(t, row ? insn->data2 : insn->data, 0, lane);
+    const uint64_t data2 =
+        insn->data2.dwords ? atomic_operand(t, insn->data2, 0, lane) : atomic_operand(t, insn->data, 1, lane);
+    uint64_t updated = atomic_apply(insn, old, data, data2, in_lds, t->wave->sgpr[REG_MODE]);
+    if (in_lds)
+        move_lds_lane(t->wave, true, t->access->lds.address[row][lane], &updated, t->bytes);
+    else
+        move_device_lane(t, true, lane, &updated);
+    return old;
+}
+
+/* Lanes take turns, the lowest first. */
+static void update(const struct transfer *t)
+{
+    const unsigned dwords = t->bytes / 4;
+    vector_register rows[LANE_DWORDS_MAX] = {0};
+    FOR_EACH_LANE_OF (lane, t->access->device.lanes | t->access->lds.lanes)
+        for (unsigned row = 0; row <= t->insn->memory.paired; row++) {
+            const uint64_t old = update_lane(t, row, lane);
+            for (unsigned i = 0; i < dwords; i++)
+                rows[row * dwords + i][lane] = old >> 32 * i;
+        }
+    registers_write(t->wave, t->insn->dst, rows, wave_exec(t->wave));
+}
+
+static void transfer_scalar(const struct transfer *t)
+{
+    const struct insn *insn = t->insn;
+    uint32_t result[SCALAR_DWORDS_MAX] = {0};
+    if (t->access->device.lanes && insn->memory.action == MEMORY_ATOMIC) {
+        const uint64_t old = update_lane(t, 0, 0);
+        memcpy(result, &old, sizeof old);
+    } else if (t->access->device.lanes) {
+        const bool stores = insn->memory.action == MEMORY_STORE;
+        move_device_lane(t, stores, 0, stores ? &t->wave->sgpr[insn->data.code] : result);
+    }
+    memcpy(&t->wave->sgpr[insn->dst.code], result, insn->dst.dwords * sizeof *result);
+}
+
+void access_transfer(const struct insn *insn, struct wave *wave, const struct access *access,
+                     const struct access_port *port)
+{
+    const struct transfer t = {insn, wave, access, port, insn->memory.bytes};
+    if (insn->class == CLASS_SMEM)
+        transfer_scalar(&t);
+    else if (insn->memory.action == MEMORY_LOAD)
+        load(&t);
+    else if (insn->memory.action == MEMORY_STORE)
+        store(&t);
+    else
+        update(&t);
+}

@@ -1,0 +1,92 @@
+/* Evaluates the rows of crosslane.def. */
+#include "sim/exec/alu/integer.h"
+#include "sim/exec/alu/registers.h"
+#include "sim/exec/alu/units.h"
+
+static unsigned selected_lane(const struct insn *insn, const struct wave *wave)
+{
+    return uniform_read(insn, wave, insn->src[1]) % WAVE_LANES;
+}
+
+static void read_lane(const struct insn *insn, struct wave *wave, unsigned lane)
+{
+    uniform_write(wave, insn->dst, wave_vector(wave, insn->src[0].code)[lane]);
+}
+
+static void write_lane(const struct insn *insn, struct wave *wave, unsigned lane)
+{
+    wave_vector(wave, insn->dst.code)[lane] = (uint32_t)uniform_read(insn, wave, insn->src[0]);
+}
+
+static void swap_registers(const struct insn *insn, struct wave *wave)
+{
+    vector_register old[2];
+    memcpy(old[0], wave_vector(wave, insn->dst.code), sizeof old[0]);
+    memcpy(old[1], wave_vector(wave, insn->src[0].code), sizeof old[1]);
+    registers_write(wave, insn->dst, &old[1], wave_exec(wave));
+    registers_write(wave, insn->src[0], &old[0], wave_exec(wave));
+}
+
+/* Each lane reads the lane that `from` names, or 0 if that one is inactive. */
+static void gather(const struct insn *insn, struct wave *wave, struct operand source, const uint32_t *from)
+{
+    const uint64_t exec = wave_exec(wave);
+    const uint32_t *values = wave_vector(wave, source.code);
+    vector_register result;
+    FOR_LANES (lane)
+        result[lane] = bit_at(exec, from[lane]) ? values[from[lane]] : 0;
+    registers_write(wave, insn->dst, &result, exec);
+}
+
+/* Within a half of the wavefront. */
+static unsigned swizzled_lane(unsigned offset, unsigned lane)
+{
+    const unsigned mask = bit_field(offset, 4, 0), middle = bit_field(offset, 9, 5);
+    if (offset >= SWIZZLE_FFT)
+        return reverse_bits(lane, 5) >> count_ones(mask) | (lane & mask);
+    if (offset >= SWIZZLE_ROTATE)
+        return ((lane & mask) | ((bit_at(offset, 10) ? lane - middle : lane + middle) & ~mask)) % 32;
+    if (offset >= SWIZZLE_QUAD)
+        return (lane & ~3U) + (offset >> 2 * (lane & 3) & 3);
+    return ((lane & mask) | middle) ^ bit_field(offset, 14, 10);
+}
+
+static void swizzle(const struct insn *insn, struct wave *wave)
+{
+    vector_register from;
+    FOR_LANES (lane)
+        from[lane] = (lane & 32) | swizzled_lane(insn->immediate, lane % 32);
+    gather(insn, wave, insn->vaddr, from);
+}
+
+static unsigned addressed_lane(const struct insn *insn, const struct wave *wave, unsigned lane)
+{
+    return (wave_vector(wave, insn->vaddr.code)[lane] + insn->immediate) / 4 % WAVE_LANES;
+}
+
+static void permute_backward(const struct insn *insn, struct wave *wave)
+{
+    vector_register from;
+    FOR_LANES (lane)
+        from[lane] = addressed_lane(insn, wave, lane);
+    gather(insn, wave, insn->data, from);
+}
+
+static void permute_forward(const struct insn *insn, struct wave *wave)
+{
+    vector_register result = {0};
+    FOR_EACH_LANE_OF (lane, wave_exec(wave))
+        result[addressed_lane(insn, wave, lane)] = wave_vector(wave, insn->data.code)[lane];
+    registers_write(wave, insn->dst, &result, wave_exec(wave));
+}
+
+void crosslane_execute(const struct insn *insn, struct wave *wave)
+{
+    switch (insn->id) {
+#define INSN(name, format, opcodes, class, types, flags, ...)                                                          \
+    case ID_##format##_##name: __VA_ARGS__; break;
+#include "sim/isa/table/crosslane.def" // NOLINT(bugprone-branch-clone): rows may share semantics
+#undef INSN
+    default: g_assert_not_reached();
+    }
+}

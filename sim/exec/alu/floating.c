@@ -1,0 +1,115 @@
+/* The floating-point operations that are too long, or too rare, to compile into a lane loop. */
+#include "sim/exec/alu/floating.h"
+
+enum { HALF_INFINITY = 0x7c00, HALF_NAN = 0x7e00, HALF_SIGN = 0x8000 };
+
+static uint32_t round_to_half(double value, enum rounding rounding, bool saturate)
+{
+    if (isnan(value))
+        return HALF_NAN;
+    uint32_t half = minifloat_encode(MINIFLOAT_F16, value);
+    if (rounding != ROUND_NEAREST_EVEN) {
+        /* Neighbours in magnitude are neighbours in bits. */
+        const bool outward = rounding == (signbit(value) ? ROUND_DOWN : ROUND_UP);
+        const double rounded = fabsf(half_to_float(half));
+        half += outward ? rounded < fabs(value) : -(rounded > fabs(value));
+    }
+    return half - (saturate && (half & ~HALF_SIGN) == HALF_INFINITY && isfinite(value));
+}
+
+uint32_t half_result(double value, uint32_t mode)
+{
+    return round_to_half(value, mode_rounding(mode, 16), mode & MODE_FP16_OVERFLOW);
+}
+
+uint32_t half_toward_zero(double value, uint32_t mode)
+{
+    const uint32_t half = round_to_half(value, ROUND_TOWARD_ZERO, false);
+    return mode_flushes_results(mode, 16) ? flush_f16_bits(half) : half;
+}
+
+double float_from_bits(uint64_t bits, enum operand_type type)
+{
+    return type == TYPE_F64 ? as_double(bits) : type == TYPE_F32 ? as_float(bits) : half_to_float(bits);
+}
+
+uint64_t float_to_bits(double value, enum operand_type type, uint32_t mode)
+{
+    if (type == TYPE_F16)
+        return half_result(value, mode);
+    return type == TYPE_F64 ? double_result(value) : float_result((float)value);
+}
+
+static float flushed_half(float value, uint32_t mode)
+{
+    return half_to_float(flush_f16_bits(half_result(value, mode)));
+}
+
+float mad_f16(float a, float b, float c, uint32_t mode)
+{
+    const float product = flushed_half(flushed_half(a, mode) * flushed_half(b, mode), mode);
+    return flushed_half(product + flushed_half(c, mode), mode);
+}
+
+float dot_f16(uint32_t a, uint32_t b, float sum)
+{
+    sum = flush(sum);
+    for (unsigned at = 0; at < 32; at += 16)
+        sum += half_to_float(flush_f16_bits(a >> at)) * half_to_float(flush_f16_bits(b >> at));
+    return flush(sum);
+}
+
+float medianf(float a, float b, float c, uint32_t mode)
+{
+    const float low = minimumf(a, b, mode);
+    if (isnan(a) || isnan(b) || isnan(c))
+        return minimumf(low, c, mode);
+    return maximumf(low, minimumf(maximumf(a, b, mode), c, mode), mode);
+}
+
+double fraction(double x, double ulp)
+{
+    const double rest = x - floor(x);
+    return rest > 1 - ulp ? 1 - ulp : rest;
+}
+
+double frexp_mantissa(double x)
+{
+    int exponent;
+    return frexp(x, &exponent);
+}
+
+int frexp_exponent(double x)
+{
+    return isfinite(x) && x != 0 ? ilogb(x) + 1 : 0;
+}
+
+unsigned float_class(uint64_t bits, enum operand_type type)
+{
+    const unsigned width = type_bits(type), mantissa_bits = width == 64 ? 52 : width == 32 ? 23 : 10;
+    const uint64_t rest = bits & low_ones(width - 1), infinity = low_ones(width - 1) & ~low_ones(mantissa_bits);
+    if (rest > infinity)
+        return bit_at(rest, mantissa_bits - 1);
+    /* Zero, denormal, normal, infinite: outward from bits 5 and 6. */
+    const unsigned rank = (rest != 0) + (rest >> mantissa_bits != 0) + (rest == infinity);
+    return bit_at(bits, width - 1) ? 5 - rank : 6 + rank;
+}
+
+uint32_t to_byte_float(enum minifloat format, float value, uint32_t mode)
+{
+    const float largest = minifloat_decode(format, 0x7f);
+    return minifloat_encode(format,
+                            mode & MODE_FP16_OVERFLOW && fabsf(value) > largest ? copysignf(largest, value) : value);
+}
+
+uint64_t widen_byte_floats(enum minifloat format, uint32_t bytes)
+{
+    return join32(float_result(minifloat_decode(format, bytes >> 8 & 0xff)),
+                  float_result(minifloat_decode(format, bytes & 0xff)));
+}
+
+float round_stochastically(float value, uint32_t random, unsigned mantissa_bits)
+{
+    const unsigned dropped = FLT_MANT_DIG - 1 - mantissa_bits;
+    return isfinite(value) ? as_float((float_bits(value) + (random >> (32 - dropped))) & ~low_ones(dropped)) : value;
+}

@@ -1,0 +1,191 @@
+/* DPP, SDWA, op_sel, neg, abs, omod, clamp and denormal flushing, each for a whole operand at a time. */
+#include "sim/exec/alu/modifiers.h"
+
+#include "sim/exec/alu/floating.h"
+
+enum { ROW_LANES = 16, NO_LANE = -1 };
+
+static int within(int lane, int first, int count)
+{
+    return lane >= first && lane < first + count ? lane : NO_LANE;
+}
+
+static int dpp_source_lane(int ctrl, int lane)
+{
+    const int row = lane & -ROW_LANES, count = ctrl % 16;
+    switch (ctrl) {
+    case DPP_ROW_SHL ... DPP_ROW_SHL + 15: return within(lane + count, row, ROW_LANES);
+    case DPP_ROW_SHR ... DPP_ROW_SHR + 15: return within(lane - count, row, ROW_LANES);
+    case DPP_ROW_ROR ... DPP_ROW_ROR + 15: return row + ((lane - count) & 15);
+    case DPP_WAVE_SHL: return within(lane + 1, 0, WAVE_LANES);
+    case DPP_WAVE_ROL: return (lane + 1) & 63;
+    case DPP_WAVE_SHR: return within(lane - 1, 0, WAVE_LANES);
+    case DPP_WAVE_ROR: return (lane - 1) & 63;
+    case DPP_ROW_MIRROR: return lane ^ 15;
+    case DPP_ROW_HALF_MIRROR: return lane ^ 7;
+    case DPP_ROW_BCAST15: return within(row - 1, 0, WAVE_LANES);
+    case DPP_ROW_BCAST31: return lane >= 32 ? 31 : NO_LANE;
+    case DPP_ROW_NEWBCAST ... DPP_ROW_NEWBCAST + 15: return row + count;
+    default: return (lane & -4) + (ctrl >> 2 * (lane & 3) & 3);
+    }
+}
+
+/* A lane whose source is missing or inactive reads 0 under bound_ctrl, and is disabled without it. */
+static uint64_t gather_dpp(const struct insn *insn, const struct wave *wave, struct rows *source)
+{
+    const struct valu_modifiers *m = &insn->valu;
+    const vector_register *registers = registers_of(wave, insn->src[0]);
+    uint64_t enabled = 0;
+    for (int lane = 0; lane < WAVE_LANES; lane++) {
+        const int from = dpp_source_lane(m->dpp_ctrl, lane);
+        const bool valid = from != NO_LANE && bit_at(wave_exec(wave), from);
+        for (unsigned i = 0; i < insn->src[0].dwords; i++)
+            source->row[i][lane] = valid ? registers[i][from] : 0;
+        if ((valid || m->bound_ctrl) && bit_at(m->row_mask, lane / ROW_LANES) && bit_at(m->bank_mask, lane / 4 % 4))
+            enabled |= UINT64_C(1) << lane;
+    }
+    return enabled;
+}
+
+static unsigned part_bits(enum dword_part part)
+{
+    return part < PART_WORD_0 ? 8 : 16;
+}
+
+static unsigned part_shift(enum dword_part part)
+{
+    return part < PART_WORD_0 ? 8 * part : 16 * (part - PART_WORD_0);
+}
+
+static void select_part(uint32_t *row, enum dword_part part, bool sign_extends)
+{
+    if (part == PART_DWORD)
+        return;
+    const unsigned down = 32 - part_bits(part), up = down - part_shift(part);
+    const uint32_t kept = sign_extends ? UINT32_MAX : UINT32_MAX >> down;
+    FOR_LANES (lane)
+        row[lane] = (uint32_t)((int32_t)(row[lane] << up) >> down) & kept;
+}
+
+static uint64_t get_lane(const struct rows *rows, size_t lane, unsigned bits)
+{
+    return join32(bits == 64 ? rows->row[1][lane] : 0, rows->row[0][lane]);
+}
+
+static void set_lane(struct rows *rows, size_t lane, uint64_t value)
+{
+    rows->row[0][lane] = (uint32_t)value;
+    rows->row[1][lane] = value >> 32;
+}
+
+static void flush_rows(struct rows *rows, unsigned bits)
+{
+    FOR_LANES (lane)
+        set_lane(rows, lane, flush_bits(get_lane(rows, lane, bits), bits));
+}
+
+static void change_signs(uint32_t *row, uint32_t cleared, uint32_t flipped)
+{
+    if (cleared | flipped)
+        FOR_LANES (lane)
+            row[lane] = (row[lane] & ~cleared) ^ flipped;
+}
+
+/* Both halves of a dot product's source. */
+static void arrange_pair(const struct valu_modifiers *m, unsigned i, uint32_t *row)
+{
+    const unsigned low = 16 * bit_at(m->op_sel, i), high = 16 * bit_at(m->op_sel_hi, i);
+    FOR_LANES (lane)
+        row[lane] = join16(row[lane] >> high, row[lane] >> low);
+    change_signs(row, 0, join16(bit_at(m->neg_hi, i) << 15, bit_at(m->neg, i) << 15));
+}
+
+static void select_half(const struct insn *insn, unsigned i, bool high_half, struct rows *source)
+{
+    const bool by_op_sel = !high_half || insn->id == ID_VOP3P_v_pk_mov_b32;
+    if (!bit_at(by_op_sel ? insn->valu.op_sel : insn->valu.op_sel_hi, i))
+        return;
+    if (insn->src[i].dwords == 2)
+        memcpy(source->row[0], source->row[1], sizeof source->row[0]);
+    else
+        select_part(source->row[0], PART_WORD_1, false);
+}
+
+static void fetch(const struct insn *insn, const struct wave *wave, struct operand operand, struct rows *source)
+{
+    const vector_register *rows = registers_read(insn, wave, operand, source);
+    if (operand_is_vector(operand))
+        memcpy(source->row, rows, operand.dwords * sizeof *rows);
+}
+
+void modify_source(const struct insn *insn, const struct wave *wave, unsigned i, bool high_half, struct rows *source,
+                   uint64_t *enabled)
+{
+    const struct valu_modifiers *m = &insn->valu;
+    struct operand operand = insn->src[i];
+    const bool widens = operand.type == TYPE_MIX && bit_at(m->op_sel_hi, i);
+    if (widens)
+        operand.type = TYPE_F16;
+    if (i == 0 && insn->encoding == ENCODING_DPP)
+        *enabled &= gather_dpp(insn, wave, source);
+    else
+        fetch(insn, wave, operand, source);
+    if (operand.type == TYPE_MASK)
+        return;
+    if (type_is_pair(operand.type)) {
+        arrange_pair(m, i, source->row[0]);
+        return;
+    }
+    if (widens || insn_has(insn, PACKED))
+        select_half(insn, i, high_half, source);
+    else
+        select_part(source->row[0], m->src_part[i], bit_at(m->sext, i));
+    const unsigned bits = type_bits(operand.type);
+    if (type_kind(operand.type) == KIND_FLOAT && mode_flushes_inputs(wave->sgpr[REG_MODE], bits))
+        flush_rows(source, bits);
+    const uint32_t sign = 1U << (bits - 1) % 32;
+    change_signs(source->row[bits == 64], bit_at(m->abs, i) * sign, bit_at(high_half ? m->neg_hi : m->neg, i) * sign);
+    if (widens)
+        FOR_LANES (lane)
+            source->row[0][lane] = float_bits(half_to_float(source->row[0][lane]));
+}
+
+static double clamp_to_unit(double value, uint32_t mode)
+{
+    if (isnan(value))
+        return mode & MODE_DX10_CLAMP ? 0 : value;
+    return value > 1 ? 1 : value > 0 ? value : 0;
+}
+
+void modify_result(const struct insn *insn, uint32_t mode, struct rows *result)
+{
+    static const double factors[] = {1, 2, 4, 0.5};
+    const enum operand_type type = insn->dst.type;
+    if (type_kind(type) != KIND_FLOAT)
+        return;
+    const unsigned bits = type_bits(type);
+    const bool flushes = mode_flushes_results(mode, bits);
+    const bool scales = insn->valu.omod && flushes && !(mode & MODE_IEEE);
+    if (scales || insn->valu.clamp)
+        FOR_LANES (lane) {
+            double value = float_from_bits(get_lane(result, lane, bits), type);
+            if (scales)
+                value = value == 0 ? 0 : value * factors[insn->valu.omod];
+            set_lane(result, lane, float_to_bits(insn->valu.clamp ? clamp_to_unit(value, mode) : value, type, mode));
+        }
+    if (flushes)
+        flush_rows(result, bits);
+}
+
+void place_result(const struct insn *insn, const struct wave *wave, uint32_t *result)
+{
+    const enum dword_part part = insn->valu.dst_part;
+    if (part == PART_DWORD || !insn->dst.dwords)
+        return;
+    const unsigned shift = part_shift(part);
+    const uint32_t *old = wave_vector(wave, insn->dst.code);
+    const uint32_t kept = insn->valu.dst_unused == UNUSED_PRESERVE ? ~(low_ones(part_bits(part)) << shift) : 0;
+    select_part(result, part < PART_WORD_0 ? PART_BYTE_0 : PART_WORD_0, insn->valu.dst_unused == UNUSED_SEXT);
+    FOR_LANES (lane)
+        result[lane] = result[lane] << shift | (old[lane] & kept);
+}

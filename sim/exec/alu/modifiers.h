@@ -1,0 +1,15 @@
+/* What happens to a vector instruction's sources before its lane loop, and to its result after. */
+#pragma once
+
+#include "sim/exec/alu/registers.h"
+
+/* Source `i` after DPP, selection, flushing, abs and neg; of a packed instruction, one half of it. Takes the lanes
+ * that DPP disables out of `enabled`. */
+void modify_source(const struct insn *insn, const struct wave *wave, unsigned i, bool high_half, struct rows *source,
+                   uint64_t *enabled);
+
+/* Applies omod, clamp and flushing to a floating-point result. */
+void modify_result(const struct insn *insn, uint32_t mode, struct rows *result);
+
+/* Moves a result to the part of the dword that the instruction writes, and fills in the rest. */
+void place_result(const struct insn *insn, const struct wave *wave, uint32_t *result);

@@ -1,0 +1,66 @@
+/* Taylor series on reduced arguments. */
+#include "sim/exec/alu/series.h"
+
+#include "sim/exec/alu/floating.h"
+
+double series_exp2(double x)
+{
+    if (!isfinite(x))
+        return x < 0 ? 0 : x;
+    const double bounded = CLAMP(x, -500, 500), whole = roundeven(bounded), y = (bounded - whole) * M_LN2;
+    double sum = 1;
+#pragma GCC unroll 12
+    for (int n = 12; n > 0; n--)
+        sum = 1 + sum * (y * (1.0 / n));
+    return ldexp(sum, (int)whole);
+}
+
+double series_log2(double x)
+{
+    if (!(x > 0) || isinf(x))
+        return x == 0 ? -INFINITY : x > 0 ? x : NAN;
+    /* ln m = 2 atanh((m - 1) / (m + 1)), with m near 1. */
+    const int exponent = ilogb(x * M_SQRT2);
+    const double m = ldexp(x, -exponent), z = (m - 1) / (m + 1);
+    double sum = 0;
+    for (int n = 19; n > 0; n -= 2)
+        sum = 1.0 / n + sum * z * z;
+    return exponent + 2 * M_LOG2E * z * sum;
+}
+
+/* For at most a quarter turn either way. */
+static double sine_near_zero(double turns)
+{
+    const double angle = 2 * M_PI * turns;
+    double sum = 1;
+    for (int n = 21; n > 1; n -= 2)
+        sum = 1 - sum * angle * angle / (n * (n - 1));
+    return angle * sum;
+}
+
+double series_sin_turns(double x)
+{
+    const double turns = x == 0 ? x : x - roundeven(x);
+    return sine_near_zero(fabs(turns) > 0.25 ? copysign(0.5, turns) - turns : turns);
+}
+
+double series_cos_turns(double x)
+{
+    return sine_near_zero(0.25 - fabs(x - roundeven(x)));
+}
+
+double two_over_pi_segment(double x, uint32_t segment)
+{
+    enum { KNOWN_BITS = 1201 };
+    static const uint64_t fraction_bits[] = {
+        0xa2f9836e4e441529, 0xfc2757d1f534ddc0, 0xdb6295993c439041, 0xfe5163abdebbc561, 0xb7246e3a424dd2e0,
+        0x06492eea09d1921c, 0xfe1deb1cb129a73e, 0xe88235f52ebb4484, 0xe99c7026b45f7e41, 0x3991d639835339f4,
+        0x9c845f8bbdf9283b, 0x1ff897ffde05980f, 0xef2f118b5a0a6d1f, 0x6d367ecf27cb09b7, 0x4f463f669e5fea2d,
+        0x7527bac7ebe5f17b, 0x3d0739f78a5292ea, 0x6bfb5fb11f8d5d08, 0x56033046fc7b6bab};
+    const int exponent = (int)(double_bits(x) >> 52 & 0x7ff);
+    const int first = (int)(segment & 31) * DBL_MANT_DIG + MAX(exponent - 1077, 0);
+    uint64_t bits = 0;
+    for (int i = first; i < first + DBL_MANT_DIG; i++)
+        bits = bits << 1 | (i < KNOWN_BITS && bit_at(fraction_bits[i / 64], 63 - i % 64));
+    return ldexp((double)bits, -DBL_MANT_DIG - first + (exponent >= 1968 ? 128 : 0));
+}

@@ -1,0 +1,85 @@
+/* Runs a lane loop: fetches its sources, and writes its results under EXEC. */
+#include "sim/exec/alu/floating.h"
+#include "sim/exec/alu/lanes.h"
+#include "sim/exec/alu/modifiers.h"
+#include "sim/exec/alu/units.h"
+
+#include <fenv.h>
+
+static void write_mask(const struct insn *insn, struct wave *wave, uint64_t mask)
+{
+    if (!insn->mask_dst.dwords)
+        return;
+    wave_write_pair(wave, insn->mask_dst.code, mask);
+    if (insn_has(insn, SETS_EXEC))
+        wave_write_pair(wave, REG_EXEC, mask);
+}
+
+/* With every lane active, the loop reads and writes the registers themselves. */
+VECTORISED static void execute_plain(const struct insn *insn, struct wave *wave)
+{
+    struct rows spare[INSN_SOURCES_MAX], result;
+    const uint64_t exec = wave_exec(wave);
+    const bool in_place = exec == ALL_LANES && insn->dst.dwords;
+    struct lanes lanes = {.dst = in_place ? registers_of(wave, insn->dst) : result.row, .mode = wave->sgpr[REG_MODE]};
+    for (unsigned i = 0; i < INSN_SOURCES_MAX && insn->src[i].dwords; i++)
+        lanes.src[i] = registers_read(insn, wave, insn->src[i], &spare[i]);
+    const uint64_t mask = lane_loops[insn->id](&lanes);
+    if (!in_place)
+        registers_write(wave, insn->dst, result.row, exec);
+    write_mask(insn, wave, mask & exec);
+}
+
+/* The host rounds for the length of the loop as MODE says. Its own mode is always to nearest. */
+static uint64_t run_loop(const struct insn *insn, const struct lanes *lanes)
+{
+    static const int host_modes[] = {FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};
+    const enum rounding rounding = mode_rounding(lanes->mode, type_bits(insn->dst.type));
+    if (rounding == ROUND_NEAREST_EVEN || type_kind(insn->dst.type) != KIND_FLOAT)
+        return lane_loops[insn->id](lanes);
+    fesetround(host_modes[rounding]);
+    const uint64_t mask = lane_loops[insn->id](lanes);
+    fesetround(FE_TONEAREST);
+    return mask;
+}
+
+static uint64_t evaluate(const struct insn *insn, const struct wave *wave, bool high_half, struct rows *result,
+                         uint64_t *enabled)
+{
+    struct rows sources[INSN_SOURCES_MAX];
+    struct lanes lanes = {
+        .dst = result->row, .mode = wave->sgpr[REG_MODE], .clamp = insn->valu.clamp, .high_half = high_half};
+    for (unsigned i = 0; i < INSN_SOURCES_MAX && insn->src[i].dwords; i++) {
+        modify_source(insn, wave, i, high_half, &sources[i], enabled);
+        lanes.src[i] = sources[i].row;
+    }
+    const uint64_t mask = run_loop(insn, &lanes);
+    modify_result(insn, lanes.mode, result);
+    return mask;
+}
+
+static void execute_modified(const struct insn *insn, struct wave *wave)
+{
+    struct rows result, high;
+    uint64_t enabled = wave_exec(wave);
+    const uint64_t mask = evaluate(insn, wave, false, &result, &enabled);
+    if (insn_has(insn, PACKED)) {
+        evaluate(insn, wave, true, &high, &enabled);
+        if (insn->dst.dwords == 2)
+            memcpy(result.row[1], high.row[0], sizeof high.row[0]);
+        else
+            FOR_LANES (lane)
+                result.row[0][lane] = join16(high.row[0][lane], result.row[0][lane]);
+    }
+    place_result(insn, wave, result.row[0]);
+    registers_write(wave, insn->dst, result.row, enabled);
+    write_mask(insn, wave, mask & enabled);
+}
+
+void vector_execute(const struct insn *insn, struct wave *wave)
+{
+    if (insn->valu.any || (insn->valu.floating && !mode_is_plain(wave->sgpr[REG_MODE])))
+        execute_modified(insn, wave);
+    else
+        execute_plain(insn, wave);
+}

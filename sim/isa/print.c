@@ -1,0 +1,205 @@
+/* Spells operands and scalar instructions as LLVM's disassembler does. */
+#include "sim/isa/print.h"
+
+#include <glib.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+void print(struct printer *p, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const int length = vsnprintf(p->text + p->length, INSN_TEXT_MAX - p->length, format, arguments);
+    va_end(arguments);
+    p->length = MIN(p->length + length, INSN_TEXT_MAX - 1);
+}
+
+void print_separator(struct printer *p)
+{
+    print(p, p->operand_count++ ? ", " : " ");
+}
+
+void print_flag(struct printer *p, const char *name, bool set)
+{
+    if (set)
+        print(p, " %s", name);
+}
+
+void print_field(struct printer *p, const char *name, int value)
+{
+    if (value)
+        print(p, " %s:%d", name, value);
+}
+
+static void print_range(struct printer *p, const char *file, unsigned first, unsigned count)
+{
+    if (count == 1)
+        print(p, "%s%u", file, first);
+    else
+        print(p, "%s[%u:%u]", file, first, first + count - 1);
+}
+
+static void print_register(struct printer *p, unsigned code, unsigned dwords)
+{
+    static const char *const pairs[] = {
+        [REG_FLAT_SCRATCH] = "flat_scratch", [CODE_XNACK_MASK] = "xnack_mask", [REG_VCC] = "vcc", [REG_EXEC] = "exec"};
+    if (code >= REG_VGPR)
+        print_range(p, code >= REG_AGPR ? "a" : "v", code % 256, dwords);
+    else if (code < SGPR_COUNT)
+        print_range(p, "s", code, dwords);
+    else if (code == REG_M0)
+        print(p, "m0");
+    else if (code >= CODE_TTMP && code < REG_M0)
+        print_range(p, "ttmp", code - CODE_TTMP, dwords);
+    else
+        print(p, "%s%s", pairs[code & ~1U], dwords == 2 ? "" : code % 2 ? "_hi" : "_lo");
+}
+
+/* A literal that an inline constant could have held is spelled as that constant. */
+static void print_literal(struct printer *p, enum operand_type type)
+{
+    const unsigned bits = type_bits(type);
+    const bool half = type == TYPE_F16 || type == TYPE_B16;
+    const uint32_t value = bits == 16 ? (uint16_t)p->insn->literal : p->insn->literal;
+    const int64_t integer = bits == 64 ? value : sign_extend(value, bits);
+    if (integer >= -16 && integer <= 64) {
+        print(p, "%d", (int)integer);
+        return;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(inline_floats) && bits < 64; i++)
+        if (value == (half ? inline_floats[i].f16 : inline_floats[i].f32)) {
+            print(p, "%s", inline_floats[i].text);
+            return;
+        }
+    print(p, "0x%x", value);
+}
+
+static const char *hwreg_name(const struct insn *insn, unsigned id)
+{
+    static const char *const names[] = {[1] = "MODE",
+                                        "STATUS",
+                                        "TRAPSTS",
+                                        "HW_ID",
+                                        "GPR_ALLOC",
+                                        "LDS_ALLOC",
+                                        "IB_STS",
+                                        [15] = "SH_MEM_BASES",
+                                        "TBA_LO",
+                                        "TBA_HI",
+                                        "TMA_LO",
+                                        "TMA_HI",
+                                        "XCC_ID",
+                                        "SQ_PERF_SNAPSHOT_DATA",
+                                        "SQ_PERF_SNAPSHOT_DATA1",
+                                        "SQ_PERF_SNAPSHOT_PC_LO",
+                                        "SQ_PERF_SNAPSHOT_PC_HI"};
+    return id < (insn_is_from_cdna3(insn) ? G_N_ELEMENTS(names) : HWREG_XCC_ID) ? names[id] : NULL;
+}
+
+static void print_hwreg(struct printer *p)
+{
+    const struct hwreg_field field = hwreg_field(p->insn->immediate);
+    const char *name = hwreg_name(p->insn, field.id);
+    if (name)
+        print(p, "hwreg(HW_REG_%s", name);
+    else
+        print(p, "hwreg(%u", field.id);
+    if (field.offset || field.size != 32)
+        print(p, ", %u, %u", field.offset, field.size);
+    print(p, ")");
+}
+
+/* A counter at its largest value waits for nothing, and is left out unless all are. */
+static void print_counters(struct printer *p, uint32_t bits)
+{
+    const struct {
+        const char *name;
+        unsigned value, largest;
+    } counters[] = {{"vmcnt", bit_field(bits, 15, 14) << 4 | bit_field(bits, 3, 0), 63},
+                    {"expcnt", bit_field(bits, 6, 4), 7},
+                    {"lgkmcnt", bit_field(bits, 11, 8), 15}};
+    bool waits = false;
+    for (size_t i = 0; i < G_N_ELEMENTS(counters); i++)
+        waits |= counters[i].value != counters[i].largest;
+    const char *gap = "";
+    for (size_t i = 0; i < G_N_ELEMENTS(counters); i++)
+        if (!waits || counters[i].value != counters[i].largest) {
+            print(p, "%s%s(%u)", gap, counters[i].name, counters[i].value);
+            gap = " ";
+        }
+}
+
+static void print_immediate(struct printer *p, enum operand_type type)
+{
+    const int32_t value = p->insn->immediate;
+    switch (type) {
+    case TYPE_LABEL: print(p, "%u", (uint16_t)(value / 4)); break;
+    case TYPE_HWREG: print_hwreg(p); break;
+    case TYPE_COUNTERS: print_counters(p, value); break;
+    case TYPE_NUMBER: print(p, value <= 64 ? "%d" : "0x%x", value); break;
+    default: print(p, "0x%x", (uint16_t)value); break;
+    }
+}
+
+void print_value(struct printer *p, struct operand operand)
+{
+    static const char *const special[] = {[CODE_SHARED_BASE] = "shared_base",
+                                          "shared_limit",
+                                          "private_base",
+                                          "private_limit",
+                                          "pops_exiting_wave_id",
+                                          [CODE_VCCZ] = "vccz",
+                                          "execz",
+                                          "scc"};
+    const unsigned code = operand.code;
+    if (code < CODE_ZERO || code >= REG_VGPR)
+        print_register(p, code, operand.dwords);
+    else if (code < CODE_IMMEDIATE)
+        print(p, "%d", inline_integer(code));
+    else if (code == CODE_IMMEDIATE)
+        print_immediate(p, operand.type);
+    else if (code == CODE_LITERAL)
+        print_literal(p, operand.type);
+    else if (code == CODE_INVERSE_TWO_PI && type_bits(operand.type) == 64)
+        print(p, "0.15915494309189532");
+    else if (code >= CODE_FIRST_FLOAT && code <= CODE_INVERSE_TWO_PI)
+        print(p, "%s", inline_floats[code - CODE_FIRST_FLOAT].text);
+    else
+        print(p, "src_%s", special[code]);
+}
+
+void print_operand(struct printer *p, struct operand operand)
+{
+    if (!operand.dwords)
+        return;
+    print_separator(p);
+    print_value(p, operand);
+}
+
+static void print_scalar(struct printer *p)
+{
+    const struct insn *insn = p->insn;
+    print(p, "%s", insn_def(insn)->name);
+    print_operand(p, insn->dst);
+    print_operand(p, insn->src[0]);
+    print_operand(p, insn->src[1]);
+    if (insn->class == CLASS_END && insn->immediate)
+        print(p, " %d", insn->immediate);
+}
+
+char *insn_format(const struct insn *insn, char text[INSN_TEXT_MAX])
+{
+    struct printer p = {.insn = insn, .text = text};
+    const struct insn_def *def = insn_def(insn);
+    if (def->flags & NAME_ONLY)
+        print(&p, "%s", def->name);
+    else if (format_is_scalar(def->format))
+        print_scalar(&p);
+    else if (format_is_memory(def->format))
+        print_memory(&p);
+    else if (def->format == FORMAT_MATRIX)
+        print_matrix(&p);
+    else
+        print_vector(&p);
+    return text;
+}

@@ -1,0 +1,120 @@
+/* Lists the registers that an instruction reads and writes. */
+#include "sim/isa/table.h"
+
+struct use_list {
+    struct reg_use *uses;
+    size_t count;
+};
+
+static void add(struct use_list *list, unsigned first, unsigned count, enum reg_role role)
+{
+    list->uses[list->count++] = (struct reg_use){first, count, role};
+}
+
+static void add_operand(struct use_list *list, struct operand operand, enum reg_role role)
+{
+    if (!operand.dwords)
+        return;
+    if (operand.code < CODE_ZERO || operand_is_vector(operand))
+        add(list, operand.code, operand.dwords, role);
+    else if (operand.code == CODE_VCCZ)
+        add(list, REG_VCC, 2, role);
+    else if (operand.code == CODE_EXECZ)
+        add(list, REG_EXEC, 2, role);
+    else if (operand.code == CODE_SCC)
+        add(list, REG_SCC, 1, role);
+}
+
+/* M0 is not known here, so any SGPR may be the one. */
+static void list_indexed(struct use_list *list, const struct insn *insn)
+{
+    add(list, REG_M0, 1, ROLE_READ);
+    add(list, 0, SGPR_COUNT, ROLE_READ);
+    if (insn_has(insn, INDEXES_DST))
+        add(list, 0, SGPR_COUNT, ROLE_WRITE);
+}
+
+static void list_scalar(struct use_list *list, const struct insn *insn)
+{
+    const enum reg_role input = insn->class == CLASS_BRANCH || insn->class == CLASS_JUMP ? ROLE_ADDRESS : ROLE_READ;
+    add_operand(list, insn->src[0], input);
+    add_operand(list, insn->src[1], input);
+    if (insn_has(insn, TIED))
+        add_operand(list, insn->dst, ROLE_READ);
+    if (insn_has(insn, READS_SCC))
+        add(list, REG_SCC, 1, input);
+    if (insn_has(insn, READS_VCC))
+        add(list, REG_VCC, 2, input);
+    if (insn_has(insn, READS_EXEC))
+        add(list, REG_EXEC, 2, input);
+    if (insn_has(insn, INDEXES_S0 | INDEXES_DST))
+        list_indexed(list, insn);
+    if (insn->src[0].type == TYPE_HWREG && hwreg_field(insn->immediate).id == HWREG_MODE) {
+        add(list, REG_MODE, 1, ROLE_READ);
+        if (!insn->dst.dwords)
+            add(list, REG_MODE, 1, ROLE_WRITE);
+    }
+    add_operand(list, insn->dst, ROLE_WRITE);
+    if (insn_has(insn, SETS_SCC))
+        add(list, REG_SCC, 1, ROLE_WRITE);
+}
+
+static void list_vector(struct use_list *list, const struct insn *insn)
+{
+    const bool dpp = insn->encoding == ENCODING_DPP;
+    add_operand(list, insn->src[0], dpp || insn_has(insn, SCALAR_DST) ? ROLE_READ_ACROSS : ROLE_READ);
+    for (int i = 1; i < INSN_SOURCES_MAX; i++)
+        add_operand(list, insn->src[i], ROLE_READ);
+    if (insn->id == ID_VOP3_v_writelane_b32) {
+        add_operand(list, insn->dst, ROLE_READ_ACROSS);
+        add_operand(list, insn->dst, ROLE_WRITE_ALL);
+        return;
+    }
+    const bool swap = insn->id == ID_VOP1_v_swap_b32;
+    if (dpp || swap || (insn->valu.dst_unused == UNUSED_PRESERVE && insn->valu.dst_part != PART_DWORD))
+        add_operand(list, insn->dst, ROLE_READ);
+    if (swap)
+        add_operand(list, insn->src[0], ROLE_WRITE);
+    add_operand(list, insn->dst, ROLE_WRITE);
+    add_operand(list, insn->mask_dst, ROLE_WRITE);
+}
+
+static void list_matrix(struct use_list *list, const struct insn *insn)
+{
+    add_operand(list, insn->src[0], ROLE_READ_ACROSS);
+    add_operand(list, insn->src[1], ROLE_READ_ACROSS);
+    add_operand(list, insn->src[2], ROLE_ACCUMULATE);
+    add_operand(list, insn->dst, ROLE_WRITE_ALL);
+}
+
+static void list_memory(struct use_list *list, const struct insn *insn)
+{
+    const bool permutes = insn->class == CLASS_LDS_PERMUTE;
+    add_operand(list, insn->vaddr, permutes ? ROLE_READ_ACROSS : ROLE_ADDRESS);
+    add_operand(list, insn->sbase, ROLE_ADDRESS);
+    add_operand(list, insn->soffset, ROLE_ADDRESS);
+    if (insn->memory.to_lds || (insn->class == CLASS_LDS && insn_has(insn, NO_VADDR)))
+        add(list, REG_M0, 1, ROLE_ADDRESS);
+    if (insn->memory.space == SPACE_FLAT || insn->memory.space == SPACE_SCRATCH)
+        add(list, REG_FLAT_SCRATCH, 2, ROLE_ADDRESS);
+    add_operand(list, insn->data, permutes ? ROLE_READ_ACROSS : ROLE_READ);
+    add_operand(list, insn->data2, ROLE_READ);
+    add_operand(list, insn->dst, ROLE_WRITE);
+}
+
+size_t insn_uses(const struct insn *insn, struct reg_use uses[INSN_USES_MAX])
+{
+    struct use_list list = {uses, 0};
+    const enum insn_format format = insn_def(insn)->format;
+    if (format_is_scalar(format))
+        list_scalar(&list, insn);
+    else if (format_is_memory(format))
+        list_memory(&list, insn);
+    else if (format == FORMAT_MATRIX)
+        list_matrix(&list, insn);
+    else
+        list_vector(&list, insn);
+    if (insn_has(insn, SETS_EXEC))
+        add(&list, REG_EXEC, 2, ROLE_WRITE);
+    return list.count;
+}
