@@ -30,11 +30,17 @@ bool config_init(struct config *config, const char *gpu, struct error *err);
 bool config_set(struct config *config, const char *key, struct value value, struct error *err);
 bool config_apply(struct config *config, const struct settings *settings, struct error *err);
 
+/* Every key that has a number on this architecture, or on any for ARCH_COUNT. Free with g_strfreev. */
+char **config_keys(enum arch arch);
+
 /* Checks that some GPU has the key. An unknown one names the nearest. */
 bool config_check_key(const char *key, struct error *err);
 
 /* Whether the key is counted in bytes, so that its values may be written "4MiB". */
 bool config_key_is_size(const char *key);
+
+/* Finds an MFMA by any architecture's spelling. One that this GPU lacks is refused by name. */
+bool config_find_mfma(const struct config *config, const char *name, enum mfma_id *id, struct error *err);
 
 /* A key's value as a number (sizes in bytes). False for an unknown key. */
 bool config_get(const struct config *config, const char *key, double *number);

@@ -13,6 +13,9 @@ typedef bool expr_lookup(void *context, const char *name, const double *index, d
 /* Fails with ERR_INVALID on bad syntax, a failed lookup, division by zero or a result that is not finite. */
 bool expr_evaluate(const char *text, expr_lookup *lookup, void *context, double *value, struct error *err);
 
+/* The same, but also fails where an operand or a step reaches 2^53, past which whole numbers are rounded. */
+bool expr_evaluate_exact(const char *text, expr_lookup *lookup, void *context, double *value, struct error *err);
+
 /* Checks the syntax without evaluating. Unless `lookup` is NULL, it is called for every name, with 0 for any index. */
 bool expr_check(const char *text, expr_lookup *lookup, void *context, struct error *err);
 

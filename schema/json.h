@@ -26,6 +26,10 @@ cJSON *json_get(const cJSON *object, const char *key);
 /* Checks that `json` is an object whose keys are all in the NULL-ended list; an unknown one names the nearest. */
 bool json_check_keys(const cJSON *json, const char *const *keys, struct error *err);
 
+/* Reads a number, a string, or a boolean as 0 or 1. The text still belongs to `json`. */
+bool json_read_value(const cJSON *json, struct value *value, struct error *err);
+cJSON *json_from_value(struct value value);
+
 /* Appends the members of an object of numbers, strings and booleans. NULL adds nothing. */
 bool json_read_settings(const cJSON *json, struct settings *settings, struct error *err);
 cJSON *json_from_settings(const struct settings *settings);

@@ -9,7 +9,14 @@ enum {
     PLAN_BUFFERS_MAX = 256,
     PLAN_LAUNCHES_MAX = 4096,
     PLAN_OUTPUT_ELEMENTS_MAX = 4096,
+    PLAN_ARGS_MAX = 512,
+    PLAN_ARG_OFFSET_MAX = 65536,
+    PLAN_BLOCK_THREADS_MAX = 1024,
+    PLAN_REPEAT_MAX = 1000000,
 };
+
+#define PLAN_BUFFER_BYTES_MAX (1024 * GIB)
+#define PLAN_LDS_BYTES_MAX GIB
 
 enum init_kind {
     INIT_ZERO,
@@ -23,9 +30,10 @@ enum init_kind {
 /* A buffer's contents, as an initial or an expected value. */
 struct plan_contents {
     enum init_kind kind;
-    uint8_t fill[8];       /* INIT_FILL: one element */
-    uint64_t stride_bytes; /* INIT_CYCLE: a multiple of 8, at most the buffer's size */
-    const uint8_t *data;   /* INIT_FILE: exactly the buffer's bytes, past any .npy header */
+    uint8_t fill[8];                /* INIT_FILL: one element */
+    uint64_t stride_bytes;          /* INIT_CYCLE: a multiple of 8, at most the buffer's size */
+    const uint8_t *data;            /* INIT_FILE: exactly the buffer's bytes, past any .npy header */
+    char file_hash[HASH_TEXT_SIZE]; /* INIT_FILE */
 };
 
 /* What --verify compares a buffer with: |got - want| <= atol + rtol * |want|. */
@@ -75,6 +83,9 @@ struct plan {
     size_t launch_count;
     struct settings metrics; /* name and expression, evaluated after the run */
 };
+
+/* Gives a buffer's index. An unknown name is answered with the list. */
+bool plan_find_buffer(const struct plan *plan, const char *name, int *index, struct error *err);
 
 void plan_free(struct plan *plan);
 

@@ -12,6 +12,17 @@ struct metrics {
 #undef METRIC
 };
 
+struct metric_def {
+    const char *name, *unit, *help;
+    size_t offset;
+};
+
+enum { METRIC_DEF_COUNT = sizeof(struct metrics) / sizeof(double) };
+
+extern const struct metric_def metric_defs[METRIC_DEF_COUNT];
+
+double metric_get(const struct metrics *metrics, const struct metric_def *def);
+
 /* Where a wavefront's time goes. */
 #define STALLS(X) X(issuing) X(mfma) X(valu) X(lds) X(vmem) X(smem) X(barrier) X(nop) X(fetch) X(arbitration)
 
@@ -31,6 +42,9 @@ enum bottleneck {
 #undef X
         BOTTLENECK_COUNT
 };
+
+const char *stall_name(enum stall stall);
+const char *bottleneck_name(enum bottleneck bottleneck);
 
 /* The figures of one launch with its repeats, or of all launches. */
 struct figures {
@@ -57,7 +71,8 @@ struct result {
 
 void result_warn(struct result *result, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-/* Evaluates the plan's metric expressions over its parameters, the metrics and the output buffers. */
+/* Evaluates the plan's metric expressions over its parameters, the metrics and the output buffers.
+ * One that has no value is left out with a warning. An index outside its buffer fails with ERR_FAILED. */
 bool result_add_workload_metrics(struct result *result, const struct plan *plan, const struct config *config,
                                  struct error *err);
 

@@ -10,6 +10,9 @@
 #define MIB (1024 * KIB)
 #define GIB (1024 * MIB)
 
+/* A double holds every whole number up to this, and no other rounds to one of them. */
+#define EXACT_INTEGER_MAX 9007199254740991.0
+
 struct value {
     char *text; /* NULL for a number */
     double number;
@@ -39,6 +42,10 @@ bool value_number(struct value value, double *number, struct error *err);
 
 /* Bytes: a number, or text such as "4MiB", "4 MB" and "4m", which are all 4 x 2^20. */
 bool value_size(struct value value, double *bytes, struct error *err);
+
+/* Fails with "0 is outside 16KiB..1GiB". Either bound may be infinite. */
+bool number_check_range(double number, double min, double max, bool is_size, struct error *err);
+bool number_check_whole(double number, struct error *err);
 
 enum { SIZE_TEXT_MAX = 32 };
 

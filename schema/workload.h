@@ -11,7 +11,7 @@ struct workload *workload_read(const cJSON *json, const char *fallback_name, str
 struct workload *workload_parse(const char *text, size_t size, const char *fallback_name, struct error *err);
 void workload_free(struct workload *workload);
 
-/* The file's content. The workload owns it. */
+/* The file's content, always with a "name". The workload owns it. */
 const cJSON *workload_json(const struct workload *workload);
 
 const char *workload_name(const struct workload *workload);

@@ -13,5 +13,5 @@ bool workload_visit_assets(const cJSON *workload, asset_visitor *visit, void *co
 typedef char *asset_renamer(void *context, const char *name, enum asset_kind kind, enum arch arch, struct error *err);
 
 /* Replaces every name. `archs` is the set of architectures needed, with bit (1 << arch) for each. A single "code"
- * becomes a map with an entry for each of them; a map loses its other entries, unless it would be left with none. */
+ * becomes a map with an entry for each of them; a map loses its other entries. */
 bool workload_rename_assets(cJSON *workload, unsigned archs, asset_renamer *rename, void *context, struct error *err);

@@ -1,0 +1,120 @@
+/* Reads and changes a configuration by key. */
+#include "schema/config.h"
+
+#include "schema/params.h"
+#include "schema/suggest.h"
+
+#include <glib.h>
+
+bool config_init(struct config *config, const char *gpu, struct error *err)
+{
+    const struct preset *preset = preset_find(gpu, err);
+    if (preset)
+        preset_load(preset, config);
+    return preset != NULL;
+}
+
+/* Adds each MFMA once. For ARCH_COUNT, it has the spelling of the newest architecture that has it. */
+static void add_mfma_names(GPtrArray *names, const char *prefix, enum arch arch)
+{
+    for (size_t i = 0; i < MFMA_COUNT; i++) {
+        const char *name = NULL;
+        for (enum arch a = 0; a < ARCH_COUNT; a++)
+            if (mfma_defs[i].on[a].name && (a == arch || arch == ARCH_COUNT))
+                name = mfma_defs[i].on[a].name;
+        if (name)
+            g_ptr_array_add(names, g_strconcat(prefix, name, NULL));
+    }
+}
+
+static GPtrArray *names_new(void)
+{
+    return g_ptr_array_new_null_terminated(PARAM_DEF_COUNT + MFMA_COUNT, g_free, true);
+}
+
+static GPtrArray *numeric_keys(enum arch arch)
+{
+    GPtrArray *keys = names_new();
+    for (size_t i = 0; i < PARAM_DEF_COUNT; i++)
+        g_ptr_array_add(keys, g_strdup(param_defs[i].key));
+    add_mfma_names(keys, mfma_cycles_def.key, arch);
+    return keys;
+}
+
+char **config_keys(enum arch arch)
+{
+    return (char **)g_ptr_array_free(numeric_keys(arch), false);
+}
+
+bool config_check_key(const char *key, struct error *err)
+{
+    size_t offset;
+    if (param_find(key, &offset) || fixed_param_find(key))
+        return true;
+    if (g_str_has_prefix(key, "area.") || g_str_equal(key, "power.regime") || g_str_equal(key, "power.data_activity"))
+        return error_set(err, ERR_INVALID, "%s: power and area are not modelled, so this key cannot be set", key);
+    g_autoptr(GPtrArray) keys = numeric_keys(ARCH_COUNT);
+    for (size_t i = 0; i < FIXED_PARAM_COUNT; i++)
+        g_ptr_array_add(keys, g_strdup(fixed_params[i].key));
+    return suggest_nearest(err, "key", key, (const char *const *)keys->pdata);
+}
+
+bool config_key_is_size(const char *key)
+{
+    size_t offset;
+    const struct param_def *def = param_find(key, &offset);
+    return def && param_is_size(def);
+}
+
+bool config_find_mfma(const struct config *config, const char *name, enum mfma_id *id, struct error *err)
+{
+    if (mfma_find(name, id))
+        return mfma_defs[*id].on[config->arch].name ||
+               error_set(err, ERR_INVALID, "%s (%s) has no %s", config->gpu, arch_name(config->arch), name);
+    g_autoptr(GPtrArray) names = names_new();
+    add_mfma_names(names, "", config->arch);
+    return suggest_nearest(err, "matrix instruction", name, (const char *const *)names->pdata);
+}
+
+static bool set_known_key(struct config *config, const char *key, struct value value, struct error *err)
+{
+    const struct fixed_param *fixed = fixed_param_find(key);
+    if (fixed)
+        return (value.text && g_ascii_strcasecmp(value.text, fixed->value) == 0) ||
+               error_set(err, ERR_INVALID, "%s", fixed->help);
+    size_t offset;
+    const struct param_def *def = param_find(key, &offset);
+    enum mfma_id id;
+    if (def == &mfma_cycles_def && !config_find_mfma(config, key + strlen(def->key), &id, err))
+        return false;
+    double number;
+    if (def->kind == KIND_FLAG && value.text && (g_str_equal(value.text, "true") || g_str_equal(value.text, "false")))
+        value = (struct value){.number = g_str_equal(value.text, "true")};
+    if (!(param_is_size(def) ? value_size : value_number)(value, &number, err) || !param_check(def, number, err))
+        return false;
+    param_store(def, config, offset, number);
+    return true;
+}
+
+bool config_set(struct config *config, const char *key, struct value value, struct error *err)
+{
+    return config_check_key(key, err) && (set_known_key(config, key, value, err) || error_prefix(err, "%s", key));
+}
+
+bool config_apply(struct config *config, const struct settings *settings, struct error *err)
+{
+    for (size_t i = 0; i < settings->count; i++)
+        if (!config_set(config, settings->items[i].key, settings->items[i].value, err))
+            return false;
+    return true;
+}
+
+bool config_get(const struct config *config, const char *key, double *number)
+{
+    size_t offset;
+    const struct param_def *def = param_find(key, &offset);
+    if (!def)
+        return false;
+    *number = param_load(def, config, offset);
+    return def != &mfma_cycles_def || *number != 0;
+}

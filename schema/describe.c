@@ -1,0 +1,107 @@
+/* Describes the presets and the configuration keys from their tables. */
+#include "schema/describe.h"
+
+#include "schema/gpu.h"
+#include "schema/params.h"
+
+static void add_source(cJSON *sources, const char *key, const char *basis, const char *source)
+{
+    g_autofree char *lower = g_ascii_strdown(basis, -1);
+    cJSON *json = cJSON_AddObjectToObject(sources, key);
+    cJSON_AddStringToObject(json, "basis", lower);
+    cJSON_AddStringToObject(json, "source", source);
+}
+
+static cJSON *describe_preset(const struct preset *preset)
+{
+    struct config config;
+    preset_load(preset, &config);
+    cJSON *json = cJSON_CreateObject(), *values = config_to_json(&config);
+    cJSON_AddStringToObject(json, "name", preset->name);
+    cJSON_AddStringToObject(json, "arch", arch_name(preset->arch));
+    cJSON_AddItemToObject(json, "config", values);
+    cJSON *sources = cJSON_AddObjectToObject(json, "sources");
+    for (const struct preset_value *value = preset->values; value < preset->values + preset->value_count; value++)
+        add_source(sources, param_defs[value->param].key, value->basis, value->source);
+    for (const cJSON *value = values->child; value; value = value->next)
+        if (!json_get(sources, value->string))
+            add_source(sources, value->string, "published",
+                       fixed_param_find(value->string) ? "the chip unpartitioned"
+                                                       : "AMD matrix instruction calculator");
+    return json;
+}
+
+cJSON *describe_gpu(const char *name, struct error *err)
+{
+    const struct preset *preset = preset_find(name, err);
+    return preset ? describe_preset(preset) : NULL;
+}
+
+cJSON *describe_gpus(void)
+{
+    cJSON *json = cJSON_CreateArray();
+    for (size_t i = 0; i < PRESET_COUNT; i++)
+        cJSON_AddItemToArray(json, describe_preset(&presets[i]));
+    return json;
+}
+
+static cJSON *describe_key(const char *key, const char *type, const char *unit, const char *help)
+{
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddStringToObject(json, "key", key);
+    cJSON_AddStringToObject(json, "type", type);
+    cJSON_AddStringToObject(json, "unit", unit);
+    cJSON_AddStringToObject(json, "help", help);
+    return json;
+}
+
+static cJSON *describe_fixed(const struct fixed_param *fixed)
+{
+    cJSON *json = describe_key(fixed->key, "choice", "", fixed->help);
+    cJSON_AddItemToObject(json, "choices", cJSON_CreateStringArray(&fixed->value, 1));
+    cJSON *values = cJSON_AddObjectToObject(json, "presets");
+    for (size_t i = 0; i < PRESET_COUNT; i++)
+        cJSON_AddStringToObject(values, presets[i].name, fixed->value);
+    return json;
+}
+
+static cJSON *describe_numeric(const char *key)
+{
+    static const char *const types[] = {[KIND_REAL] = "real",    [KIND_COUNT] = "integer",  [KIND_SIZE] = "size",
+                                        [KIND_POW2] = "integer", [KIND_POW2_SIZE] = "size", [KIND_FLAG] = "flag"};
+    size_t offset;
+    const struct param_def *def = param_find(key, &offset);
+    cJSON *json = describe_key(key, types[def->kind], def->unit, def->help);
+    cJSON_AddNumberToObject(json, "min", def->min);
+    cJSON_AddNumberToObject(json, "max", def->max);
+    if (param_is_power_of_two(def))
+        cJSON_AddTrueToObject(json, "power_of_two");
+    cJSON *values = cJSON_AddObjectToObject(json, "presets");
+    for (size_t i = 0; i < PRESET_COUNT; i++) {
+        struct config config;
+        preset_load(&presets[i], &config);
+        double number;
+        if (config_get(&config, key, &number))
+            cJSON_AddNumberToObject(values, presets[i].name, number);
+    }
+    return json;
+}
+
+cJSON *describe_param(const char *key, struct error *err)
+{
+    if (!config_check_key(key, err))
+        return NULL;
+    const struct fixed_param *fixed = fixed_param_find(key);
+    return fixed ? describe_fixed(fixed) : describe_numeric(key);
+}
+
+cJSON *describe_params(void)
+{
+    cJSON *json = cJSON_CreateArray();
+    g_auto(GStrv) keys = config_keys(ARCH_COUNT);
+    for (char **key = keys; *key; key++)
+        cJSON_AddItemToArray(json, describe_numeric(*key));
+    for (size_t i = 0; i < FIXED_PARAM_COUNT; i++)
+        cJSON_AddItemToArray(json, describe_fixed(&fixed_params[i]));
+    return json;
+}

@@ -1,0 +1,89 @@
+/* The table of configuration keys, and what each kind of key accepts. */
+#include "schema/params.h"
+
+#include "schema/json.h"
+
+#include <math.h>
+
+const struct param_def param_defs[PARAM_DEF_COUNT] = {
+#define PARAM(group, name, kind, min, max, unit, help)                                                                 \
+    {#group "." #name, KIND_##kind, min, max, unit, help, offsetof(struct config, group##_##name)},
+#include "schema/params.def"
+#undef PARAM
+};
+
+const struct param_def mfma_cycles_def = {
+    .key = "mfma.cycles.",
+    .kind = KIND_REAL,
+    .min = 1,
+    .max = 4096,
+    .unit = "cycles",
+    .help = "One matrix instruction's cycles, before mfma.scale. Any architecture's spelling names it.",
+    .offset = offsetof(struct config, mfma_cycles),
+};
+
+const struct fixed_param fixed_params[FIXED_PARAM_COUNT] = {
+    {"chip.compute_partition", "spx", "Compute partitions are not modelled, so only spx is accepted: the whole chip."},
+    {"chip.memory_partition", "nps1", "Memory partitions are not modelled, so only nps1 is accepted: all of memory."},
+};
+
+const struct fixed_param *fixed_param_find(const char *key)
+{
+    for (size_t i = 0; i < FIXED_PARAM_COUNT; i++)
+        if (g_str_equal(key, fixed_params[i].key))
+            return &fixed_params[i];
+    return NULL;
+}
+
+const struct param_def *param_find(const char *key, size_t *offset)
+{
+    for (size_t i = 0; i < PARAM_DEF_COUNT; i++)
+        if (g_str_equal(key, param_defs[i].key)) {
+            *offset = param_defs[i].offset;
+            return &param_defs[i];
+        }
+    enum mfma_id id;
+    if (!g_str_has_prefix(key, mfma_cycles_def.key) || !mfma_find(key + strlen(mfma_cycles_def.key), &id))
+        return NULL;
+    *offset = mfma_cycles_def.offset + id * sizeof(double);
+    return &mfma_cycles_def;
+}
+
+bool param_is_size(const struct param_def *def)
+{
+    return def->kind == KIND_SIZE || def->kind == KIND_POW2_SIZE;
+}
+
+bool param_is_power_of_two(const struct param_def *def)
+{
+    return def->kind == KIND_POW2 || def->kind == KIND_POW2_SIZE;
+}
+
+bool param_check(const struct param_def *def, double number, struct error *err)
+{
+    char text[JSON_NUMBER_MAX], min[JSON_NUMBER_MAX], max[JSON_NUMBER_MAX];
+    if (def->min == def->max && number != def->min) /* the help says why there is no choice */
+        return error_set(err, ERR_INVALID, "%s is refused. %s", json_format_number(number, text), def->help);
+    if (!number_check_range(number, def->min, def->max, param_is_size(def), err))
+        return false;
+    int exponent;
+    if (param_is_power_of_two(def) && frexp(number, &exponent) != 0.5)
+        return error_set(err, ERR_INVALID, "%s is not a power of two in %s..%s", json_format_number(number, text),
+                         json_format_number(def->min, min), json_format_number(def->max, max));
+    return def->kind == KIND_REAL || number_check_whole(number, err);
+}
+
+double param_load(const struct param_def *def, const struct config *config, size_t offset)
+{
+    const void *field = (const char *)config + offset;
+    return def->kind == KIND_REAL ? *(const double *)field : (double)*(const int64_t *)field;
+}
+
+void param_store(const struct param_def *def, struct config *config, size_t offset, double number)
+{
+    void *field = (char *)config + offset;
+    if (def->kind == KIND_REAL)
+        *(double *)field = number;
+    else
+        *(int64_t *)field = (int64_t)number;
+}

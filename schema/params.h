@@ -1,0 +1,73 @@
+/* params.def and presets/ as tables, for code that loops over the keys or the GPUs. */
+#pragma once
+
+#include "schema/config.h"
+
+enum param_kind { KIND_REAL, KIND_COUNT, KIND_SIZE, KIND_POW2, KIND_POW2_SIZE, KIND_FLAG };
+
+struct param_def {
+    const char *key;
+    enum param_kind kind;
+    double min, max;
+    const char *unit, *help;
+    size_t offset; /* in struct config */
+};
+
+enum param_id {
+#define PARAM(group, name, ...) PARAM_ID_##group##_##name,
+#include "schema/params.def"
+#undef PARAM
+    PARAM_DEF_COUNT
+};
+
+extern const struct param_def param_defs[PARAM_DEF_COUNT];
+
+/* Stands for every key mfma.cycles.INSTRUCTION. Its key is their prefix, and its offset that of their array. */
+extern const struct param_def mfma_cycles_def;
+
+/* A key whose other values are not modelled. It is not kept in struct config. */
+struct fixed_param {
+    const char *key, *value, *help;
+};
+
+enum { FIXED_PARAM_COUNT = 2 };
+
+extern const struct fixed_param fixed_params[FIXED_PARAM_COUNT];
+
+/* NULL for any other key. */
+const struct fixed_param *fixed_param_find(const char *key);
+
+/* The row of a key that has a number, and the offset of that number in struct config. NULL for any other key. */
+const struct param_def *param_find(const char *key, size_t *offset);
+
+bool param_is_size(const struct param_def *def);
+bool param_is_power_of_two(const struct param_def *def);
+
+/* Checks a number against the row's kind and range. */
+bool param_check(const struct param_def *def, double number, struct error *err);
+
+double param_load(const struct param_def *def, const struct config *config, size_t offset);
+void param_store(const struct param_def *def, struct config *config, size_t offset, double number);
+
+struct preset_value {
+    enum param_id param;
+    double value;
+    const char *basis; /* "PUBLISHED", "MEASURED", "FITTED" or "GUESSED" */
+    const char *source;
+};
+
+struct preset {
+    const char *name;
+    enum arch arch;
+    const struct preset_value *values;
+    size_t value_count;
+};
+
+enum { PRESET_COUNT = 2 };
+
+extern const struct preset presets[PRESET_COUNT];
+
+/* Finds a preset in any letter case. An unknown name is answered with the list, and gives NULL. */
+const struct preset *preset_find(const char *name, struct error *err);
+
+void preset_load(const struct preset *preset, struct config *config);

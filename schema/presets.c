@@ -1,0 +1,40 @@
+/* The real GPUs. Each is a file in presets/ and a row here. */
+#include "schema/params.h"
+#include "schema/suggest.h"
+
+#include <glib.h>
+
+#define VALUE(group, name, value, basis, source) {PARAM_ID_##group##_##name, value, #basis, source},
+
+static const struct preset_value mi210[] = {
+#include "schema/presets/mi210.def"
+};
+
+static const struct preset_value mi300x[] = {
+#include "schema/presets/mi300x.def"
+};
+
+#define PRESET(name, arch) {#name, arch, name, G_N_ELEMENTS(name)}
+
+const struct preset presets[PRESET_COUNT] = {PRESET(mi210, ARCH_GFX90A), PRESET(mi300x, ARCH_GFX942)};
+
+const struct preset *preset_find(const char *name, struct error *err)
+{
+    const char *names[PRESET_COUNT + 1] = {0};
+    for (size_t i = 0; i < PRESET_COUNT; i++)
+        names[i] = presets[i].name;
+    int index;
+    return choice_find("GPU", name, names, &index, err) ? &presets[index] : NULL;
+}
+
+void preset_load(const struct preset *preset, struct config *config)
+{
+    *config = (struct config){.gpu = preset->name, .arch = preset->arch};
+    for (size_t i = 0; i < preset->value_count; i++) {
+        const struct param_def *def = &param_defs[preset->values[i].param];
+        param_store(def, config, def->offset, preset->values[i].value);
+    }
+    for (size_t i = 0; i < MFMA_COUNT; i++)
+        config->mfma_cycles[i] = mfma_defs[i].on[preset->arch].cycles;
+    config->preset_clock_mhz = config->chip_clock_mhz;
+}

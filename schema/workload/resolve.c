@@ -1,0 +1,68 @@
+/* The order in which a workload becomes a plan. */
+#include "schema/workload.h"
+#include "schema/workload/steps.h"
+
+#include <math.h>
+
+static bool resolve_lets(struct resolver *r)
+{
+    const struct field lets = field_member(&r->root, "let");
+    FIELD_FOR_EACH (let, &lets) {
+        struct value value = {0};
+        if (!scope_number(&r->scope, &let, &value.number, r->err) || !resolve_constant(r, &let, value))
+            return false;
+    }
+    return true;
+}
+
+static bool check_requirements(struct resolver *r)
+{
+    const struct field requirements = field_member(&r->root, "require");
+    FIELD_FOR_EACH (requirement, &requirements) {
+        const struct field that = field_member(&requirement, "that"), message = field_member(&requirement, "else");
+        double holds = 0;
+        if (!scope_number(&r->scope, &that, &holds, r->err))
+            return false;
+        if (holds == 0)
+            return error_set(r->err, ERR_INVALID, "params: %s", field_text(&message));
+    }
+    return true;
+}
+
+static bool resolve_flops(struct resolver *r)
+{
+    const struct field flops = field_member(&r->root, "flops");
+    return scope_number(&r->scope, &flops, &r->plan->flops, r->err) &&
+           (number_check_range(r->plan->flops, 0, INFINITY, false, r->err) || field_blame(&flops, r->err));
+}
+
+static bool resolve_code(struct resolver *r)
+{
+    const struct config *config = r->scope.config;
+    const struct field code = field_member(json_get(r->variant.json, "code") ? &r->variant : &r->root, "code"),
+                       name = code_for_arch(&code, config->arch);
+    if (!name.json)
+        return field_error(&code, r->err, "has no entry for %s, the architecture of %s", arch_name(config->arch),
+                           config->gpu);
+    return r->assets->open(r->assets->context, field_text(&name), ASSET_CODE, config->arch, &r->plan->code, r->err) ||
+           field_blame(&name, r->err);
+}
+
+bool workload_resolve(const struct workload *workload, const struct config *config, const struct settings *params,
+                      const struct asset_source *assets, struct plan *plan, struct error *err)
+{
+    *plan = (struct plan){.name = g_strdup(workload_name(workload))};
+    struct resolver r = {.scope = {config, plan, NULL},
+                         .plan = plan,
+                         .assets = assets,
+                         .root.json = workload_json(workload),
+                         .err = err};
+    r.variants = field_member(&r.root, "variants");
+    /* Code comes last, because it may have to be compiled. */
+    const bool ok = resolve_params(&r, params ? params : &(struct settings){0}) && resolve_lets(&r) &&
+                    check_requirements(&r) && resolve_flops(&r) && resolve_buffers(&r) && resolve_launches(&r) &&
+                    resolve_metrics(&r) && resolve_code(&r);
+    if (!ok)
+        plan_free(plan);
+    return ok;
+}

@@ -1,0 +1,38 @@
+/* The steps from a workload file to a plan. Checking sees the file alone. Resolving trusts the shape that it checked,
+ * and finds what depends on the GPU and the parameters. */
+#pragma once
+
+#include "schema/workload/scope.h"
+
+/* The parameter that picks one of a file's variants. */
+#define VARIANT_PARAM "variant"
+
+/* The constant that limits a choice to some architectures. */
+#define ARCH_CONSTANT "arch"
+
+bool workload_check(const cJSON *json, struct error *err);
+
+struct resolver {
+    struct scope scope;
+    struct plan *plan; /* the scope's, to write to */
+    const struct asset_source *assets;
+    struct field root, variants;
+    struct field variant; /* the chosen one; absent if the file has none */
+    struct error *err;
+};
+
+/* Picks the variant, and defines the parameters and their constants. */
+bool resolve_params(struct resolver *r, const struct settings *given);
+
+/* Adds to the plan's constants. The field's key is the name, which must be new. */
+bool resolve_constant(struct resolver *r, const struct field *field, struct value value);
+
+bool resolve_buffers(struct resolver *r);
+bool resolve_launches(struct resolver *r);
+bool resolve_metrics(struct resolver *r);
+
+/* The name that a "code" field gives for an architecture. Absent if it is a map without that entry. */
+struct field code_for_arch(const struct field *code, enum arch arch);
+
+/* A choice is a member of an object, or a string or a number in a list. `number` is room for the latter's text. */
+const char *choice_name(const struct field *choice, char number[JSON_NUMBER_MAX]);
