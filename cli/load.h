@@ -6,6 +6,9 @@
 /* Reads a JSON file of up to 16 MiB. Errors start with the path. NULL on error. */
 cJSON *load_json(const char *path, struct error *err);
 
+/* Adds each KEY=VALUE of a NULL-ended list, or of NULL. Errors start with `option`. */
+bool load_assignments(char *const *assignments, const char *option, struct settings *settings, struct error *err);
+
 /* `gpu` is a preset's name, a GPU file's path, or NULL for the default. `sets` is NULL or a NULL-ended list of
  * KEY=VALUE. */
 bool load_config(const char *gpu, char *const *sets, struct config *config, struct error *err);

@@ -1,0 +1,14 @@
+/* The compiler driver: HIP, OpenCL C or assembly source in, a code object out. */
+#pragma once
+
+#include "schema/arch.h"
+#include "schema/error.h"
+
+#include <glib.h>
+
+/* Whether the name ends in .hip, .cl or .s. */
+bool compile_is_source(const char *path);
+
+/* Runs clang-22, or the program that MFMASIM_CLANG names. Its messages go to standard error. The bytes do not depend on
+ * where the source lies. NULL on error. */
+GBytes *compile(const char *path, enum arch arch, struct error *err);

@@ -1,0 +1,74 @@
+/* These use stdio, because GLib's whole-file calls neither stop at a limit nor write to pipes. */
+#include "cli/files.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+char *file_path(const char *directory, const char *path)
+{
+    const bool as_given = !directory || g_str_equal(directory, ".") || g_path_is_absolute(path);
+    return as_given ? g_strdup(path) : g_build_filename(directory, path, NULL);
+}
+
+bool file_has_extension(const char *path, const char *extension)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && g_ascii_strcasecmp(dot, extension) == 0;
+}
+
+static bool refuse(const char *path, enum error_code code, int number, struct error *err)
+{
+    return error_set(err, code, "%s: %s", path, g_strerror(number));
+}
+
+static bool read_all(FILE *file, const char *path, size_t max_bytes, GString *content, struct error *err)
+{
+    struct stat info;
+    bool fits = fstat(fileno(file), &info) != 0 || (size_t)info.st_size <= max_bytes;
+    while (fits && !feof(file)) {
+        char chunk[64 * KIB];
+        const size_t size = fread(chunk, 1, sizeof chunk, file);
+        if (ferror(file))
+            return refuse(path, ERR_INVALID, errno, err);
+        fits = g_string_append_len(content, chunk, (gssize)size)->len <= max_bytes;
+    }
+    char limit[SIZE_TEXT_MAX];
+    return fits || error_set(err, ERR_TOO_LARGE, "%s: is larger than the limit, %s", path,
+                             size_format((double)max_bytes, limit));
+}
+
+GBytes *file_read(const char *path, size_t max_bytes, struct error *err)
+{
+    FILE *file = fopen(path, "rb");
+    if (!file) {
+        refuse(path, ERR_INVALID, errno, err);
+        return NULL;
+    }
+    g_autoptr(GString) content = g_string_new(NULL);
+    const bool ok = read_all(file, path, max_bytes, content, err);
+    fclose(file);
+    return ok ? g_string_free_to_bytes(g_steal_pointer(&content)) : NULL;
+}
+
+bool file_check_writable(const char *path, struct error *err)
+{
+    if (!*path)
+        return error_set(err, ERR_INVALID, "the file's name is empty");
+    if (g_file_test(path, G_FILE_TEST_IS_DIR))
+        return refuse(path, ERR_INVALID, EISDIR, err);
+    g_autofree char *directory = g_path_get_dirname(path);
+    return access(path, W_OK) == 0 || (errno == ENOENT && access(directory, W_OK | X_OK) == 0) ||
+           refuse(path, ERR_INVALID, errno, err);
+}
+
+bool file_write(const char *path, const GString *head, const void *bytes, size_t size, struct error *err)
+{
+    FILE *file = fopen(path, "wb");
+    if (!file)
+        return refuse(path, ERR_SYSTEM, errno, err);
+    const bool written =
+        (!head || fwrite(head->str, 1, head->len, file) == head->len) && fwrite(bytes, 1, size, file) == size;
+    return (fclose(file) == 0 && written) || refuse(path, ERR_SYSTEM, errno, err);
+}

@@ -1,0 +1,44 @@
+/* mfmasim gpus: the presets, and where each of their values comes from. */
+#include "cli/commands.h"
+#include "cli/listing.h"
+#include "schema/describe.h"
+
+#include <stdio.h>
+
+static const char *const summary_keys[] = {"chip.xcds", "chip.cus_per_xcd", "chip.clock_mhz",
+                                           "l2.size",   "mall.size",        "hbm.gb_per_s"};
+
+static void print_gpus(const cJSON *gpus)
+{
+    printf("%-8s %-7s", "name", "arch");
+    for (size_t i = 0; i < G_N_ELEMENTS(summary_keys); i++)
+        printf("  %s", summary_keys[i]);
+    for (const cJSON *gpu = gpus->child; gpu; gpu = gpu->next) {
+        printf("\n%-8s %-7s", listing_text(gpu, "name"), listing_text(gpu, "arch"));
+        for (size_t i = 0; i < G_N_ELEMENTS(summary_keys); i++) {
+            const char *key = summary_keys[i];
+            char number[SIZE_TEXT_MAX];
+            printf("  %*s", (int)strlen(key),
+                   listing_value(json_get(json_get(gpu, "config"), key), config_key_is_size(key), number));
+        }
+    }
+    putchar('\n');
+}
+
+static void print_gpu(const cJSON *gpu)
+{
+    printf("%s (%s)\n\n", listing_text(gpu, "name"), listing_text(gpu, "arch"));
+    for (const cJSON *value = json_get(gpu, "config")->child; value; value = value->next) {
+        const cJSON *source = json_get(json_get(gpu, "sources"), value->string);
+        char number[SIZE_TEXT_MAX];
+        printf("%-40s %8s  %-9s  %s\n", value->string, listing_value(value, config_key_is_size(value->string), number),
+               listing_text(source, "basis"), listing_text(source, "source"));
+    }
+}
+
+int command_gpus(int argc, char **argv)
+{
+    static const struct listing listing = {"List the GPU presets, or show one's values and their sources.",
+                                           describe_gpus, describe_gpu, print_gpus, print_gpu};
+    return listing_command(&listing, argc, argv);
+}

@@ -1,0 +1,51 @@
+/* The text is made from the JSON, so the two cannot disagree. */
+#include "cli/listing.h"
+
+#include "cli/options.h"
+
+int listing_command(const struct listing *listing, int argc, char **argv)
+{
+    gboolean as_json = false;
+    const GOptionEntry options[] = {{"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print JSON", NULL},
+                                    G_OPTION_ENTRY_NULL};
+    g_auto(GStrv) operands = NULL;
+    int status;
+    if (!options_parse(&(struct usage){"[NAME]", listing->summary, 0, 1, options}, argc, argv, &operands, &status))
+        return status;
+    struct error err;
+    g_autoptr(cJSON) json = operands[0] ? listing->describe_one(operands[0], &err) : listing->describe_all();
+    if (!json)
+        return report_error(&err);
+    (as_json ? print_json : operands[0] ? listing->print_one : listing->print_all)(json);
+    return EXIT_SUCCESS;
+}
+
+const char *listing_text(const cJSON *object, const char *key)
+{
+    const char *text = cJSON_GetStringValue(json_get(object, key));
+    return text ? text : "";
+}
+
+const char *listing_value(const cJSON *value, bool is_size, char number[SIZE_TEXT_MAX])
+{
+    if (cJSON_IsNumber(value))
+        return (is_size ? size_format : json_format_number)(value->valuedouble, number);
+    if (cJSON_IsBool(value))
+        return cJSON_IsTrue(value) ? "1" : "0";
+    return cJSON_IsString(value) ? value->valuestring : "";
+}
+
+char *listing_range(const cJSON *description, bool is_size)
+{
+    GString *out = g_string_new(NULL);
+    char low[SIZE_TEXT_MAX], high[SIZE_TEXT_MAX];
+    const cJSON *min = json_get(description, "min"), *max = json_get(description, "max");
+    if (min || max)
+        g_string_printf(out, "%s..%s", listing_value(min, is_size, low), listing_value(max, is_size, high));
+    if (json_get(description, "power_of_two"))
+        g_string_append(out, ", power of 2");
+    const cJSON *choices = json_get(description, "choices");
+    for (const cJSON *choice = choices ? choices->child : NULL; choice; choice = choice->next)
+        g_string_append_printf(out, "%s%s", out->len ? ", " : "", listing_value(choice, is_size, low));
+    return g_string_free(out, false);
+}

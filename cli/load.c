@@ -1,0 +1,101 @@
+/* A name is a preset or a built-in if there is one, and otherwise a file if it looks like a path. */
+#include "cli/load.h"
+
+#include "cli/compile.h"
+#include "cli/file_assets.h"
+#include "cli/files.h"
+#include "schema/gpu.h"
+#include "schema/suggest.h"
+#include "sim/mfmasim.h"
+
+cJSON *load_json(const char *path, struct error *err)
+{
+    g_autoptr(GBytes) text = file_read(path, JSON_BYTES_MAX, err);
+    if (!text)
+        return NULL;
+    cJSON *json = json_parse(g_bytes_get_data(text, NULL), g_bytes_get_size(text), err);
+    if (!json)
+        error_prefix(err, "%s", path);
+    return json;
+}
+
+static bool is_path(const char *name, const char *path)
+{
+    return strpbrk(name, "/.") || g_file_test(path, G_FILE_TEST_IS_REGULAR);
+}
+
+static bool load_gpu(const char *gpu, struct config *config, struct error *err)
+{
+    if (config_init(config, gpu, err))
+        return true;
+    g_autoptr(cJSON) json = is_path(gpu, gpu) ? load_json(gpu, err) : NULL;
+    return json && (gpu_read(json, config, err) || error_prefix(err, "%s", gpu));
+}
+
+bool load_assignments(char *const *assignments, const char *option, struct settings *settings, struct error *err)
+{
+    for (; assignments && *assignments; assignments++)
+        if (!settings_add_assignment(settings, *assignments, err))
+            return error_prefix(err, "%s", option);
+    return true;
+}
+
+bool load_config(const char *gpu, char *const *sets, struct config *config, struct error *err)
+{
+    struct settings settings = {0};
+    const bool ok = load_gpu(gpu ? gpu : CONFIG_DEFAULT_GPU, config, err) &&
+                    load_assignments(sets, "--set", &settings, err) &&
+                    (config_apply(config, &settings, err) || error_prefix(err, "--set"));
+    settings_free(&settings);
+    return ok;
+}
+
+static bool find_builtin(const char *name, struct sim_builtin *builtin, struct error *err)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, NULL, true);
+    for (size_t i = 0; sim_builtin_at(i, builtin); i++)
+        g_ptr_array_add(names, (char *)builtin->name);
+    int index;
+    return choice_find("workload", name, (const char *const *)names->pdata, &index, err) &&
+           sim_builtin_at((size_t)index, builtin);
+}
+
+static bool load_workload_file(const char *path, struct loaded_workload *loaded, struct error *err)
+{
+    if (compile_is_source(path) || file_has_extension(path, ".hsaco") || file_has_extension(path, ".co"))
+        return error_set(err, ERR_INVALID, "%s is code, not a workload. Name it as \"code\" in a workload file", path);
+    g_autoptr(cJSON) json = load_json(path, err);
+    if (!json)
+        return false;
+    g_autofree char *directory = g_path_get_dirname(path), *name = g_path_get_basename(path);
+    char *extension = strrchr(name, '.');
+    if (extension && extension != name)
+        *extension = '\0';
+    loaded->workload = workload_read(json, name, err);
+    if (!loaded->workload)
+        return error_prefix(err, "%s", path);
+    loaded->assets = file_assets_new(directory);
+    return true;
+}
+
+bool load_workload(const char *name, const char *directory, struct loaded_workload *loaded, struct error *err)
+{
+    *loaded = (struct loaded_workload){0};
+    struct sim_builtin builtin;
+    if (!find_builtin(name, &builtin, err)) {
+        g_autofree char *path = file_path(directory, name);
+        return is_path(name, path) && load_workload_file(path, loaded, err);
+    }
+    loaded->builtin = true;
+    loaded->assets = sim_builtin_assets;
+    loaded->workload = workload_parse(builtin.json, builtin.json_size, builtin.name, err);
+    return loaded->workload || error_prefix(err, "%s", builtin.name);
+}
+
+void loaded_workload_free(struct loaded_workload *loaded)
+{
+    workload_free(loaded->workload);
+    if (!loaded->builtin)
+        file_assets_free(&loaded->assets);
+    *loaded = (struct loaded_workload){0};
+}

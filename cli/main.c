@@ -1,0 +1,65 @@
+/* Finds the command and runs it. */
+#include "cli/commands.h"
+#include "cli/options.h"
+#include "schema/suggest.h"
+#include "sim/mfmasim.h"
+
+#include <errno.h>
+
+static const struct command {
+    const char *name;
+    int (*run)(int argc, char **argv);
+    const char *summary;
+} commands[] = {
+    {"run", command_run, "Simulate a workload on a GPU"},
+    {"disasm", command_disasm, "Print a kernel's instructions"},
+    {"gpus", command_gpus, "List the GPU presets, or show one"},
+    {"params", command_params, "List the configuration keys, or show one"},
+    {"workloads", command_workloads, "List the built-in workloads, or show one"},
+};
+
+static void print_usage(FILE *out)
+{
+    fputs("Usage: mfmasim COMMAND [OPTION]...\n\nA cycle-level simulator of AMD CDNA GPUs.\n\nCommands:\n", out);
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        fprintf(out, "  %-11s%s\n", commands[i].name, commands[i].summary);
+    fputs("\n`mfmasim COMMAND --help` shows a command's options, and `mfmasim --version` the model's version.\n", out);
+}
+
+static int run_command(int argc, char **argv)
+{
+    const char *names[G_N_ELEMENTS(commands) + 1] = {0};
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        names[i] = commands[i].name;
+    struct error err;
+    int index;
+    return choice_find("command", argv[0], names, &index, &err) ? commands[index].run(argc, argv) : report_error(&err);
+}
+
+static int dispatch(int argc, char **argv)
+{
+    if (argc < 1) {
+        print_usage(stderr);
+        return EXIT_BAD_INPUT;
+    }
+    if (g_str_equal(argv[0], "--version")) {
+        printf("mfmasim, model version %s\n", sim_model_version());
+        return EXIT_SUCCESS;
+    }
+    if (!g_strv_contains((const char *const[]){"--help", "-h", "help", NULL}, argv[0]))
+        return run_command(argc, argv);
+    if (argc > 1)
+        return run_command(2, (char *[]){argv[1], "--help", NULL});
+    print_usage(stdout);
+    return EXIT_SUCCESS;
+}
+
+int main(int argc, char **argv)
+{
+    const int status = dispatch(argc - 1, argv + 1);
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return status;
+    struct error err;
+    error_set(&err, ERR_SYSTEM, "cannot write to standard output: %s", g_strerror(errno));
+    return report_error(&err);
+}

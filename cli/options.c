@@ -1,0 +1,79 @@
+/* Options are GLib's. Its own --help is off, because that exits. */
+#include "cli/options.h"
+
+#include "schema/suggest.h"
+
+#include <stdio.h>
+
+/* GLib's message quotes the unknown option after two dashes. */
+static bool refuse_option(const struct usage *usage, const GError *error, struct error *err)
+{
+    const char *given = strstr(error->message, "--");
+    if (!g_error_matches(error, G_OPTION_ERROR, G_OPTION_ERROR_UNKNOWN_OPTION) || !given)
+        return error_set(err, ERR_INVALID, "%s", error->message);
+    g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, g_free, true);
+    for (const GOptionEntry *option = usage->options; option && option->long_name; option++)
+        g_ptr_array_add(names, g_strconcat("--", option->long_name, NULL));
+    g_ptr_array_add(names, g_strdup("--help"));
+    g_autofree char *name = g_strndup(given, strcspn(given, "="));
+    return suggest_nearest(err, "option", name, (const char *const *)names->pdata);
+}
+
+static bool check_operands(const struct usage *usage, char **operands, struct error *err)
+{
+    const unsigned count = g_strv_length(operands);
+    if (count < usage->min_operands)
+        return error_set(err, ERR_INVALID, "expected %s", usage->operands);
+    return count <= usage->max_operands ||
+           error_set(err, ERR_INVALID, "unexpected argument \"%s\"", operands[usage->max_operands]);
+}
+
+bool options_parse(const struct usage *usage, int argc, char **argv, char ***operands, int *status)
+{
+    g_autofree char *program = g_strconcat("mfmasim ", argv[0], NULL);
+    g_set_prgname(program);
+    gboolean help = false;
+    g_auto(GStrv) rest = NULL;
+    const GOptionEntry common[] = {
+        {"help", 'h', 0, G_OPTION_ARG_NONE, &help, "Show this help", NULL},
+        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (void *)&rest, NULL, NULL},
+        G_OPTION_ENTRY_NULL,
+    };
+    g_autoptr(GOptionContext) context = g_option_context_new(usage->operands);
+    g_option_context_set_summary(context, usage->summary);
+    g_option_context_set_help_enabled(context, false);
+    if (usage->options)
+        g_option_context_add_main_entries(context, usage->options, NULL);
+    g_option_context_add_main_entries(context, common, NULL);
+
+    g_autoptr(GError) error = NULL;
+    const bool parsed = g_option_context_parse(context, &argc, &argv, &error);
+    if (parsed && help) {
+        g_autofree char *text = g_option_context_get_help(context, true, NULL);
+        printf("%s\n", g_strchomp(text));
+        *status = EXIT_SUCCESS;
+        return false;
+    }
+    if (!rest)
+        rest = g_new0(char *, 1);
+    struct error err;
+    if (parsed ? check_operands(usage, rest, &err) : refuse_option(usage, error, &err)) {
+        *operands = g_steal_pointer(&rest);
+        return true;
+    }
+    *status = report_error(&err);
+    fprintf(stderr, "Try `%s --help`.\n", program);
+    return false;
+}
+
+int report_error(const struct error *err)
+{
+    fprintf(stderr, "mfmasim: %s\n", err->message);
+    return err->code == ERR_FAILED || err->code == ERR_SYSTEM ? EXIT_WORK_FAILED : EXIT_BAD_INPUT;
+}
+
+void print_json(const cJSON *json)
+{
+    g_autofree char *text = json_print(json, true);
+    puts(text);
+}
