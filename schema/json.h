@@ -8,6 +8,9 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(cJSON, cJSON_Delete)
 
+/* The bytes of the UTF-8 byte-order mark that the text starts with, or 0. */
+size_t byte_order_mark_size(const char *text, size_t size);
+
 /* Parses UTF-8 JSON, ignoring a byte-order mark. Refuses, with line and column: trailing text, invalid UTF-8,
  * \u0000, duplicate keys, numbers that overflow, and deep nesting. Safe on any thread. NULL on error. */
 cJSON *json_parse(const char *text, size_t size, struct error *err);

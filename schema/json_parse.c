@@ -5,8 +5,6 @@
 
 enum { DEPTH_MAX = 64, EXCERPT_CHARS = 24 };
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 struct scan {
     const char *text, *at, *end;
     GPtrArray *open; /* for each open array or object, the set of its keys so far */
@@ -87,7 +85,7 @@ static bool refuse_syntax(const struct scan *scan)
 {
     if (!*skip_space(scan->text))
         return error_set(scan->err, ERR_INVALID, "expected JSON, but the text is empty");
-    if (!*skip_space(scan->end))
+    if (!*skip_space(scan->end) && scan->open->len)
         return refuse(scan, scan->end, "the JSON ends too early");
     /* Where it wants a key, cJSON stops one byte past the culprit. */
     const char *at = scan->end, *before = at - (at > scan->text);
@@ -110,20 +108,24 @@ static bool check_text(const char *text, const char *end, bool parsed, struct er
     return !*skip_space(end) || refuse(&scan, skip_space(end), "text follows the end of the JSON");
 }
 
+size_t byte_order_mark_size(const char *text, size_t size)
+{
+    static const char mark[] = "\xef\xbb\xbf";
+    return size >= strlen(mark) && memcmp(text, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
+}
+
 cJSON *json_parse(const char *text, size_t size, struct error *err)
 {
-    const size_t mark = strlen(BYTE_ORDER_MARK);
-    if (size >= mark && memcmp(text, BYTE_ORDER_MARK, mark) == 0) {
-        text += mark;
-        size -= mark;
-    }
+    const size_t mark = byte_order_mark_size(text, size);
+    text = size ? text + mark : "";
+    size -= mark;
     const char *end = NULL;
-    if (size && !g_utf8_validate_len(text, size, &end)) {
+    if (!g_utf8_validate_len(text, size, &end)) {
         error_set(err, ERR_INVALID, "this is not UTF-8 text; save it as UTF-8");
         locate(text, end, err);
         return NULL;
     }
-    g_autofree char *copy = g_strndup(size ? text : "", size); /* cJSON can read past text that has no NUL */
+    g_autofree char *copy = g_strndup(text, size); /* cJSON can read past text that has no NUL */
     g_autoptr(cJSON) json = cJSON_ParseWithOpts(copy, &end, false);
     return check_text(copy, end, json != NULL, err) ? g_steal_pointer(&json) : NULL;
 }
