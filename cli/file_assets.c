@@ -40,8 +40,8 @@ static bool open_file(void *context, const char *name, enum asset_kind kind, enu
     g_autofree char *key = g_strconcat(is_source ? arch_name(arch) : "", ":", path, NULL);
     struct entry *entry = g_hash_table_lookup(files->entries, key);
     if (!entry) {
-        g_autoptr(GBytes) content = file_read(path, kind == ASSET_CODE ? CODE_BYTES_MAX : DATA_BYTES_MAX, err);
-        GBytes *bytes = content && is_source ? compile(path, arch, err) : g_steal_pointer(&content);
+        GBytes *bytes = is_source ? compile(path, arch, err)
+                                  : file_read(path, kind == ASSET_CODE ? CODE_BYTES_MAX : DATA_BYTES_MAX, err);
         if (!bytes)
             return false;
         entry = entry_new(bytes);

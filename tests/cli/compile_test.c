@@ -1,0 +1,92 @@
+/* The compiler driver, and the asset source that calls it. */
+#include "cli/compile.h"
+#include "cli/file_assets.h"
+#include "cli/files.h"
+#include "tests/schema/support.h"
+
+#include <elf.h>
+#include <glib/gstdio.h>
+
+static const struct {
+    const char *name, *text;
+} sources[] = {
+    {"k.hip", "__global__ void k(const char **p) { p[threadIdx.x] = __FILE__; }"},
+    {"k.cl", "__kernel void k(__global int *p) { p[get_global_id(0)] = 1; }"},
+    {"k.s", "k: s_endpgm\n"},
+    {"k.s", "\xef\xbb\xbfk: s_endpgm\r\n"},
+    /* Source written for a compiler with no headers defines such things itself. */
+    {"k.HIP", "#define __global__ __attribute__((global))\n"
+              "typedef float float4 __attribute__((ext_vector_type(4)));\n"
+              "__attribute__((device)) int min(int a, int b) { return a < b ? a : b; }\n"
+              "__global__ void k(float4 *p, int n) { p[min(n, 3)] = 1; }"},
+    {"k.hip", "#include <math.h>\n#include <hip/hip_runtime.h>\n"
+              "__global__ void k(float *p) { atomicAdd(p, expf(p[1]) + sqrt(p[2]) + fmaxf(p[3], -INFINITY)); }"},
+};
+
+/* Compiles the text as a file in a new directory. */
+static GBytes *compile_text(const char *name, const char *text, enum arch arch, struct error *err)
+{
+    g_autofree char *directory = g_dir_make_tmp("a $b; 'c'-XXXXXX", NULL), *path = file_path(directory, name);
+    assert_ok(file_write(path, NULL, text, strlen(text), err), *err);
+    GBytes *code = compile(path, arch, err);
+    ck_assert(g_remove(path) == 0 && g_remove(directory) == 0);
+    return code;
+}
+
+START_TEST(the_bytes_follow_the_architecture_and_not_the_path)
+{
+    struct error err;
+    g_autoptr(GBytes) here = compile_text(sources[_i].name, sources[_i].text, ARCH_GFX942, &err);
+    assert_ok(here, err);
+    g_autoptr(GBytes) there = compile_text(sources[_i].name, sources[_i].text, ARCH_GFX942, &err);
+    g_autoptr(GBytes) older = compile_text(sources[_i].name, sources[_i].text, ARCH_GFX90A, &err);
+    ck_assert_int_eq(((const Elf64_Ehdr *)g_bytes_get_data(here, NULL))->e_machine, EM_AMDGPU);
+    ck_assert(g_bytes_equal(here, there) && !g_bytes_equal(here, older));
+}
+END_TEST
+
+START_TEST(a_missing_compiler_is_the_hosts_fault)
+{
+    g_setenv("MFMASIM_CLANG", "no-such-clang", true);
+    struct error err;
+    ck_assert_ptr_null(compile("examples/saxpy.hip", ARCH_GFX942, &err));
+    g_unsetenv("MFMASIM_CLANG");
+    ck_assert_int_eq(err.code, ERR_SYSTEM);
+    assert_contains(err.message, "no-such-clang");
+}
+END_TEST
+
+START_TEST(files_are_compiled_once_for_each_architecture)
+{
+    struct asset_source files = file_assets_new("tests/cli/data");
+    const char *name = _i ? "prelude.cl" : "prelude.hip";
+    struct asset first, again, older, text;
+    struct error err;
+    assert_ok(files.open(files.context, name, ASSET_CODE, ARCH_GFX942, &first, &err), err);
+    assert_ok(files.open(files.context, name, ASSET_CODE, ARCH_GFX942, &again, &err), err);
+    assert_ok(files.open(files.context, name, ASSET_CODE, ARCH_GFX90A, &older, &err), err);
+    assert_ok(files.open(files.context, name, ASSET_DATA, ARCH_GFX942, &text, &err), err);
+    ck_assert_ptr_eq(first.data, again.data);
+    ck_assert_str_ne(first.hash, older.hash);
+    ck_assert_mem_eq(text.data, "// Uses", 7);
+    assert_refused(files.open(files.context, "none.hip", ASSET_CODE, ARCH_GFX942, &text, &err), err,
+                   "tests/cli/data/none.hip: No such file");
+    file_assets_free(&files);
+}
+END_TEST
+
+START_TEST(reading_stops_at_the_limit)
+{
+    struct error err;
+    ck_assert_ptr_null(file_read(_i ? "/dev/zero" : "examples/saxpy.hip", 16, &err));
+    ck_assert_int_eq(err.code, ERR_TOO_LARGE);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    add_table_test(tests, the_bytes_follow_the_architecture_and_not_the_path, sources);
+    tcase_add_test(tests, a_missing_compiler_is_the_hosts_fault);
+    tcase_add_loop_test(tests, files_are_compiled_once_for_each_architecture, 0, 2);
+    tcase_add_loop_test(tests, reading_stops_at_the_limit, 0, 2);
+}

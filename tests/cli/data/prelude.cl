@@ -1,0 +1,19 @@
+// Uses each kind of thing in the OpenCL prelude. The same launch as prelude.hip's leaves `out` all 1.
+__kernel void check(__global int *out, int one)
+{
+    __local int mirror[64], count;
+    if (get_group_id(2) != 1)
+        return;
+    const int lane = get_local_id(1) * get_local_size(0) + get_local_id(0);
+    mirror[63 - lane] = lane;
+    if (lane == 0)
+        count = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    atomic_inc(&count);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    const float4 v = (float4)(one, 2, 3, 4);
+    const bool ok = mirror[lane] == 63 - lane && count == 64 && get_num_groups(2) == 2 && get_global_size(0) == 32 &&
+                    get_global_id(2) == 1 && dot(v, v) == 30.0f && clamp(lane, 1, 62) == max(1, min(lane, 62)) &&
+                    mad(v, v, v).x == 2.0f && fabs(exp(v.x) - 2.7182818f) < 1e-5f;
+    atomic_cmpxchg(&out[lane], 0, (int)ok);
+}
