@@ -28,6 +28,8 @@ const char *listing_text(const cJSON *object, const char *key)
 
 const char *listing_value(const cJSON *value, bool is_size, char number[SIZE_TEXT_MAX])
 {
+    if (!value)
+        return "";
     if (cJSON_IsNumber(value))
         return (is_size ? size_format : json_format_number)(value->valuedouble, number);
     if (cJSON_IsBool(value))

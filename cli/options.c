@@ -55,7 +55,7 @@ bool options_parse(const struct usage *usage, int argc, char **argv, char ***ope
         return false;
     }
     if (!rest)
-        rest = g_new0(char *, 1);
+        rest = g_strdupv((char *[]){NULL});
     struct error err;
     if (parsed ? check_operands(usage, rest, &err) : refuse_option(usage, error, &err)) {
         *operands = g_steal_pointer(&rest);

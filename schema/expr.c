@@ -133,6 +133,10 @@ static bool parse_name(struct parser *p, double *value)
     p->at += strlen(name);
     if (accept(p, "("))
         return parse_call(p, name, value);
+    if (g_str_equal(name, "true") || g_str_equal(name, "false")) {
+        *value = g_str_equal(name, "true");
+        return true;
+    }
     double index = 0;
     const bool indexed = accept(p, "[");
     if (indexed && !(parse_binary(p, 0, &index) && (accept(p, "]") || refuse_syntax(p, "\"]\""))))

@@ -1,4 +1,4 @@
-/* The expression language of workload and sweep files. Every value is a double; false is 0 and true is 1.
+/* The expression language of workload and sweep files. Every value is a double; `false` is 0 and `true` is 1.
  *
  * From loosest to tightest:  ||   &&   == !=   < <= > >=   + -   * / %   unary - + !
  * Operands: numbers, which may end in KiB, MiB, GiB or TiB; names, which may hold dots; NAME[INDEX];

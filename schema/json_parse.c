@@ -58,9 +58,9 @@ static bool escape_is_nul(const char *digits)
 static bool scan_string(struct scan *scan)
 {
     const char *start = scan->at++;
-    for (; scan->at < scan->end && *scan->at != '"'; scan->at++)
-        if (*scan->at == '\\' && *++scan->at == 'u' && escape_is_nul(scan->at + 1))
-            return refuse(scan, scan->at - 1, "\\u needs four hexadecimal digits, and \\u0000 is not allowed");
+    for (; scan->at < scan->end && *scan->at != '"'; scan->at += *scan->at == '\\' ? 2 : 1)
+        if (strncmp(scan->at, "\\u", 2) == 0 && escape_is_nul(scan->at + 2))
+            return refuse(scan, scan->at, "\\u needs four hexadecimal digits, and \\u0000 is not allowed");
     if (scan->at >= scan->end)
         return true;
     return *skip_space(++scan->at) != ':' || add_key(scan, start);
@@ -83,9 +83,7 @@ static bool scan_token(struct scan *scan)
 
 static bool refuse_syntax(const struct scan *scan)
 {
-    if (!*skip_space(scan->text))
-        return error_set(scan->err, ERR_INVALID, "expected JSON, but the text is empty");
-    if (!*skip_space(scan->end) && scan->open->len)
+    if (!*skip_space(scan->end) && (scan->open->len || !*skip_space(scan->text)))
         return refuse(scan, scan->end, "the JSON ends too early");
     /* Where it wants a key, cJSON stops one byte past the culprit. */
     const char *at = scan->end, *before = at - (at > scan->text);
@@ -117,7 +115,11 @@ size_t byte_order_mark_size(const char *text, size_t size)
 cJSON *json_parse(const char *text, size_t size, struct error *err)
 {
     const size_t mark = byte_order_mark_size(text, size);
-    text = size ? text + mark : "";
+    if (size == mark) {
+        error_set(err, ERR_INVALID, "expected JSON, but the text is empty");
+        return NULL;
+    }
+    text += mark;
     size -= mark;
     const char *end = NULL;
     if (!g_utf8_validate_len(text, size, &end)) {

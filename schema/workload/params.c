@@ -8,6 +8,7 @@
 struct param {
     const struct field *declaration;
     struct value value;
+    bool given;     /* by the user, who meant a number rather than an expression if it is neither */
     bool has_value; /* only a parameter with choices may lack one, and takes the first */
 };
 
@@ -166,7 +167,8 @@ static bool resolve_number(struct resolver *r, const struct param *param)
     if (!read_bound(r, declaration, "min", &min) || !read_bound(r, declaration, "max", &max))
         return false;
     if (!scope_evaluate(&r->scope, param->value, size, &number, r->err)) {
-        error_prefix(r->err, "\"%.100s\" is not a %s", param->value.text, size ? "size" : "number");
+        if (param->given)
+            (size ? value_size : value_number)(param->value, &number, r->err);
         return blame(r, declaration->key);
     }
     if (!number_check_range(number, min, max, size, r->err) || (whole && !number_check_whole(number, r->err)))
@@ -178,7 +180,7 @@ static bool resolve_param(struct resolver *r, const struct field *declaration, c
                           const struct settings *given)
 {
     const struct value *value = settings_find(given, declaration->key);
-    struct param param = {declaration, .has_value = value || fallback->json};
+    struct param param = {declaration, .given = value != NULL, .has_value = value || fallback->json};
     if (value)
         param.value = *value;
     else if (fallback->json && !json_read_value(fallback->json, &param.value, r->err))
@@ -194,7 +196,7 @@ static bool resolve_variant(struct resolver *r, const struct settings *given)
 {
     const struct value *value = settings_find(given, VARIANT_PARAM);
     const struct field declaration = {.parent = &r->root, .key = VARIANT_PARAM};
-    const struct param param = {&declaration, value ? *value : (struct value){0}, value != NULL};
+    const struct param param = {&declaration, value ? *value : (struct value){0}, .has_value = value != NULL};
     return choose(r, &param, &r->variants, &r->variant) && define_choice(r, &declaration, &r->variant);
 }
 
