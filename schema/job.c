@@ -1,0 +1,56 @@
+/* Reads and writes a job's JSON form. */
+#include "schema/job.h"
+
+#include "schema/gpu.h"
+#include "schema/job_members.h"
+
+enum { PRIORITY_MAX = 1000 };
+
+bool job_options_read(const cJSON *object, struct job_options *options, struct error *err)
+{
+    g_autofree char *mode = NULL;
+    return member_text(object, "mode", &mode, err) &&
+           (mode_find(mode ? mode : "fast", &options->mode, err) || error_prefix(err, "mode")) &&
+           member_integer(object, "priority", -PRIORITY_MAX, PRIORITY_MAX, &options->priority, err);
+}
+
+void job_options_add_to_json(const struct job_options *options, cJSON *object)
+{
+    cJSON_AddStringToObject(object, "mode", mode_name(options->mode));
+    cJSON_AddNumberToObject(object, "priority", (double)options->priority);
+}
+
+static bool read_config(const cJSON *json, struct config *config, struct error *err)
+{
+    struct settings set = {0};
+    const bool ok = (gpu_read(member_get(json, "gpu"), config, err) || error_prefix(err, "gpu")) &&
+                    member_settings(json, "set", &set, err) &&
+                    (config_apply(config, &set, err) || error_prefix(err, "set"));
+    settings_free(&set);
+    return ok;
+}
+
+bool job_spec_read(const cJSON *json, struct job_spec *spec, struct error *err)
+{
+    static const char *const keys[] = {"gpu", "set", "workload", "params", "mode", "priority", NULL};
+    *spec = (struct job_spec){0};
+    return json_check_keys(json, keys, err) && read_config(json, &spec->config, err) &&
+           member_require(json, "workload", err) && member_text(json, "workload", &spec->workload, err) &&
+           member_settings(json, "params", &spec->params, err) && job_options_read(json, &spec->options, err);
+}
+
+cJSON *job_spec_to_json(const struct job_spec *spec)
+{
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddItemToObject(json, "gpu", gpu_to_json(&spec->config));
+    cJSON_AddStringToObject(json, "workload", spec->workload);
+    cJSON_AddItemToObject(json, "params", json_from_settings(&spec->params));
+    job_options_add_to_json(&spec->options, json);
+    return json;
+}
+
+void job_spec_free(struct job_spec *spec)
+{
+    g_clear_pointer(&spec->workload, g_free);
+    settings_free(&spec->params);
+}

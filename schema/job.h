@@ -1,0 +1,27 @@
+/* A job: one workload on one GPU. Users submit this form, and workers are leased it. */
+#pragma once
+
+#include "schema/json.h"
+#include "schema/plan.h"
+
+/* How to run: what a job and a sweep both may say. */
+struct job_options {
+    enum mode mode;
+    int64_t priority; /* higher goes first */
+};
+
+struct job_spec {
+    struct config config;
+    char *workload; /* a built-in's name, or an upload's name or id */
+    struct settings params;
+    struct job_options options;
+};
+
+/* Reads the members "mode" and "priority". */
+bool job_options_read(const cJSON *object, struct job_options *options, struct error *err);
+void job_options_add_to_json(const struct job_options *options, cJSON *object);
+
+/* Free the spec even after a failure. */
+bool job_spec_read(const cJSON *json, struct job_spec *spec, struct error *err);
+cJSON *job_spec_to_json(const struct job_spec *spec);
+void job_spec_free(struct job_spec *spec);

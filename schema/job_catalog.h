@@ -1,0 +1,24 @@
+/* Turns jobs into plans, keeping the workloads and blobs that it has fetched. The server's fetches from its store, and
+ * a worker's from the server; neither ever takes a name for a path. A catalog belongs to one thread. */
+#pragma once
+
+#include "schema/job.h"
+#include "schema/workload.h"
+
+struct catalog_origin {
+    GBytes *(*workload_file)(void *context, const char *workload, struct error *err);
+    GBytes *(*blob)(void *context, const char *hash, struct error *err);
+    void *context;
+    const struct asset_source *builtin_assets; /* for names that are not hashes */
+};
+
+struct catalog;
+
+struct catalog *catalog_new(struct catalog_origin origin);
+void catalog_free(struct catalog *catalog);
+
+/* The catalog owns the workload. NULL on error. */
+const struct workload *catalog_workload(struct catalog *catalog, const char *workload, struct error *err);
+
+/* The plan's code and data last until the next call. */
+bool catalog_resolve(struct catalog *catalog, const struct job_spec *spec, struct plan *plan, struct error *err);

@@ -1,0 +1,291 @@
+/* Reads and writes sweep files, and makes their jobs. */
+#include "schema/sweep.h"
+
+#include "schema/gpu.h"
+#include "schema/job_members.h"
+#include "schema/suggest.h"
+
+/* Keys of the sweep file that nothing acts on. To ignore one would answer another question than the user's. */
+static bool refuse_unsupported(const cJSON *json, const char *const *keys, struct error *err)
+{
+    for (; *keys; keys++)
+        if (json_get(json, *keys))
+            return error_set(err, ERR_INVALID, "%s: is not supported yet", *keys);
+    return true;
+}
+
+static bool read_sampler(const cJSON *json, struct error *err)
+{
+    static const char *const samplers[] = {"grid", "random", "lhs", "search", NULL};
+    g_autofree char *name = NULL;
+    int sampler = 0;
+    if (!member_text(json, "sampler", &name, err))
+        return false;
+    if (name && !choice_find("sampler", name, samplers, &sampler, err))
+        return error_prefix(err, "sampler");
+    return sampler == 0 ||
+           error_set(err, ERR_INVALID, "sampler: \"%s\" is not supported yet; use \"grid\"", samplers[sampler]);
+}
+
+static bool read_workload(const cJSON *json, struct sweep_workload *entry, struct error *err)
+{
+    static const char *const keys[] = {"workload", "params", "label", NULL};
+    static const char *const unsupported[] = {"weight", NULL};
+    if (cJSON_IsString(json)) {
+        entry->workload = g_strdup(json->valuestring);
+        return true;
+    }
+    if (!cJSON_IsObject(json))
+        return error_set(err, ERR_INVALID, "must be a workload's name, or an object with \"workload\"");
+    return refuse_unsupported(json, unsupported, err) && json_check_keys(json, keys, err) &&
+           member_require(json, "workload", err) && member_text(json, "workload", &entry->workload, err) &&
+           member_name(json, "label", &entry->label, err) && member_settings(json, "params", &entry->params, err);
+}
+
+static bool read_workloads(const cJSON *list, struct sweep *sweep, struct error *err)
+{
+    if (!cJSON_IsArray(list) || !list->child)
+        return error_set(err, ERR_INVALID, "workloads: must be a list of at least one workload");
+    for (const cJSON *item = list->child; item; item = item->next) {
+        if (sweep->workload_count == SWEEP_WORKLOADS_MAX)
+            return error_set(err, ERR_TOO_LARGE, "workloads: a sweep may have at most %d", SWEEP_WORKLOADS_MAX);
+        const size_t index = sweep->workload_count++;
+        struct sweep_workload *entry = &sweep->workloads[index];
+        if (!read_workload(item, entry, err))
+            return error_prefix(err, "workloads[%zu]", index);
+        for (size_t i = 0; entry->label && i < index; i++)
+            if (g_strcmp0(sweep->workloads[i].label, entry->label) == 0)
+                return error_set(err, ERR_INVALID, "workloads[%zu]: label: \"%s\" is used twice", index, entry->label);
+    }
+    return true;
+}
+
+static bool read_space(const cJSON *space, struct sweep *sweep, struct error *err)
+{
+    if (!cJSON_IsObject(space))
+        return error_set(err, ERR_INVALID, "space: must be an object with a member for each axis");
+    for (const cJSON *member = space->child; member; member = member->next) {
+        if (sweep->axis_count == SWEEP_AXES_MAX)
+            return error_set(err, ERR_TOO_LARGE, "space: a sweep may have at most %d axes", SWEEP_AXES_MAX);
+        if (!axis_read(member, &sweep->axes[sweep->axis_count++], err))
+            return false;
+    }
+    return true;
+}
+
+static bool count_designs(const cJSON *json, struct sweep *sweep, struct error *err)
+{
+    int64_t budget = 0;
+    if (!member_integer(json, "budget", 1, INT32_MAX, &budget, err))
+        return false;
+    double designs = 1;
+    for (size_t i = 0; i < sweep->axis_count; i++)
+        designs *= (double)sweep->axes[i].count;
+    if (budget)
+        designs = MIN(designs, (double)budget);
+    const double jobs = designs * (double)sweep->workload_count;
+    if (jobs > SWEEP_JOBS_MAX)
+        return error_set(err, ERR_TOO_LARGE, "space: makes %.15g jobs, and a sweep may have at most %d", jobs,
+                         SWEEP_JOBS_MAX);
+    sweep->designs = (int64_t)designs;
+    return true;
+}
+
+static const struct axis *gpu_axis(const struct sweep *sweep)
+{
+    for (size_t i = 0; i < sweep->axis_count; i++)
+        if (sweep->axes[i].kind == AXIS_GPU)
+            return &sweep->axes[i];
+    return NULL;
+}
+
+static size_t gpu_count(const struct sweep *sweep)
+{
+    const struct axis *axis = gpu_axis(sweep);
+    return axis ? axis->count : 1;
+}
+
+/* One of the sweep's GPUs, with "set" applied. */
+static bool base_config(const struct sweep *sweep, int gpu, struct config *config, struct error *err)
+{
+    const struct axis *axis = gpu_axis(sweep);
+    *config = sweep->gpu;
+    if (axis && gpu != AXIS_UNSET && !config_init(config, axis->values[gpu].text, err))
+        return false;
+    return config_apply(config, &sweep->set, err) || error_prefix(err, "set");
+}
+
+static bool check_gpu_value(struct axis *axis, size_t index, struct error *err)
+{
+    struct config config;
+    if (!axis->values[index].text)
+        return error_set(err, ERR_INVALID, "space.gpu: must hold the names of GPUs");
+    if (!config_init(&config, axis->values[index].text, err))
+        return error_prefix(err, "space.gpu");
+    axis_respell(axis, index, (struct value){.text = (char *)config.gpu});
+    return true;
+}
+
+/* A value that only some of the sweep's GPUs can take is allowed: the other designs become failed rows. */
+static bool check_config_value(const struct sweep *sweep, struct axis *axis, size_t index, struct error *err)
+{
+    for (size_t gpu = 0; gpu < gpu_count(sweep); gpu++) {
+        struct config config;
+        double number = 0;
+        if (!base_config(sweep, (int)gpu, &config, err) || !config_set(&config, axis->key, axis->values[index], err))
+            continue;
+        if (config_get(&config, axis->key, &number))
+            axis_respell(axis, index, (struct value){.number = number});
+        return true;
+    }
+    return error_prefix(err, "space");
+}
+
+static bool check_axes(struct sweep *sweep, enum axis_kind kind, struct error *err)
+{
+    for (struct axis *axis = sweep->axes; axis < sweep->axes + sweep->axis_count; axis++) {
+        if (axis->kind != kind)
+            continue;
+        for (size_t i = 0; i < axis->count; i++)
+            if (!(kind == AXIS_GPU ? check_gpu_value(axis, i, err) : check_config_value(sweep, axis, i, err)))
+                return false;
+        if (!axis_check_distinct(axis, err))
+            return false;
+    }
+    return true;
+}
+
+static bool check_set(const struct sweep *sweep, struct error *err)
+{
+    struct config config;
+    g_autoptr(cJSON) gpu = gpu_to_json(&sweep->gpu);
+    const cJSON *changes = json_get(gpu, "set");
+    if (gpu_axis(sweep) && changes && changes->child)
+        return error_set(err, ERR_INVALID, "gpu: the \"gpu\" axis would drop its changes; put them in \"set\"");
+    for (size_t i = 0; i < gpu_count(sweep); i++)
+        if (!base_config(sweep, (int)i, &config, err))
+            return false;
+    return true;
+}
+
+static bool read_sweep(const cJSON *json, struct sweep *sweep, struct error *err)
+{
+    static const char *const keys[] = {"name",    "gpu",    "set",  "workloads", "space",
+                                       "sampler", "budget", "mode", "priority",  NULL};
+    static const char *const unsupported[] = {"constraints", "objectives", "seed", "solve", "refine", NULL};
+    return refuse_unsupported(json, unsupported, err) && json_check_keys(json, keys, err) && read_sampler(json, err) &&
+           member_name(json, "name", &sweep->name, err) && job_options_read(json, &sweep->options, err) &&
+           (gpu_read(member_get(json, "gpu"), &sweep->gpu, err) || error_prefix(err, "gpu")) &&
+           member_settings(json, "set", &sweep->set, err) && read_workloads(json_get(json, "workloads"), sweep, err) &&
+           read_space(json_get(json, "space"), sweep, err) && count_designs(json, sweep, err) &&
+           check_axes(sweep, AXIS_GPU, err) && check_set(sweep, err) && check_axes(sweep, AXIS_CONFIG, err);
+}
+
+struct sweep *sweep_read(const cJSON *json, struct error *err)
+{
+    struct sweep *sweep = g_new0(struct sweep, 1);
+    if (read_sweep(json, sweep, err))
+        return sweep;
+    sweep_free(sweep);
+    return NULL;
+}
+
+struct sweep *sweep_parse(const char *text, size_t size, struct error *err)
+{
+    g_autoptr(cJSON) json = json_parse(text, size, err);
+    return json ? sweep_read(json, err) : NULL;
+}
+
+void sweep_free(struct sweep *sweep)
+{
+    for (size_t i = 0; i < sweep->workload_count; i++) {
+        g_free(sweep->workloads[i].workload);
+        g_free(sweep->workloads[i].label);
+        settings_free(&sweep->workloads[i].params);
+    }
+    for (size_t i = 0; i < sweep->axis_count; i++)
+        axis_free(&sweep->axes[i]);
+    settings_free(&sweep->set);
+    g_free(sweep->name);
+    g_free(sweep);
+}
+
+static cJSON *workload_to_json(const struct sweep_workload *entry)
+{
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddStringToObject(json, "workload", entry->workload);
+    if (entry->label)
+        cJSON_AddStringToObject(json, "label", entry->label);
+    cJSON_AddItemToObject(json, "params", json_from_settings(&entry->params));
+    return json;
+}
+
+cJSON *sweep_to_json(const struct sweep *sweep)
+{
+    cJSON *json = cJSON_CreateObject();
+    if (sweep->name)
+        cJSON_AddStringToObject(json, "name", sweep->name);
+    cJSON_AddItemToObject(json, "gpu", gpu_to_json(&sweep->gpu));
+    cJSON_AddItemToObject(json, "set", json_from_settings(&sweep->set));
+    cJSON *workloads = cJSON_AddArrayToObject(json, "workloads");
+    for (size_t i = 0; i < sweep->workload_count; i++)
+        cJSON_AddItemToArray(workloads, workload_to_json(&sweep->workloads[i]));
+    cJSON *space = cJSON_AddObjectToObject(json, "space");
+    for (const struct axis *axis = sweep->axes; axis < sweep->axes + sweep->axis_count; axis++) {
+        cJSON *values = cJSON_AddArrayToObject(space, axis->name);
+        for (size_t i = 0; i < axis->count; i++)
+            cJSON_AddItemToArray(values, json_from_value(axis->values[i]));
+    }
+    cJSON_AddNumberToObject(json, "budget", (double)sweep->designs);
+    job_options_add_to_json(&sweep->options, json);
+    return json;
+}
+
+unsigned sweep_archs(const struct sweep *sweep)
+{
+    unsigned archs = 0;
+    struct config config;
+    struct error unexpected;
+    for (size_t i = 0; i < gpu_count(sweep); i++)
+        if (base_config(sweep, (int)i, &config, &unexpected))
+            archs |= 1U << config.arch;
+    return archs;
+}
+
+bool axis_applies(const struct axis *axis, const struct workload *workload)
+{
+    return axis->kind != AXIS_PARAM || workload_has_param(workload, axis->key);
+}
+
+static bool axis_sets(const struct sweep *sweep, const struct design *design, const char *param)
+{
+    for (size_t i = 0; i < sweep->axis_count; i++)
+        if (sweep->axes[i].kind == AXIS_PARAM && design->at[i] != AXIS_UNSET && g_str_equal(sweep->axes[i].key, param))
+            return true;
+    return false;
+}
+
+bool sweep_job(const struct sweep *sweep, const struct design *design, size_t index, const struct workload *workload,
+               struct job_spec *spec, struct error *err)
+{
+    const struct sweep_workload *entry = &sweep->workloads[index];
+    const struct axis *gpus = gpu_axis(sweep);
+    *spec = (struct job_spec){.workload = g_strdup(entry->workload), .options = sweep->options};
+    if (!base_config(sweep, gpus ? design->at[gpus - sweep->axes] : AXIS_UNSET, &spec->config, err))
+        return false;
+    for (size_t i = 0; i < entry->params.count; i++) {
+        const struct setting *param = &entry->params.items[i];
+        if (!axis_sets(sweep, design, param->key) || !workload_has_param(workload, param->key))
+            settings_add(&spec->params, param->key, param->value);
+    }
+    for (size_t i = 0; i < sweep->axis_count; i++) {
+        const struct axis *axis = &sweep->axes[i];
+        if (design->at[i] == AXIS_UNSET || !axis_applies(axis, workload))
+            continue;
+        if (axis->kind == AXIS_PARAM)
+            settings_add(&spec->params, axis->key, axis->values[design->at[i]]);
+        else if (axis->kind == AXIS_CONFIG && !config_set(&spec->config, axis->key, axis->values[design->at[i]], err))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,127 @@
+/* Reads an axis's list or range into its values. */
+#include "schema/sweep_axis.h"
+
+#include "schema/config.h"
+#include "schema/job_members.h"
+
+#include <math.h>
+
+#define PARAM_PREFIX "param."
+
+static bool append(struct axis *axis, struct value value, struct error *err)
+{
+    if (axis->count == AXIS_VALUES_MAX)
+        return error_set(err, ERR_TOO_LARGE, "an axis may have at most %d values", AXIS_VALUES_MAX);
+    axis->values = g_renew(struct value, axis->values, axis->count + 1);
+    axis->values[axis->count++] = (struct value){.text = g_strdup(value.text), .number = value.number};
+    return true;
+}
+
+static bool read_list(const cJSON *list, struct axis *axis, struct error *err)
+{
+    struct value value;
+    for (const cJSON *item = list->child; item; item = item->next)
+        if (!json_read_value(item, &value, err) || !append(axis, value, err))
+            return false;
+    return axis->count || error_set(err, ERR_INVALID, "the list is empty");
+}
+
+static bool read_bound(const cJSON *range, const char *key, bool may_be_size, double *number, struct error *err)
+{
+    struct value value;
+    if (!member_require(range, key, err))
+        return false;
+    if (!json_read_value(json_get(range, key), &value, err))
+        return error_prefix(err, "%s", key);
+    return value_number(value, number, err) || (may_be_size && value_size(value, number, err)) ||
+           error_prefix(err, "%s", key);
+}
+
+/* 0.1 + 2 * 0.1 is meant as 0.3, and must find the result stored for 0.3. `scale` is the size of the terms. */
+static double nearest_decimal(double number, double scale)
+{
+    if (number == floor(number))
+        return number;
+    if (fabs(number) < scale * 1e-14)
+        return 0;
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    return g_ascii_strtod(g_ascii_formatd(text, sizeof text, "%.14g", number), NULL);
+}
+
+static bool read_range(const cJSON *range, struct axis *axis, struct error *err)
+{
+    static const char *const keys[] = {"min", "max", "step", "factor", NULL};
+    if (!json_check_keys(range, keys, err))
+        return false;
+    const bool linear = member_get(range, "step");
+    if (linear == (member_get(range, "factor") != NULL))
+        return error_set(err, ERR_INVALID, "a range needs either \"step\" or \"factor\"");
+    const bool sizes = axis->kind == AXIS_PARAM || config_key_is_size(axis->key);
+    double min = 0, max = 0, stride = 0;
+    if (!read_bound(range, "min", sizes, &min, err) || !read_bound(range, "max", sizes, &max, err) ||
+        !read_bound(range, linear ? "step" : "factor", sizes && linear, &stride, err))
+        return false;
+    if (max < min)
+        return error_set(err, ERR_INVALID, "max: is less than min");
+    if (linear && stride <= 0)
+        return error_set(err, ERR_INVALID, "step: must be above 0");
+    if (!linear && (stride <= 1 || min <= 0))
+        return error_set(err, ERR_INVALID, "a range by \"factor\" needs a factor above 1 and a min above 0");
+    for (int i = 0;; i++) {
+        const double number = i ? nearest_decimal(linear ? min + i * stride : min * pow(stride, i), fabs(min)) : min;
+        if (number > max)
+            return true;
+        if (!append(axis, (struct value){.number = number}, err))
+            return false;
+    }
+}
+
+bool axis_read(const cJSON *member, struct axis *axis, struct error *err)
+{
+    *axis = (struct axis){.name = g_strdup(member->string), .kind = AXIS_CONFIG};
+    axis->key = axis->name;
+    if (g_str_equal(axis->name, "gpu")) {
+        axis->kind = AXIS_GPU;
+    } else if (g_str_has_prefix(axis->name, PARAM_PREFIX)) {
+        axis->kind = AXIS_PARAM;
+        axis->key += strlen(PARAM_PREFIX);
+    } else if (!config_check_key(axis->key, err)) {
+        return error_prefix(err, "space");
+    }
+    bool ok = false;
+    if (cJSON_IsArray(member))
+        ok = read_list(member, axis, err);
+    else if (cJSON_IsObject(member) && axis->kind != AXIS_GPU)
+        ok = read_range(member, axis, err);
+    else
+        error_set(err, ERR_INVALID, "must be a list of values%s",
+                  axis->kind == AXIS_GPU ? "" : ", or a range with \"min\", \"max\", and \"step\" or \"factor\"");
+    return ok || error_prefix(err, "space.%s", axis->name);
+}
+
+void axis_free(struct axis *axis)
+{
+    for (size_t i = 0; i < axis->count; i++)
+        g_free(axis->values[i].text);
+    g_free(axis->values);
+    g_free(axis->name);
+}
+
+void axis_respell(struct axis *axis, size_t index, struct value value)
+{
+    char *text = g_strdup(value.text);
+    g_free(axis->values[index].text);
+    axis->values[index] = (struct value){.text = text, .number = value.number};
+}
+
+bool axis_check_distinct(const struct axis *axis, struct error *err)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (size_t i = 0; i < axis->count; i++) {
+        g_autoptr(cJSON) value = json_from_value(axis->values[i]);
+        char *text = json_print(value, false);
+        if (!g_hash_table_add(seen, text))
+            return error_set(err, ERR_INVALID, "space.%s: %s is there twice", axis->name, text);
+    }
+    return true;
+}

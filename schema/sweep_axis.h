@@ -1,0 +1,27 @@
+/* One axis of a sweep: what it varies, and its values. */
+#pragma once
+
+#include "schema/json.h"
+
+enum { AXIS_VALUES_MAX = 4096 };
+
+enum axis_kind { AXIS_GPU, AXIS_CONFIG, AXIS_PARAM };
+
+struct axis {
+    char *name; /* "gpu", a configuration key, or "param.NAME" */
+    enum axis_kind kind;
+    const char *key; /* the name without "param." */
+    struct value *values;
+    size_t count;
+};
+
+/* Reads a member of "space": a list, {"min", "max", "step"} or {"min", "max", "factor"}. What the values mean is left
+ * to the caller. Free the axis even after a failure. */
+bool axis_read(const cJSON *member, struct axis *axis, struct error *err);
+void axis_free(struct axis *axis);
+
+/* Gives a value its canonical spelling, which is copied. */
+void axis_respell(struct axis *axis, size_t index, struct value value);
+
+/* Refuses a value that is listed twice. */
+bool axis_check_distinct(const struct axis *axis, struct error *err);

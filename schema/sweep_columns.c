@@ -1,0 +1,91 @@
+/* Lists a sweep's columns, and flattens a result into them. */
+#include "schema/sweep_columns.h"
+
+#include "schema/describe.h"
+#include "schema/result.h"
+
+static const char *const main_metrics[] = {"time_us",     "tflops",       "mfma_utilization",
+                                           "l2_hit_rate", "hbm_gb_per_s", NULL};
+
+/* The first column of a name keeps it, so a workload's metric cannot hide one of the row's own. */
+static void add_column(cJSON *columns, const char *name, const char *kind, const char *unit, bool is_main)
+{
+    for (const cJSON *column = columns->child; column; column = column->next)
+        if (g_str_equal(json_get(column, "name")->valuestring, name))
+            return;
+    cJSON *column = cJSON_CreateObject();
+    cJSON_AddStringToObject(column, "name", name);
+    cJSON_AddStringToObject(column, "kind", kind);
+    cJSON_AddStringToObject(column, "unit", unit ? unit : "");
+    cJSON_AddBoolToObject(column, "main", is_main);
+    cJSON_AddItemToArray(columns, column);
+}
+
+static const char *param_unit(const cJSON *workloads, const char *name)
+{
+    const char *unit = NULL;
+    for (const cJSON *workload = workloads->child; workload && !unit; workload = workload->next)
+        unit = cJSON_GetStringValue(json_get(json_get(json_get(workload, "params"), name), "unit"));
+    return unit;
+}
+
+static void add_axis(cJSON *columns, const cJSON *workloads, const struct axis *axis)
+{
+    struct error unexpected;
+    g_autoptr(cJSON) key = axis->kind == AXIS_CONFIG ? describe_param(axis->key, &unexpected) : NULL;
+    const char *unit =
+        axis->kind == AXIS_PARAM ? param_unit(workloads, axis->key) : cJSON_GetStringValue(json_get(key, "unit"));
+    add_column(columns, axis->name, "axis", unit, true);
+}
+
+static void add_figures(cJSON *columns, const cJSON *workloads)
+{
+    for (const cJSON *workload = workloads->child; workload; workload = workload->next)
+        for (const cJSON *metric = json_get(workload, "metrics")->child; metric; metric = metric->next)
+            add_column(columns, metric->string, "metric", NULL, true);
+    for (const struct metric_def *def = metric_defs; def < metric_defs + METRIC_DEF_COUNT; def++)
+        add_column(columns, def->name, "metric", def->unit, g_strv_contains(main_metrics, def->name));
+    for (enum stall stall = 0; stall < STALL_COUNT; stall++) {
+        g_autofree char *name = g_strconcat(STALL_PREFIX, stall_name(stall), NULL);
+        add_column(columns, name, "stall", "share", false);
+    }
+}
+
+cJSON *sweep_columns(const struct sweep *sweep, const struct workload *const *workloads)
+{
+    static const char *const job_fields[] = {"state", "bottleneck", "error", "warnings", "mode", "model_version"};
+    g_autoptr(cJSON) descriptions = cJSON_CreateArray();
+    for (size_t i = 0; i < sweep->workload_count; i++)
+        cJSON_AddItemToArray(descriptions, workload_describe(workloads[i]));
+    cJSON *columns = cJSON_CreateArray();
+    add_column(columns, "job", "job", NULL, false);
+    add_column(columns, "design", "job", NULL, false);
+    add_column(columns, "workload", "job", NULL, sweep->workload_count > 1 || !sweep->axis_count);
+    for (size_t i = 0; i < sweep->axis_count; i++)
+        add_axis(columns, descriptions, &sweep->axes[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(job_fields); i++)
+        add_column(columns, job_fields[i], "job", NULL, false);
+    add_figures(columns, descriptions);
+    return columns;
+}
+
+static void copy_member(cJSON *figures, const char *name, const cJSON *member)
+{
+    if (member && !json_get(figures, name))
+        cJSON_AddItemToObject(figures, name, cJSON_Duplicate(member, true));
+}
+
+cJSON *sweep_figures(const cJSON *result)
+{
+    static const char *const copied[] = {"bottleneck", "warnings", "mode", "model_version"};
+    cJSON *figures = cJSON_CreateObject();
+    for (size_t i = 0; i < G_N_ELEMENTS(copied); i++)
+        copy_member(figures, copied[i], json_get(result, copied[i]));
+    for (const cJSON *metric = json_get(result, "metrics")->child; metric; metric = metric->next)
+        copy_member(figures, metric->string, metric);
+    for (const cJSON *stall = json_get(result, "stalls")->child; stall; stall = stall->next) {
+        g_autofree char *name = g_strconcat(STALL_PREFIX, stall->string, NULL);
+        copy_member(figures, name, stall);
+    }
+    return figures;
+}
