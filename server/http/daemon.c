@@ -1,0 +1,75 @@
+/* Opens the listening socket and gives it to libmicrohttpd. */
+#include "server/http/daemon.h"
+
+#include "server/http/dispatch.h"
+
+#include <errno.h>
+#include <netdb.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+enum { CONNECTIONS_MAX = 4096, IDLE_SECONDS = 30, FILES_PER_CONNECTION = 4 };
+
+static struct addrinfo *resolve(const char *listen, struct error *err)
+{
+    const char *colon = strrchr(listen, ':');
+    if (!colon || colon == listen || !g_ascii_string_to_unsigned(colon + 1, 10, 0, UINT16_MAX, NULL, NULL)) {
+        error_set(err, ERR_INVALID, "must be HOST:PORT, with a port in 0..65535");
+        return NULL;
+    }
+    const bool bracketed = listen[0] == '[' && colon[-1] == ']';
+    g_autofree char *host = g_strndup(listen + bracketed, colon - listen - 2 * bracketed);
+    const struct addrinfo hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
+    struct addrinfo *address = NULL;
+    const int status = getaddrinfo(host, colon + 1, &hints, &address);
+    if (status)
+        error_set(err, ERR_INVALID, "%s", gai_strerror(status));
+    return address;
+}
+
+static int open_socket(const struct addrinfo *address, struct error *err)
+{
+    const int on = 1;
+    const int fd = socket(address->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    if (fd >= 0 && setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) == 0 &&
+        bind(fd, address->ai_addr, address->ai_addrlen) == 0 && listen(fd, SOMAXCONN) == 0)
+        return fd;
+    error_set(err, ERR_SYSTEM, "%s", g_strerror(errno));
+    if (fd >= 0)
+        close(fd);
+    return -1;
+}
+
+static char *local_url(int fd)
+{
+    const struct endpoint at = socket_endpoint(fd);
+    if (strchr(at.ip, ':'))
+        return g_strdup_printf("http://[%s]:%u", g_str_equal(at.ip, "::") ? "::1" : at.ip, at.port);
+    return g_strdup_printf("http://%s:%u", g_str_equal(at.ip, "0.0.0.0") ? "127.0.0.1" : at.ip, at.port);
+}
+
+/* A connection may also need a reader's files, and the usual soft limit of 1,024 would be spent on idle sockets. */
+static unsigned raise_connection_limit(void)
+{
+    struct rlimit files = {0};
+    getrlimit(RLIMIT_NOFILE, &files);
+    files.rlim_cur = MAX(files.rlim_cur, MIN(files.rlim_max, (rlim_t)CONNECTIONS_MAX * FILES_PER_CONNECTION));
+    setrlimit(RLIMIT_NOFILE, &files);
+    return MIN(CONNECTIONS_MAX, files.rlim_cur / FILES_PER_CONNECTION);
+}
+
+bool daemon_start(struct server *server, struct error *err)
+{
+    struct addrinfo *address = resolve(server->options.listen, err);
+    const int fd = address ? open_socket(address, err) : -1;
+    g_clear_pointer(&address, freeaddrinfo);
+    if (fd < 0)
+        return error_prefix(err, "cannot listen on %s", server->options.listen);
+    server->url = local_url(fd);
+    server->daemon =
+        MHD_start_daemon(MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL,
+                         dispatch, server, MHD_OPTION_LISTEN_SOCKET, fd, MHD_OPTION_NOTIFY_COMPLETED,
+                         dispatch_completed, NULL, MHD_OPTION_CONNECTION_LIMIT, raise_connection_limit(),
+                         MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS, MHD_OPTION_END);
+    return server->daemon || error_set(err, ERR_SYSTEM, "the HTTP server cannot start");
+}

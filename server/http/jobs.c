@@ -1,0 +1,57 @@
+/* The routes of single jobs. */
+#include "server/http/reply.h"
+#include "server/http/routes.h"
+#include "server/submit.h"
+
+static bool reply_job(struct request *request, unsigned status, int64_t id, struct error *err)
+{
+    struct wait wait;
+    struct stored_job job = {0};
+    bool ok = wait_begin(request, &wait, err);
+    while (ok) {
+        stored_job_free(&job);
+        ok = store_read_job(request->server->store, id, &job, err);
+        if (!ok || job.finished || !wait_for_change(&wait))
+            break;
+    }
+    if (ok) {
+        cJSON *json = cJSON_CreateObject();
+        cJSON_AddNumberToObject(json, "id", (double)job.id);
+        cJSON_AddItemToObject(json, "sweep", job.sweep ? cJSON_CreateNumber((double)job.sweep) : cJSON_CreateNull());
+        cJSON_AddStringToObject(json, "state", job.state);
+        cJSON_AddBoolToObject(json, "cached", job.cached);
+        add_text_or_null(json, "error", job.error);
+        cJSON_AddRawToObject(json, "result", job.result ? job.result : "null");
+        reply_json(request, status, json);
+    }
+    stored_job_free(&job);
+    return ok;
+}
+
+bool job_submit(struct request *request, struct error *err)
+{
+    g_autoptr(cJSON) json = request_json(request, err);
+    if (!json)
+        return false;
+    struct job_spec spec;
+    int64_t id = 0;
+    const bool ok = job_spec_read(json, &spec, err) && submit_job(request->server->store, &spec, &id, err);
+    job_spec_free(&spec);
+    if (!ok || !reply_job(request, MHD_HTTP_CREATED, id, err))
+        return blame_body(err);
+    reply_location(request, "jobs", id);
+    return true;
+}
+
+bool job_show(struct request *request, struct error *err)
+{
+    int64_t id = 0;
+    return request_number(request, "job", &id, err) && reply_job(request, MHD_HTTP_OK, id, err);
+}
+
+bool job_cancel(struct request *request, struct error *err)
+{
+    int64_t id = 0;
+    return request_number(request, "job", &id, err) && store_cancel_job(request->server->store, id, err) &&
+           reply_job(request, MHD_HTTP_OK, id, err);
+}

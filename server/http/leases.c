@@ -1,0 +1,95 @@
+/* The routes that workers use, and the one that lists them. */
+#include "server/store/leases.h"
+#include "server/http/reply.h"
+#include "server/http/routes.h"
+#include "sim/mfmasim.h"
+
+/* Waiting workers only read, so an idle server commits nothing. */
+static GPtrArray *claim_when_queued(struct request *request, const struct claim *claim, struct error *err)
+{
+    const struct server *server = request->server;
+    struct wait wait;
+    if (!wait_begin(request, &wait, err))
+        return NULL;
+    GPtrArray *leases = store_claim(server->store, claim, server->options.lease_us, err);
+    while (leases && !leases->len && wait_for_change(&wait)) {
+        bool queued = false;
+        const bool ok = store_has_queued(server->store, &queued, err);
+        if (!ok || queued) {
+            g_ptr_array_unref(leases);
+            leases = ok ? store_claim(server->store, claim, server->options.lease_us, err) : NULL;
+        }
+    }
+    return leases;
+}
+
+static bool check_model(const struct claim *claim, struct error *err)
+{
+    return g_str_equal(claim->model_version, sim_model_version()) ||
+           error_set(err, ERR_FAILED, "model_version: the worker has %s and the server %s; run the same build on both",
+                     claim->model_version, sim_model_version());
+}
+
+bool lease_claim(struct request *request, struct error *err)
+{
+    g_autoptr(cJSON) body = request_json(request, err);
+    if (!body)
+        return false;
+    struct claim claim;
+    g_autoptr(GPtrArray) leases =
+        claim_read(body, &claim, err) && check_model(&claim, err) ? claim_when_queued(request, &claim, err) : NULL;
+    claim_free(&claim);
+    if (!leases)
+        return false;
+    cJSON *json = cJSON_CreateObject();
+    cJSON *items = cJSON_AddArrayToObject(json, "items");
+    for (unsigned i = 0; i < leases->len; i++)
+        cJSON_AddItemToArray(items, lease_to_json(leases->pdata[i]));
+    cJSON_AddNumberToObject(json, "lease_seconds", (double)request->server->options.lease_us / G_USEC_PER_SEC);
+    return reply_json(request, MHD_HTTP_OK, json);
+}
+
+bool lease_renew(struct request *request, struct error *err)
+{
+    const struct server *server = request->server;
+    g_autoptr(cJSON) body = request_json(request, err);
+    if (!body)
+        return false;
+    struct renewal renewal;
+    g_autoptr(GPtrArray) lost =
+        renewal_read(body, &renewal, err) ? store_renew(server->store, &renewal, server->options.lease_us, err) : NULL;
+    if (lost) {
+        cJSON *json = cJSON_CreateObject();
+        cJSON *tokens = cJSON_AddArrayToObject(json, "lost");
+        for (unsigned i = 0; i < lost->len; i++)
+            cJSON_AddItemToArray(tokens, cJSON_CreateString(lost->pdata[i]));
+        reply_json(request, MHD_HTTP_OK, json);
+    }
+    renewal_free(&renewal);
+    return lost != NULL;
+}
+
+bool lease_report(struct request *request, struct error *err)
+{
+    g_autoptr(cJSON) body = request_json(request, err);
+    g_autoptr(GPtrArray) reports = body ? reports_read(body, err) : NULL;
+    return reports && store_report(request->server->store, reports, err) &&
+           reply_json(request, MHD_HTTP_OK, cJSON_CreateObject());
+}
+
+static void add_worker(void *items, const struct stored_worker *worker)
+{
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddStringToObject(json, "name", worker->name);
+    cJSON_AddNumberToObject(json, "slots", (double)worker->slots);
+    cJSON_AddNumberToObject(json, "leases", (double)worker->leases);
+    add_time(json, "seen", worker->seen_us);
+    cJSON_AddItemToArray(items, json);
+}
+
+bool worker_list(struct request *request, struct error *err)
+{
+    g_autoptr(cJSON) items = cJSON_CreateArray();
+    return store_visit_workers(request->server->store, add_worker, items, err) &&
+           reply_list(request, g_steal_pointer(&items), err);
+}

@@ -1,0 +1,27 @@
+/* The server: the store, the scheduler and the HTTP interface, each on threads of its own. */
+#pragma once
+
+#include "server/store/store.h"
+
+/* The name of the worker that lives and dies with the server. */
+#define LOCAL_WORKER "local"
+
+/* The strings must outlive the server. */
+struct server_options {
+    const char *listen; /* HOST:PORT; port 0 picks a free one */
+    const char *token;  /* the administrator's */
+    const char *secret; /* proves to clients that this is the server whose token they found */
+    int64_t lease_us;
+};
+
+struct server {
+    struct server_options options;
+    struct store *store;
+    char *url; /* reaches it from this machine */
+    struct scheduler *scheduler;
+    struct MHD_Daemon *daemon;
+};
+
+/* The caller closes the store after server_stop. NULL on error. */
+struct server *server_start(struct store *store, const struct server_options *options, struct error *err);
+void server_stop(struct server *server);

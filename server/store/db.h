@@ -1,0 +1,62 @@
+/* One SQLite connection with cached statements, for the files of this folder alone.
+ * The first failure sticks and makes later statements do nothing, so callers check once, when the transaction ends. */
+#pragma once
+
+#include "schema/error.h"
+
+#include <glib.h>
+#include <sqlite3.h>
+#include <stdint.h>
+
+struct db {
+    sqlite3 *handle;
+    GHashTable *statements; /* by the address of their text, which must be static */
+    struct error failure;
+};
+
+struct sql_arg {
+    int type; /* SQLITE_INTEGER, SQLITE_TEXT, SQLITE_BLOB or SQLITE_NULL; 0 ends a list */
+    int64_t number;
+    const void *data;
+};
+
+#define SQL_INT(value) {.type = SQLITE_INTEGER, .number = (int64_t)(value)}
+#define SQL_ID(id) {.type = (id) ? SQLITE_INTEGER : SQLITE_NULL, .number = (id)}
+#define SQL_TEXT(text) {.type = SQLITE_TEXT, .data = (text)}
+#define SQL_BLOB(bytes, size) {.type = SQLITE_BLOB, .number = (int64_t)(size), .data = (bytes)}
+
+/* Never NULL: a connection that could not be opened has failed. */
+struct db *db_open(const char *path, int flags);
+void db_close(struct db *db);
+
+/* Runs statements that take no arguments and are not worth caching. */
+void db_script(struct db *db, const char *sql);
+
+/* Binds ?1, ?2 and so on. The arguments' memory must last until db_finish_statements. */
+sqlite3_stmt *db_bind(struct db *db, const char *sql, const struct sql_arg *args);
+#define db_query(db, sql, ...) db_bind(db, sql, (const struct sql_arg[]){__VA_ARGS__ __VA_OPT__(, ){0}})
+
+/* True while there is another row. */
+bool db_step(struct db *db, sqlite3_stmt *statement);
+
+/* The first column of the first row, or 0. */
+int64_t db_first_int(struct db *db, sqlite3_stmt *statement);
+
+/* The first column of every row, as int64_t. */
+GArray *db_collect_ids(struct db *db, sqlite3_stmt *rows);
+
+#define db_run(db, ...) ((void)db_step(db, db_query(db, __VA_ARGS__)))
+#define db_int(db, ...) db_first_int(db, db_query(db, __VA_ARGS__))
+#define db_ids(db, ...) db_collect_ids(db, db_query(db, __VA_ARGS__))
+
+/* Fails the transaction for a reason of the caller's, unless it has failed already. */
+#define db_refuse(db, ...) ((void)((db)->failure.code || error_set(&(db)->failure, __VA_ARGS__)))
+
+/* Valid until the next step. */
+const char *db_text(sqlite3_stmt *row, int column);
+
+/* Abandons the rows that were not read, which would keep a transaction from ending. */
+void db_finish_statements(struct db *db);
+
+/* Moves the failure, if there is one, to *err. */
+bool db_take_status(struct db *db, struct error *err);

@@ -1,0 +1,46 @@
+/* Jobs: what users asked for. A job shares its run with every equal job. */
+#pragma once
+
+#include "schema/asset.h"
+#include "server/store/store.h"
+
+/* All strings are owned. A job that cannot run has an `error` and no `spec`. */
+struct new_job {
+    char *spec; /* what a worker is told */
+    char input_hash[HASH_TEXT_SIZE];
+    char *workload; /* a built-in's name or an upload's id */
+    const char *model_version;
+    int priority;
+    char *error;
+
+    /* Within a sweep: */
+    int64_t design;
+    char *label;
+    char *axes; /* a JSON object of the design's values */
+};
+
+void new_job_free(struct new_job *job);
+
+/* Adds a job of no sweep. It is done at once if the store has its result. */
+bool store_add_job(struct store *store, const struct new_job *job, int64_t *id, struct error *err);
+
+/* Adds the sweep's jobs from number `first` on. Does nothing if that is not where the sweep stands, as after a cancel.
+ */
+bool store_add_sweep_jobs(struct store *store, int64_t sweep, int64_t first, const struct new_job *jobs, size_t count,
+                          struct error *err);
+
+struct stored_job {
+    int64_t id;
+    int64_t sweep; /* or 0 */
+    char *state;
+    bool finished, cached;
+    char *result; /* JSON, or NULL */
+    char *error;  /* or NULL */
+};
+
+/* Fails with ERR_NOT_FOUND. */
+bool store_read_job(struct store *store, int64_t id, struct stored_job *job, struct error *err);
+void stored_job_free(struct stored_job *job);
+
+/* Does nothing to a job that has finished. */
+bool store_cancel_job(struct store *store, int64_t id, struct error *err);

@@ -1,0 +1,211 @@
+/* Checks submissions against their workloads' code, and stores them. */
+#include "server/submit.h"
+
+#include "schema/sweep_columns.h"
+#include "server/store/sweeps.h"
+#include "server/workloads.h"
+#include "sim/mfmasim.h"
+
+void describe_run(const struct job_spec *spec, const struct plan *plan, struct new_job *job)
+{
+    g_autoptr(cJSON) json = job_spec_to_json(spec);
+    job->spec = json_print(json, false);
+    job->workload = g_strdup(spec->workload);
+    job->model_version = sim_model_version();
+    job->priority = (int)spec->options.priority;
+    plan_hash(plan, &spec->config, spec->options.mode, job->model_version, job->input_hash);
+}
+
+static bool pin_workload(struct store *store, char **workload, struct error *err)
+{
+    char *id = workloads_find(store, *workload, err);
+    if (!id)
+        return false;
+    g_free(*workload);
+    *workload = id;
+    return true;
+}
+
+static bool make_checked_plan(struct catalog *catalog, const struct job_spec *spec, struct plan *plan,
+                              struct error *err)
+{
+    if (!catalog_resolve(catalog, spec, plan, err))
+        return false;
+    if (sim_check(&spec->config, plan, err))
+        return true;
+    plan_free(plan);
+    return false;
+}
+
+bool submit_job(struct store *store, struct job_spec *spec, int64_t *id, struct error *err)
+{
+    if (!pin_workload(store, &spec->workload, err))
+        return error_prefix(err, "workload");
+    struct catalog *catalog = workloads_catalog(store);
+    struct plan plan;
+    bool ok = make_checked_plan(catalog, spec, &plan, err);
+    if (ok) {
+        struct new_job job = {0};
+        describe_run(spec, &plan, &job);
+        ok = store_add_job(store, &job, id, err);
+        new_job_free(&job);
+        plan_free(&plan);
+    }
+    catalog_free(catalog);
+    return ok;
+}
+
+struct admission {
+    struct sweep *sweep;
+    struct catalog *catalog;
+    const struct workload *workloads[SWEEP_WORKLOADS_MAX];
+};
+
+static bool label_taken(const struct sweep *sweep, const char *label)
+{
+    for (size_t i = 0; i < sweep->workload_count; i++)
+        if (g_strcmp0(sweep->workloads[i].label, label) == 0)
+            return true;
+    return false;
+}
+
+static char *default_label(const struct sweep *sweep, const char *name)
+{
+    char *label = g_strdup(name);
+    for (int n = 2; label_taken(sweep, label); n++) {
+        g_free(label);
+        label = g_strdup_printf("%s-%d", name, n);
+    }
+    return label;
+}
+
+static bool find_workloads(struct store *store, struct admission *admission, struct error *err)
+{
+    struct sweep *sweep = admission->sweep;
+    for (size_t i = 0; i < sweep->workload_count; i++) {
+        struct sweep_workload *entry = &sweep->workloads[i];
+        if (pin_workload(store, &entry->workload, err))
+            admission->workloads[i] = catalog_workload(admission->catalog, entry->workload, err);
+        if (!admission->workloads[i])
+            return error_prefix(err, "workloads[%zu]", i);
+        if (!entry->label)
+            entry->label = default_label(sweep, workload_name(admission->workloads[i]));
+    }
+    return true;
+}
+
+/* A probe tries one value of one axis, or none, with the other axes all in one place. */
+enum others { OTHERS_FIRST, OTHERS_LAST, OTHERS_UNSET, OTHERS_COUNT };
+
+static struct design probe_design(const struct sweep *sweep, const struct axis *tried, size_t value, enum others others)
+{
+    struct design design = {0};
+    for (size_t i = 0; i < sweep->axis_count; i++) {
+        const struct axis *axis = &sweep->axes[i];
+        if (axis == tried)
+            design.at[i] = (int)value;
+        else if (axis->kind == AXIS_CONFIG || (axis->kind == AXIS_PARAM && others == OTHERS_UNSET))
+            design.at[i] = AXIS_UNSET;
+        else
+            design.at[i] = others == OTHERS_LAST ? (int)axis->count - 1 : 0;
+    }
+    return design;
+}
+
+static bool probe(struct admission *admission, size_t workload, struct axis *axis, size_t value, enum others others,
+                  struct error *err)
+{
+    const struct design design = probe_design(admission->sweep, axis, value, others);
+    struct job_spec spec;
+    struct plan plan;
+    const bool ok = sweep_job(admission->sweep, &design, workload, admission->workloads[workload], &spec, err) &&
+                    make_checked_plan(admission->catalog, &spec, &plan, err);
+    job_spec_free(&spec);
+    if (!ok)
+        return false;
+    const struct value *canonical = axis && axis->kind == AXIS_PARAM ? settings_find(&plan.params, axis->key) : NULL;
+    if (canonical)
+        axis_respell(axis, value, *canonical);
+    plan_free(&plan);
+    return true;
+}
+
+/* A value may be wrong only beside certain others, so it is refused only if every probe fails. The last probe has the
+ * least else in it, and so gives the plainest reason. */
+static bool check_value(struct admission *admission, size_t workload, struct axis *axis, size_t value,
+                        struct error *err)
+{
+    for (int others = 0; others < OTHERS_COUNT; others++)
+        if (probe(admission, workload, axis, value, others, err))
+            return true;
+    return error_prefix(err, "workloads[%zu]", workload);
+}
+
+static bool check_axis(struct admission *admission, struct axis *axis, struct error *err)
+{
+    bool used = false;
+    for (size_t w = 0; w < admission->sweep->workload_count; w++) {
+        if (!axis_applies(axis, admission->workloads[w]))
+            continue;
+        used = true;
+        for (size_t i = 0; i < axis->count; i++)
+            if (!check_value(admission, w, axis, i, err))
+                return error_prefix(err, "space.%s", axis->name);
+    }
+    if (used)
+        return axis_check_distinct(axis, err);
+    /* The first workload is asked for the parameter, since its refusal names the nearest one. */
+    struct job_spec spec = {.config = admission->sweep->gpu,
+                            .workload = g_strdup(admission->sweep->workloads[0].workload)};
+    struct plan plan;
+    settings_add(&spec.params, axis->key, axis->values[0]);
+    if (catalog_resolve(admission->catalog, &spec, &plan, err))
+        plan_free(&plan);
+    job_spec_free(&spec);
+    return error_prefix(err, "space.%s: no workload has this parameter", axis->name);
+}
+
+static bool check_workloads(struct admission *admission, struct error *err)
+{
+    struct sweep *sweep = admission->sweep;
+    for (size_t w = 0; w < sweep->workload_count; w++)
+        if (!check_value(admission, w, NULL, 0, err))
+            return false;
+    for (size_t i = 0; i < sweep->axis_count; i++)
+        if (sweep->axes[i].kind != AXIS_CONFIG && !check_axis(admission, &sweep->axes[i], err))
+            return false;
+    return true;
+}
+
+static char *default_name(const struct sweep *sweep)
+{
+    return g_strconcat(sweep->workloads[0].label, sweep->workload_count > 1 ? " and others" : "", NULL);
+}
+
+static bool keep_sweep(struct store *store, const struct admission *admission, int64_t *id, struct error *err)
+{
+    const struct sweep *sweep = admission->sweep;
+    g_autoptr(cJSON) definition = sweep_to_json(sweep);
+    g_autoptr(cJSON) columns = sweep_columns(sweep, admission->workloads);
+    struct stored_sweep stored = {.name = sweep->name ? g_strdup(sweep->name) : default_name(sweep),
+                                  .definition = json_print(definition, false),
+                                  .columns = json_print(columns, false),
+                                  .model_version = g_strdup(sim_model_version()),
+                                  .total = sweep->designs * (int64_t)sweep->workload_count};
+    const char *workloads[SWEEP_WORKLOADS_MAX + 1] = {0};
+    for (size_t i = 0; i < sweep->workload_count; i++)
+        workloads[i] = sweep->workloads[i].workload;
+    const bool ok = store_add_sweep(store, &stored, workloads, err);
+    *id = stored.id;
+    stored_sweep_free(&stored);
+    return ok;
+}
+
+bool submit_sweep(struct store *store, struct sweep *sweep, int64_t *id, struct error *err)
+{
+    struct admission admission = {.sweep = sweep, .catalog = workloads_catalog(store)};
+    const bool ok = find_workloads(store, &admission, err) && check_workloads(&admission, err) &&
+                    keep_sweep(store, &admission, id, err);
+    catalog_free(admission.catalog);
+    return ok;
+}

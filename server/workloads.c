@@ -1,0 +1,128 @@
+/* Finds and registers workloads. */
+#include "server/workloads.h"
+
+#include "schema/job_members.h"
+#include "schema/suggest.h"
+#include "schema/workload_assets.h"
+#include "server/store/uploads.h"
+#include "sim/mfmasim.h"
+
+static bool find_builtin(const char *name, struct sim_builtin *builtin)
+{
+    for (size_t i = 0; sim_builtin_at(i, builtin); i++)
+        if (g_ascii_strcasecmp(builtin->name, name) == 0)
+            return true;
+    return false;
+}
+
+static char *id_of(const char *file)
+{
+    char hash[HASH_TEXT_SIZE];
+    hash_bytes(file, strlen(file), hash);
+    return g_strconcat(ASSET_HASH_PREFIX, hash, NULL);
+}
+
+static void add_builtin_names(GPtrArray *names)
+{
+    struct sim_builtin builtin;
+    for (size_t i = 0; sim_builtin_at(i, &builtin); i++)
+        g_ptr_array_add(names, g_strdup(builtin.name));
+}
+
+static void explain_unknown(const char *name, struct error *err)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(0, g_free, true);
+    add_builtin_names(names);
+    suggest_list(err, "workload", name, (const char *const *)names->pdata);
+    error_set(err, ERR_NOT_FOUND, "%s, or upload one first", err->message);
+}
+
+char *workloads_find(struct store *store, const char *name, struct error *err)
+{
+    struct sim_builtin builtin;
+    if (find_builtin(name, &builtin))
+        return g_strdup(builtin.name);
+    g_autofree char *file = store_read_workload(store, name, err);
+    if (!file && err->code == ERR_NOT_FOUND)
+        explain_unknown(name, err);
+    return file ? id_of(file) : NULL;
+}
+
+GPtrArray *workloads_list(struct store *store, struct error *err)
+{
+    GPtrArray *uploads = store_list_workloads(store, err);
+    if (!uploads)
+        return NULL;
+    GPtrArray *ids = g_ptr_array_new_with_free_func(g_free);
+    add_builtin_names(ids);
+    g_ptr_array_extend_and_steal(ids, uploads);
+    return ids;
+}
+
+struct registration {
+    struct store *store;
+    GPtrArray *blobs;
+};
+
+static bool check_code(struct store *store, const char *hash, struct error *err)
+{
+    g_autoptr(GBytes) code = store_read_blob(store, hash, err);
+    enum arch arch;
+    return code && sim_code_arch(g_bytes_get_data(code, NULL), g_bytes_get_size(code), &arch, err);
+}
+
+static bool check_asset(void *context, const char *name, enum asset_kind kind, struct error *err)
+{
+    struct registration *registration = context;
+    const char *hash = asset_name_hash(name);
+    if (!hash)
+        return error_set(err, ERR_INVALID,
+                         "the server reads no files and compiles nothing: upload a code object or data to /blobs, "
+                         "and write \"" ASSET_HASH_PREFIX "HASH\" in place of \"%s\"",
+                         name);
+    g_ptr_array_add(registration->blobs, (char *)hash);
+    return kind == ASSET_CODE ? check_code(registration->store, hash, err)
+                              : store_has_blob(registration->store, hash, err);
+}
+
+static char *keep(struct store *store, const struct workload *workload, struct error *err)
+{
+    const cJSON *json = workload_json(workload);
+    g_autoptr(GPtrArray) blobs = g_ptr_array_new();
+    if (!workload_visit_assets(json, check_asset, &(struct registration){store, blobs}, err))
+        return NULL;
+    g_autofree char *file = json_print(json, false);
+    g_autofree char *id = id_of(file);
+    return store_add_workload(store, id, workload_name(workload), file, blobs, err) ? g_steal_pointer(&id) : NULL;
+}
+
+char *workloads_register(struct store *store, const cJSON *file, struct error *err)
+{
+    g_autofree char *name = NULL;
+    struct workload *workload = member_name(file, "name", &name, err) ? workload_read(file, "upload", err) : NULL;
+    if (!workload)
+        return NULL;
+    char *id = keep(store, workload, err);
+    workload_free(workload);
+    return id;
+}
+
+static GBytes *fetch_workload(void *store, const char *id, struct error *err)
+{
+    struct sim_builtin builtin;
+    if (find_builtin(id, &builtin))
+        return g_bytes_new_static(builtin.json, builtin.json_size);
+    char *file = store_read_workload(store, id, err);
+    return file ? g_bytes_new_take(file, strlen(file)) : NULL;
+}
+
+static GBytes *fetch_blob(void *store, const char *hash, struct error *err)
+{
+    return store_read_blob(store, hash, err);
+}
+
+struct catalog *workloads_catalog(struct store *store)
+{
+    return catalog_new((struct catalog_origin){
+        .workload_file = fetch_workload, .blob = fetch_blob, .context = store, .builtin_assets = &sim_builtin_assets});
+}
