@@ -25,7 +25,7 @@ LIBRARY_OBJECTS := $(call objects,$(filter-out cli/main.c,$(call sources,schema 
 .PHONY: all clean
 all: $(BUILD)/mfmasim
 
--include sim/build.mk web/build.mk tests/build.mk
+-include sim/build.mk web/build.mk tests/build.mk tests/e2e/build.mk
 
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)

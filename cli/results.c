@@ -1,0 +1,66 @@
+/* mfmasim results: prints the rows that a sweep has so far. */
+#include "cli/commands.h"
+#include "cli/options.h"
+#include "cli/progress.h"
+#include "cli/server_option.h"
+#include "cli/sweep_rows.h"
+#include "cli/sweep_table.h"
+#include "schema/suggest.h"
+
+enum format { FORMAT_TABLE, FORMAT_CSV, FORMAT_JSON };
+
+struct results_flags {
+    char *server, *format, *sort, *where;
+    gboolean pareto;
+};
+
+static bool print_results(struct client *client, const char *name, const struct results_flags *flags, struct error *err)
+{
+    static const char *const formats[] = {[FORMAT_TABLE] = "table", [FORMAT_CSV] = "csv", [FORMAT_JSON] = "json", NULL};
+    int format = FORMAT_TABLE;
+    if (flags->format && !choice_find("format", flags->format, formats, &format, err))
+        return error_prefix(err, "--format");
+    if (flags->where || flags->pareto)
+        return error_set(err, ERR_INVALID, "%s: is not supported yet", flags->where ? "--where" : "--pareto");
+    if (!g_ascii_string_to_unsigned(name, 10, 0, INT64_MAX, NULL, NULL))
+        return error_set(err, ERR_INVALID, "SWEEP is the number that `mfmasim sweep` printed, not \"%s\"", name);
+    g_autofree char *path = g_strconcat("/sweeps/", name, NULL);
+    g_autoptr(cJSON) sweep = client_get(client, path, err);
+    if (!sweep)
+        return false;
+    if (!sweep_is_done(sweep)) {
+        g_autofree char *progress = progress_text(sweep);
+        fprintf(stderr, "The sweep has not finished: %s\n", progress);
+    }
+    if (format == FORMAT_TABLE)
+        return sweep_table_print(client, sweep, name, flags->sort, err);
+    return (format == FORMAT_CSV ? sweep_rows_print_csv : sweep_rows_print_json)(client, name, flags->sort, err);
+}
+
+int command_results(int argc, char **argv)
+{
+    struct results_flags flags = {0};
+    const GOptionEntry entries[] = {
+        SERVER_OPTION_ENTRY(&flags.server),
+        {"format", 0, 0, G_OPTION_ARG_FILENAME, (void *)&flags.format, "table (the default), csv or json", "FORMAT"},
+        {"sort", 0, 0, G_OPTION_ARG_FILENAME, (void *)&flags.sort, "Order by a column; -KEY for descending", "KEY"},
+        {"where", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, (void *)&flags.where, NULL, NULL},
+        {"pareto", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &flags.pareto, NULL, NULL},
+        G_OPTION_ENTRY_NULL,
+    };
+    const struct usage usage = {"SWEEP", "Print a sweep's results.", 1, 1, entries};
+    g_auto(GStrv) operands = NULL;
+    int status = EXIT_SUCCESS;
+    if (options_parse(&usage, argc, argv, &operands, &status)) {
+        struct error err;
+        struct client *client = client_new(flags.server, &err);
+        if (!client || !print_results(client, operands[0], &flags, &err))
+            status = report_error(&err);
+        g_clear_pointer(&client, client_free);
+    }
+    g_free(flags.server);
+    g_free(flags.format);
+    g_free(flags.sort);
+    g_free(flags.where);
+    return status;
+}

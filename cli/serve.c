@@ -1,0 +1,112 @@
+/* mfmasim serve: the server, and the local worker beside it. */
+#include "cli/commands.h"
+#include "cli/local_worker.h"
+#include "cli/options.h"
+#include "schema/job_lease.h"
+#include "server/token.h"
+#include "worker/discovery.h"
+
+#include <glib-unix.h>
+#include <stdio.h>
+
+enum { LEASE_SECONDS_DEFAULT = 30, LEASE_SECONDS_MAX = 3600 };
+
+struct serve_options {
+    char *database, *listen;
+    int workers;
+    double lease_seconds;
+    struct limit_options limits;
+};
+
+static gboolean on_stop_signal(void *loop)
+{
+    g_main_loop_quit(loop);
+    return G_SOURCE_CONTINUE;
+}
+
+static void print_links(const struct server *server)
+{
+    g_autofree char *token = g_uri_escape_string(server->options.token, NULL, false);
+    printf("Listening on %s\nDashboard: %s/#token=%s\n", server->url, server->url, token);
+    fflush(stdout);
+}
+
+static void serve_until_stopped(struct server *server, int workers, const struct slot_limits *limits)
+{
+    g_autoptr(GMainLoop) loop = g_main_loop_new(NULL, false);
+    g_unix_signal_add(SIGINT, on_stop_signal, loop);
+    g_unix_signal_add(SIGTERM, on_stop_signal, loop);
+    struct local_worker *worker = workers ? local_worker_start(server, workers, limits) : NULL;
+    print_links(server);
+    g_main_loop_run(loop);
+    g_clear_pointer(&worker, local_worker_stop);
+}
+
+/* The store is open, so no other server is using the token's file or the note. */
+static bool serve_store(struct store *store, const struct serve_options *options, const struct slot_limits *limits,
+                        struct error *err)
+{
+    g_autofree char *token = admin_token(options->database, err);
+    g_autofree char *secret = service_new_secret();
+    if (!token || !discovery_publish(options->database, token, secret, err))
+        return false;
+    const struct server_options settings = {.listen = options->listen ? options->listen : SERVICE_DEFAULT_ADDRESS,
+                                            .token = token,
+                                            .secret = secret,
+                                            .lease_us = (int64_t)(options->lease_seconds * G_USEC_PER_SEC)};
+    struct server *server = server_start(store, &settings, err);
+    const bool started = server != NULL;
+    if (started) {
+        serve_until_stopped(server, options->workers, limits);
+        server_stop(server);
+    }
+    discovery_withdraw(options->database);
+    return started;
+}
+
+static bool serve(struct serve_options *options, struct error *err)
+{
+    struct slot_limits limits;
+    if (!number_check_range(options->workers, 0, WORKER_SLOTS_MAX, false, err))
+        return error_prefix(err, "--workers");
+    if (!number_check_range(options->lease_seconds, 1, LEASE_SECONDS_MAX, false, err))
+        return error_prefix(err, "--lease-seconds");
+    if (!limit_options_read(&options->limits, options->workers, &limits, err))
+        return false;
+    if (!options->database)
+        options->database = state_path("mfmasim.db");
+    struct store *store = make_parent_folder(options->database, err) ? store_open(options->database, err) : NULL;
+    if (!store)
+        return false;
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN); /* a database at the limit on file size is a full disk, not the end of the server */
+    const bool ok = serve_store(store, options, &limits, err);
+    store_close(store);
+    return ok;
+}
+
+int command_serve(int argc, char **argv)
+{
+    struct serve_options options = {.workers = (int)uv_available_parallelism(), .lease_seconds = LEASE_SECONDS_DEFAULT};
+    const GOptionEntry entries[] = {
+        {"db", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options.database,
+         "The database (default: $XDG_STATE_HOME/mfmasim/mfmasim.db)", "FILE"},
+        {"listen", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options.listen,
+         "The address; port 0 picks a free one (default: " SERVICE_DEFAULT_ADDRESS ")", "HOST:PORT"},
+        {"workers", 0, 0, G_OPTION_ARG_INT, &options.workers, "Jobs to run at once here (default: one per core)", "N"},
+        {"lease-seconds", 0, 0, G_OPTION_ARG_DOUBLE, &options.lease_seconds,
+         "How long a silent worker keeps its jobs (default: 30)", "SECONDS"},
+        LIMIT_OPTION_ENTRIES(&options.limits),
+        G_OPTION_ENTRY_NULL,
+    };
+    const struct usage usage = {"", "Serve the API and the dashboard, and run jobs.", 0, 0, entries};
+    g_auto(GStrv) operands = NULL;
+    int status = EXIT_SUCCESS;
+    struct error err;
+    if (options_parse(&usage, argc, argv, &operands, &status) && !serve(&options, &err))
+        status = report_error(&err);
+    g_free(options.database);
+    g_free(options.listen);
+    limit_options_free(&options.limits);
+    return status;
+}

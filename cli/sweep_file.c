@@ -1,0 +1,93 @@
+/* Paths in a sweep file are relative to it. The server never sees one. */
+#include "cli/sweep_file.h"
+
+#include "cli/files.h"
+#include "cli/listing.h"
+#include "cli/load.h"
+#include "schema/service.h"
+#include "schema/workload_assets.h"
+
+struct upload {
+    struct client *client;
+    const struct asset_source *assets;
+};
+
+static char *upload_asset(void *context, const char *name, enum asset_kind kind, enum arch arch, struct error *err)
+{
+    const struct upload *upload = context;
+    struct asset asset;
+    char limit[SIZE_TEXT_MAX];
+    if (asset_name_hash(name))
+        return g_strdup(name);
+    if (!upload->assets->open(upload->assets->context, name, kind, arch, &asset, err))
+        return NULL;
+    if ((int64_t)asset.size > BLOB_BYTES_MAX) {
+        error_set(err, ERR_TOO_LARGE, "%s: an upload may be at most %s", name, size_format(BLOB_BYTES_MAX, limit));
+        return NULL;
+    }
+    g_autoptr(cJSON) blob = client_post_bytes(upload->client, "/blobs", asset.data, asset.size, err);
+    return blob ? g_strdup(listing_text(blob, "id")) : NULL;
+}
+
+static bool upload_workload(struct client *client, const struct loaded_workload *loaded, unsigned archs, char **id,
+                            struct error *err)
+{
+    g_autoptr(cJSON) file = cJSON_Duplicate(workload_json(loaded->workload), true);
+    if (!workload_rename_assets(file, archs, upload_asset, &(struct upload){client, &loaded->assets}, err))
+        return false;
+    g_autoptr(cJSON) registered = client_post(client, "/workloads", file, err);
+    if (!registered)
+        return false;
+    g_free(*id);
+    *id = g_strdup(listing_text(registered, "id"));
+    return true;
+}
+
+/* Any other name is left for the server to look up. */
+static bool names_file(const char *name, const char *directory)
+{
+    g_autofree char *path = file_path(directory, name);
+    return strchr(name, '/') || file_has_extension(name, ".json") || g_file_test(path, G_FILE_TEST_IS_REGULAR);
+}
+
+static bool upload_workloads(struct client *client, struct sweep *sweep, const char *directory, struct error *err)
+{
+    for (size_t i = 0; i < sweep->workload_count; i++) {
+        char **name = &sweep->workloads[i].workload;
+        if (!names_file(*name, directory))
+            continue;
+        struct loaded_workload loaded;
+        if (!load_workload(*name, directory, &loaded, err))
+            return error_prefix(err, "workloads[%zu]", i);
+        const bool ok = loaded.builtin || upload_workload(client, &loaded, sweep_archs(sweep), name, err);
+        loaded_workload_free(&loaded);
+        if (!ok)
+            return error_prefix(err, "%s", *name);
+    }
+    return true;
+}
+
+static bool inline_gpu_file(cJSON *json, const char *directory, struct error *err)
+{
+    const char *name = cJSON_GetStringValue(json_get(json, "gpu"));
+    struct config preset;
+    if (!name || config_init(&preset, name, err) || !names_file(name, directory))
+        return true;
+    g_autofree char *path = file_path(directory, name);
+    cJSON *gpu = load_json(path, err);
+    return gpu ? cJSON_ReplaceItemInObjectCaseSensitive(json, "gpu", gpu) : error_prefix(err, "gpu");
+}
+
+struct sweep *sweep_file_upload(struct client *client, const char *path, struct error *err)
+{
+    g_autoptr(cJSON) json = load_json(path, err);
+    if (!json)
+        return NULL;
+    g_autofree char *directory = g_path_get_dirname(path);
+    struct sweep *sweep = inline_gpu_file(json, directory, err) ? sweep_read(json, err) : NULL;
+    if (sweep && upload_workloads(client, sweep, directory, err))
+        return sweep;
+    g_clear_pointer(&sweep, sweep_free);
+    error_prefix(err, "%s", path);
+    return NULL;
+}

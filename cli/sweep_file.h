@@ -1,0 +1,9 @@
+/* A sweep file on this machine, made into one that the server can take. */
+#pragma once
+
+#include "schema/sweep.h"
+#include "worker/client.h"
+
+/* Reads the file and the GPU file that it may name. Compiles and uploads the workload files that it names, with their
+ * data, and puts their ids in their place. NULL on error. */
+struct sweep *sweep_file_upload(struct client *client, const char *path, struct error *err);

@@ -1,0 +1,178 @@
+/* A line has a design's axes, then either its main metrics, bottleneck and leading stalls, or why it failed. */
+#include "cli/sweep_table.h"
+
+#include "cli/listing.h"
+#include "cli/sweep_rows.h"
+#include "schema/service.h"
+#include "schema/sweep_columns.h"
+
+#include <math.h>
+
+enum { STALLS_SHOWN = 3, WARNINGS_SHOWN = 10 };
+
+struct column {
+    const char *name, *unit;
+    bool is_metric;
+    bool is_text; /* and so aligned left */
+    bool has_value;
+    size_t width;
+};
+
+struct table {
+    GArray *columns;
+    GPtrArray *lines;    /* each NULL-ended: the cells, then a remark. A failed job's has only the design's cells. */
+    GPtrArray *warnings; /* the first few distinct ones */
+    size_t rows_warned;
+};
+
+static size_t text_width(const char *text)
+{
+    size_t width = 0;
+    for (; *text; text = g_utf8_next_char(text)) {
+        const gunichar c = g_utf8_get_char(text);
+        width += g_unichar_iszerowidth(c) ? 0 : 1 + g_unichar_iswide(c);
+    }
+    return width;
+}
+
+static char *format_metric(double number, const char *unit)
+{
+    const double size = fabs(number);
+    if (g_str_equal(unit, "share"))
+        return g_strdup_printf("%.1f%%", 100 * number);
+    if (size && size < 0.01)
+        return g_strdup_printf("%.2e", number);
+    return g_strdup_printf("%.*f", size >= 1e4 ? 0 : size >= 100 ? 1 : size >= 1 ? 2 : 3, number);
+}
+
+static char *format_cell(struct column *column, const cJSON *value)
+{
+    char number[SIZE_TEXT_MAX];
+    if (!value || cJSON_IsNull(value))
+        return g_strdup("-");
+    column->is_text |= cJSON_IsString(value);
+    column->has_value |= !column->is_metric || value->valuedouble != 0 || cJSON_IsString(value);
+    if (column->is_metric && cJSON_IsNumber(value))
+        return format_metric(value->valuedouble, column->unit);
+    return service_printable(listing_value(value, g_str_equal(column->unit, "bytes"), number));
+}
+
+static int larger_first(const void *a, const void *b)
+{
+    const double first = (*(const cJSON *const *)a)->valuedouble, second = (*(const cJSON *const *)b)->valuedouble;
+    return (first < second) - (first > second);
+}
+
+/* Issuing is what a wavefront does when it is not stalled. */
+static char *leading_stalls(const cJSON *row)
+{
+    g_autoptr(GPtrArray) stalls = g_ptr_array_new();
+    for (cJSON *field = row->child; field; field = field->next)
+        if (g_str_has_prefix(field->string, STALL_PREFIX) && !g_str_equal(field->string, STALL_PREFIX "issuing") &&
+            field->valuedouble >= 0.005)
+            g_ptr_array_add(stalls, field);
+    g_ptr_array_sort(stalls, larger_first);
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (unsigned i = 0; i < MIN(stalls->len, STALLS_SHOWN); i++) {
+        const cJSON *stall = stalls->pdata[i];
+        g_string_append_printf(text, "%s%s %.0f%%", i ? ", " : "", stall->string + strlen(STALL_PREFIX),
+                               100 * stall->valuedouble);
+    }
+    return service_printable(text->str);
+}
+
+static void note_warnings(struct table *table, const cJSON *warnings)
+{
+    if (!warnings || !warnings->child)
+        return;
+    table->rows_warned++;
+    for (const cJSON *warning = warnings->child; warning && table->warnings->len < WARNINGS_SHOWN;
+         warning = warning->next) {
+        g_autofree char *text = service_printable(cJSON_IsString(warning) ? warning->valuestring : "");
+        if (!g_ptr_array_find_with_equal_func(table->warnings, text, g_str_equal, NULL))
+            g_ptr_array_add(table->warnings, g_steal_pointer(&text));
+    }
+}
+
+static void add_line(void *context, const cJSON *row)
+{
+    struct table *table = context;
+    const bool failed = g_str_equal(listing_text(row, "state"), "failed");
+    char **cells = g_new0(char *, table->columns->len + 2);
+    unsigned count = 0;
+    for (; count < table->columns->len; count++) {
+        struct column *column = &g_array_index(table->columns, struct column, count);
+        if (failed && column->is_metric)
+            break;
+        cells[count] = format_cell(column, json_get(row, column->name));
+        column->width = MAX(column->width, text_width(cells[count]));
+    }
+    g_autofree char *reason = service_printable(listing_text(row, "error"));
+    cells[count] = failed ? g_strconcat("failed: ", reason, NULL) : leading_stalls(row);
+    g_ptr_array_add(table->lines, cells);
+    note_warnings(table, json_get(row, "warnings"));
+}
+
+static void add_column(struct table *table, const char *name, const char *unit, bool is_metric)
+{
+    const struct column column = {
+        .name = name, .unit = unit, .is_metric = is_metric, .has_value = !is_metric, .width = text_width(name)};
+    g_array_append_val(table->columns, column);
+}
+
+/* The main columns, and any metric that the rows are sorted by. */
+static void choose_columns(struct table *table, const cJSON *columns, const char *sort)
+{
+    const char *sorted = sort ? sort + (*sort == '-') : "";
+    for (const cJSON *column = columns ? columns->child : NULL; column; column = column->next) {
+        const char *name = listing_text(column, "name"), *kind = listing_text(column, "kind");
+        const bool is_metric = g_str_equal(kind, "metric") || g_str_equal(kind, "stall");
+        if (cJSON_IsTrue(json_get(column, "main")) || (is_metric && g_str_equal(name, sorted)))
+            add_column(table, name, listing_text(column, "unit"), is_metric);
+    }
+    add_column(table, "bottleneck", "", true);
+}
+
+/* Metrics that are zero or absent all the way down say nothing about this sweep, and are left out. */
+static void print_line(const struct table *table, char *const *cells)
+{
+    g_autoptr(GString) line = g_string_new(NULL);
+    size_t i = 0;
+    for (; cells[i + 1]; i++) {
+        const struct column *column = &g_array_index(table->columns, struct column, i);
+        const int padding = (int)(column->width - text_width(cells[i]));
+        if (column->has_value)
+            g_string_append_printf(line, "%*s%s%*s  ", column->is_text ? 0 : padding, "", cells[i],
+                                   column->is_text ? padding : 0, "");
+    }
+    puts(g_strchomp(g_string_append(line, cells[i])->str));
+}
+
+static void print_table(const struct table *table)
+{
+    g_auto(GStrv) heading = g_new0(char *, table->columns->len + 2);
+    for (unsigned i = 0; i < table->columns->len; i++)
+        heading[i] = service_printable(g_array_index(table->columns, struct column, i).name);
+    heading[table->columns->len] = g_strdup("stalls");
+    print_line(table, heading);
+    for (unsigned i = 0; i < table->lines->len; i++)
+        print_line(table, table->lines->pdata[i]);
+    fflush(stdout);
+    if (table->rows_warned)
+        fprintf(stderr, "%zu of these results came with warnings:\n", table->rows_warned);
+    for (unsigned i = 0; i < table->warnings->len; i++)
+        fprintf(stderr, "  %s\n", (char *)table->warnings->pdata[i]);
+}
+
+bool sweep_table_print(struct client *client, const cJSON *sweep, const char *id, const char *sort, struct error *err)
+{
+    g_autoptr(GArray) columns = g_array_new(false, false, sizeof(struct column));
+    g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
+    g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+    struct table table = {.columns = columns, .lines = lines, .warnings = warnings};
+    choose_columns(&table, json_get(sweep, "columns"), sort);
+    if (!sweep_rows_visit(client, id, sort, add_line, &table, err))
+        return false;
+    print_table(&table);
+    return true;
+}

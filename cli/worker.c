@@ -1,0 +1,67 @@
+/* mfmasim worker: runs a server's jobs. With --child, which only a worker passes, it is the process inside one slot. */
+#include "worker/worker.h"
+#include "cli/commands.h"
+#include "cli/limit_options.h"
+#include "cli/options.h"
+#include "cli/server_option.h"
+#include "worker/child.h"
+#include "worker/simulate.h"
+
+#include <unistd.h>
+
+struct worker_flags {
+    char *server, *name;
+    int slots, parent;
+    gboolean is_slot;
+    struct limit_options limits;
+};
+
+static bool run_slot(const char *server, struct error *err)
+{
+    struct client *client = client_new(server, err);
+    if (!client)
+        return false;
+    signal(SIGINT, SIG_IGN); /* Ctrl-C is for the worker, which must not take it for a crash */
+    simulate_jobs(client, stdin, stdout);
+    client_free(client);
+    return true;
+}
+
+static bool run_worker(const struct worker_flags *flags, struct error *err)
+{
+    if (flags->parent && !die_with_parent(flags->parent))
+        return error_set(err, ERR_SYSTEM, "the parent process has gone");
+    signal(SIGPIPE, SIG_IGN);
+    if (flags->is_slot)
+        return run_slot(flags->server, err);
+    if (!number_check_range(flags->slots, 1, WORKER_SLOTS_MAX, false, err))
+        return error_prefix(err, "--slots");
+    g_autofree char *name = flags->name ? g_strdup(flags->name) : g_strdup_printf("%s:%d", g_get_host_name(), getpid());
+    struct worker_options options = {.server = flags->server, .name = name, .slots = flags->slots};
+    return limit_options_read(&flags->limits, flags->slots, &options.limits, err) && worker_run(&options, err);
+}
+
+int command_worker(int argc, char **argv)
+{
+    struct worker_flags flags = {.slots = (int)uv_available_parallelism()};
+    const GOptionEntry entries[] = {
+        SERVER_OPTION_ENTRY(&flags.server),
+        {"slots", 0, 0, G_OPTION_ARG_INT, &flags.slots, "Jobs to run at once (default: one per core)", "N"},
+        {"name", 0, 0, G_OPTION_ARG_FILENAME, (void *)&flags.name, "What the server calls it (default: HOST:PID)",
+         "NAME"},
+        LIMIT_OPTION_ENTRIES(&flags.limits),
+        {"child", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &flags.is_slot, NULL, NULL},
+        {PARENT_OPTION, 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_INT, &flags.parent, NULL, NULL},
+        G_OPTION_ENTRY_NULL,
+    };
+    const struct usage usage = {"", "Run a server's jobs until interrupted.", 0, 0, entries};
+    g_auto(GStrv) operands = NULL;
+    int status = EXIT_SUCCESS;
+    struct error err;
+    if (options_parse(&usage, argc, argv, &operands, &status) && !run_worker(&flags, &err))
+        status = report_error(&err);
+    g_free(flags.server);
+    g_free(flags.name);
+    limit_options_free(&flags.limits);
+    return status;
+}

@@ -1,0 +1,30 @@
+/* A blocking client of the server's API, for workers and commands. One thread uses it at a time.
+ *
+ * Paths start after /api/v1. A refusal comes back as the error that the server saw. ERR_SYSTEM means that the server
+ * could not be reached or was in trouble, so the same request may succeed later. */
+#pragma once
+
+#include "schema/json.h"
+
+#include <stdio.h>
+
+struct client;
+
+/* Where `url` is NULL, the server is MFMASIM_SERVER or else the default. The token is MFMASIM_TOKEN, or else found as
+ * discovery.h describes. NULL on error. */
+struct client *client_new(const char *url, struct error *err);
+void client_free(struct client *client);
+
+const char *client_url(const struct client *client);
+
+/* Makes the request under way, and every later one, fail within a second. Any thread may call it. */
+void client_abort(struct client *client);
+
+/* These give NULL on error. */
+cJSON *client_get(struct client *client, const char *path, struct error *err);
+cJSON *client_post(struct client *client, const char *path, const cJSON *body, struct error *err);
+cJSON *client_post_bytes(struct client *client, const char *path, const void *data, size_t size, struct error *err);
+GBytes *client_get_bytes(struct client *client, const char *path, struct error *err);
+
+/* Writes the body to `out` as it arrives. */
+bool client_download(struct client *client, const char *path, FILE *out, struct error *err);

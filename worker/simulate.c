@@ -1,0 +1,79 @@
+/* Runs one job after another. */
+#include "worker/simulate.h"
+
+#include "schema/job_catalog.h"
+#include "schema/job_lease.h"
+#include "sim/mfmasim.h"
+
+#include <stdlib.h>
+
+static GBytes *fetch_workload(void *client, const char *id, struct error *err)
+{
+    g_autofree char *escaped = g_uri_escape_string(id, NULL, false);
+    g_autofree char *path = g_strconcat("/workloads/", escaped, NULL);
+    g_autoptr(cJSON) workload = client_get(client, path, err);
+    if (!workload)
+        return NULL;
+    char *file = json_print(json_get(workload, "file"), false);
+    return g_bytes_new_take(file, strlen(file));
+}
+
+static GBytes *fetch_blob(void *client, const char *hash, struct error *err)
+{
+    g_autofree char *path = g_strconcat("/blobs/" ASSET_HASH_PREFIX, hash, NULL);
+    g_autoptr(GBytes) blob = client_get_bytes(client, path, err);
+    if (!blob)
+        return NULL;
+    char actual[HASH_TEXT_SIZE];
+    hash_bytes(g_bytes_get_data(blob, NULL), g_bytes_get_size(blob), actual);
+    if (g_str_equal(actual, hash))
+        return g_steal_pointer(&blob);
+    error_set(err, ERR_FAILED, "the server's copy of " ASSET_HASH_PREFIX "%s is damaged", hash);
+    return NULL;
+}
+
+static enum outcome run_plan(const struct job_spec *spec, const struct plan *plan, char **text, struct error *err)
+{
+    struct result result;
+    if (!sim_run(&spec->config, plan, &(struct sim_options){.mode = spec->options.mode}, &result, err))
+        return err->code == ERR_SYSTEM ? OUTCOME_CRASHED : OUTCOME_FAILED;
+    *text = result_print_json(&result, plan, &spec->config, false);
+    result_free(&result);
+    return OUTCOME_DONE;
+}
+
+static enum outcome run_job(struct catalog *catalog, const char *job, char **text, struct error *err)
+{
+    g_autoptr(cJSON) json = json_parse(job, strlen(job), err);
+    struct job_spec spec = {0};
+    struct plan plan;
+    enum outcome outcome = OUTCOME_FAILED;
+    if (json && job_spec_read(json, &spec, err) && catalog_resolve(catalog, &spec, &plan, err)) {
+        outcome = run_plan(&spec, &plan, text, err);
+        plan_free(&plan);
+    } else if (err->code == ERR_SYSTEM) {
+        /* The server is away, which is no fault of the job's. The pause keeps it from going round and round. */
+        g_usleep(G_USEC_PER_SEC);
+        outcome = OUTCOME_RETURNED;
+    }
+    job_spec_free(&spec);
+    return outcome;
+}
+
+void simulate_jobs(struct client *client, FILE *in, FILE *out)
+{
+    struct catalog *catalog = catalog_new((struct catalog_origin){
+        .workload_file = fetch_workload, .blob = fetch_blob, .context = client, .builtin_assets = &sim_builtin_assets});
+    char *job = NULL;
+    size_t capacity = 0;
+    while (getdelim(&job, &capacity, '\0', in) > 0) {
+        struct error err = {0};
+        g_autofree char *result = NULL;
+        const enum outcome outcome = run_job(catalog, job, &result, &err);
+        fprintf(out, "%c%s%c", OUTCOME_BYTE_ZERO + outcome, result ? result : err.message, '\0');
+        if (fflush(out) != 0)
+            break;
+    }
+    free(job);
+    catalog_free(catalog);
+}

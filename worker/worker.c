@@ -1,0 +1,322 @@
+/* The worker's event loop. Every event updates the state and then calls `advance`, which starts whatever can start.
+ *
+ * A lease moves from `waiting` to a slot, and its report from `outbox` to `sending`. It is renewed all the way, so a
+ * result that the server cannot take yet is not lost. */
+#include "worker/worker.h"
+
+#include "sim/mfmasim.h"
+#include "worker/lane.h"
+
+enum {
+    TICK_MS = 200,
+    HEARTBEAT_US_MAX = 2 * G_USEC_PER_SEC,
+    HEARTBEATS_PER_LEASE = 4,
+    LOOKAHEAD_US = 50000,            /* of short jobs are leased ahead, to hide the round trips */
+    WAITING_US_MAX = G_USEC_PER_SEC, /* after which such a lease goes back for others to take */
+    STOP_US_MAX = 3 * G_USEC_PER_SEC,
+    REPORT_BATCH_BYTES = 4 << 20,
+};
+
+enum { LANE_CLAIM, LANE_RENEW, LANE_REPORT, LANE_COUNT };
+
+struct worker {
+    const struct worker_options *options;
+    uv_loop_t loop;
+    uv_timer_t tick;
+    uv_signal_t signals[2];
+    struct lane lanes[LANE_COUNT];
+    struct slot_setup setup;
+    struct slot *slots, *slots_end;
+
+    GQueue waiting; /* of struct lease */
+    int64_t last_start_us;
+    int64_t job_us; /* how long the last job took, or 0 if that says nothing about the next */
+    GQueue outbox;  /* of struct report */
+    GPtrArray *sending;
+
+    int64_t heartbeat_us, last_renewal_us;
+    bool server_away;
+    int64_t stop_by_us; /* 0 until told to stop */
+    struct error failure;
+};
+
+static void hand_back(struct worker *worker, const struct lease *lease)
+{
+    g_queue_push_tail(&worker->outbox, report_new(lease->token, OUTCOME_RETURNED, NULL));
+}
+
+static void hand_back_waiting(struct worker *worker)
+{
+    for (struct lease *lease; (lease = g_queue_pop_head(&worker->waiting)); lease_free(lease))
+        hand_back(worker, lease);
+    worker->job_us = 0;
+}
+
+static void stop(struct worker *worker)
+{
+    if (worker->stop_by_us)
+        return;
+    worker->stop_by_us = g_get_monotonic_time() + STOP_US_MAX;
+    client_abort(worker->lanes[LANE_CLAIM].client);
+    client_abort(worker->lanes[LANE_RENEW].client);
+    for (struct slot *slot = worker->slots; slot < worker->slots_end; slot++) {
+        if (slot->lease)
+            hand_back(worker, slot->lease);
+        slot_stop(slot);
+    }
+}
+
+/* Returns how many slots stay idle. */
+static int fill_slots(struct worker *worker)
+{
+    int idle = 0;
+    for (struct slot *slot = worker->slots; slot < worker->slots_end; slot++) {
+        struct error err;
+        if (slot->lease)
+            continue;
+        if (worker->waiting.length && slot_start(slot, g_queue_peek_head(&worker->waiting), &err)) {
+            g_queue_pop_head(&worker->waiting);
+            worker->last_start_us = g_get_monotonic_time();
+            continue;
+        }
+        if (worker->waiting.length) {
+            service_log("%s", err.message);
+            hand_back_waiting(worker);
+            worker->lanes[LANE_CLAIM].resume_us = g_get_monotonic_time() + G_USEC_PER_SEC;
+        }
+        idle++;
+    }
+    return idle;
+}
+
+/* A claim that looks ahead does not wait: the jobs that came later might be long ones. */
+static void claim(struct worker *worker, int idle)
+{
+    const int64_t ahead = worker->job_us ? worker->options->slots * (LOOKAHEAD_US / worker->job_us) : 0;
+    const int64_t count = MIN(idle + ahead, CLAIM_COUNT_MAX) - worker->waiting.length;
+    if (count <= 0 || count < worker->waiting.length)
+        return;
+    const struct claim request = {.worker = (char *)worker->options->name,
+                                  .model_version = (char *)sim_model_version(),
+                                  .slots = worker->options->slots,
+                                  .count = count};
+    lane_post(&worker->lanes[LANE_CLAIM], ahead || worker->server_away ? "/leases" : "/leases?wait=20",
+              claim_to_json(&request));
+}
+
+static void send_reports(struct worker *worker)
+{
+    for (size_t bytes = 0; worker->outbox.length && bytes < REPORT_BATCH_BYTES;) {
+        struct report *report = g_queue_pop_head(&worker->outbox);
+        bytes += strlen(report->token) + (report->text ? strlen(report->text) : 0);
+        g_ptr_array_add(worker->sending, report);
+    }
+    if (worker->sending->len)
+        lane_post(&worker->lanes[LANE_REPORT], "/leases/report", reports_to_json(worker->sending));
+}
+
+static void renew(struct worker *worker)
+{
+    g_autoptr(GPtrArray) tokens = g_ptr_array_new();
+    for (struct slot *slot = worker->slots; slot < worker->slots_end; slot++)
+        if (slot->lease)
+            g_ptr_array_add(tokens, slot->lease->token);
+    for (const GList *link = worker->waiting.head; link; link = link->next)
+        g_ptr_array_add(tokens, ((struct lease *)link->data)->token);
+    for (const GList *link = worker->outbox.head; link; link = link->next)
+        g_ptr_array_add(tokens, ((struct report *)link->data)->token);
+    for (unsigned i = 0; i < worker->sending->len; i++)
+        g_ptr_array_add(tokens, ((struct report *)worker->sending->pdata[i])->token);
+    worker->last_renewal_us = g_get_monotonic_time();
+    if (tokens->len)
+        lane_post(&worker->lanes[LANE_RENEW], "/leases/renew",
+                  renewal_to_json(&(struct renewal){.worker = (char *)worker->options->name, .tokens = tokens}));
+}
+
+/* The loop ends once these handles are closed, the lanes are quiet and the slots' processes are reaped. */
+static void wind_down(struct worker *worker)
+{
+    const bool overdue = g_get_monotonic_time() > worker->stop_by_us;
+    const bool unreported = worker->outbox.length || worker->sending->len || worker->lanes[LANE_CLAIM].busy;
+    if ((unreported && !overdue) || uv_is_closing((uv_handle_t *)&worker->tick))
+        return;
+    client_abort(worker->lanes[LANE_REPORT].client);
+    uv_close((uv_handle_t *)&worker->tick, NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(worker->signals); i++)
+        uv_close((uv_handle_t *)&worker->signals[i], NULL);
+}
+
+static void advance(struct worker *worker)
+{
+    if (worker->stop_by_us) {
+        hand_back_waiting(worker);
+        wind_down(worker);
+    } else {
+        const int idle = fill_slots(worker);
+        if (lane_is_ready(&worker->lanes[LANE_CLAIM]))
+            claim(worker, idle);
+    }
+    if (lane_is_ready(&worker->lanes[LANE_REPORT]) && !uv_is_closing((uv_handle_t *)&worker->tick))
+        send_reports(worker);
+}
+
+/* Whether the request is worth sending again. The log gets a line when the server goes and one when it is back. */
+static bool server_is_away(struct worker *worker, const cJSON *reply, const struct error *err)
+{
+    const bool away = !reply && err->code == ERR_SYSTEM;
+    if (away != worker->server_away && !worker->stop_by_us)
+        service_log("%s%s", away ? "waiting for the server: " : "the server answers again", away ? err->message : "");
+    worker->server_away = away;
+    return away;
+}
+
+static bool take_leases(struct worker *worker, const cJSON *reply, struct error *err)
+{
+    const cJSON *items = json_get(reply, "items"), *seconds = json_get(reply, "lease_seconds");
+    if (!cJSON_IsArray(items) || !cJSON_IsNumber(seconds))
+        return error_set(err, ERR_FAILED, "the server's reply holds no leases");
+    worker->heartbeat_us = (int64_t)MIN(seconds->valuedouble * G_USEC_PER_SEC / HEARTBEATS_PER_LEASE, HEARTBEAT_US_MAX);
+    if (!items->child)
+        worker->job_us = 0;
+    for (const cJSON *item = items->child; item; item = item->next) {
+        struct lease *lease = lease_read(item, err);
+        if (!lease)
+            return false;
+        g_queue_push_tail(&worker->waiting, lease);
+    }
+    return true;
+}
+
+static void on_claimed(void *context, const cJSON *reply, const struct error *err)
+{
+    struct worker *worker = context;
+    if (!server_is_away(worker, reply, err)) {
+        if (!reply)
+            worker->failure = *err;
+        if (!reply || !take_leases(worker, reply, &worker->failure))
+            stop(worker);
+    }
+    advance(worker);
+}
+
+static void drop_lease(struct worker *worker, const char *token)
+{
+    for (struct slot *slot = worker->slots; slot < worker->slots_end; slot++)
+        if (slot->lease && g_strcmp0(slot->lease->token, token) == 0)
+            slot_stop(slot);
+    for (GList *link = worker->waiting.head; link; link = link->next) {
+        if (g_strcmp0(((struct lease *)link->data)->token, token) == 0) {
+            lease_free(link->data);
+            g_queue_delete_link(&worker->waiting, link);
+            return;
+        }
+    }
+}
+
+static void on_renewed(void *context, const cJSON *reply, const struct error *err)
+{
+    struct worker *worker = context;
+    server_is_away(worker, reply, err);
+    const cJSON *lost = json_get(reply, "lost");
+    for (const cJSON *token = lost ? lost->child : NULL; token; token = token->next)
+        drop_lease(worker, cJSON_GetStringValue(token));
+    advance(worker);
+}
+
+/* Reports that the server refuses are dropped. Their leases run out, and the cap on attempts ends the jobs. */
+static void on_reported(void *context, const cJSON *reply, const struct error *err)
+{
+    struct worker *worker = context;
+    const bool again = server_is_away(worker, reply, err);
+    if (!reply && !again)
+        service_log("the server refused a report: %s", err->message);
+    while (again && worker->sending->len)
+        g_queue_push_head(&worker->outbox, g_ptr_array_steal_index(worker->sending, worker->sending->len - 1));
+    g_ptr_array_set_size(worker->sending, 0);
+    advance(worker);
+}
+
+static void on_finished(void *context, struct report *report, int64_t elapsed_us)
+{
+    struct worker *worker = context;
+    if (report->outcome == OUTCOME_CRASHED)
+        service_log("%s", report->text);
+    worker->job_us = report->outcome == OUTCOME_DONE ? MAX(elapsed_us, 1) : 0;
+    g_queue_push_tail(&worker->outbox, report);
+    advance(worker);
+}
+
+static void on_tick(uv_timer_t *timer)
+{
+    struct worker *worker = timer->data;
+    for (struct slot *slot = worker->slots; slot < worker->slots_end; slot++)
+        slot_enforce_limits(slot);
+    const int64_t now_us = g_get_monotonic_time();
+    if (now_us - worker->last_start_us > WAITING_US_MAX)
+        hand_back_waiting(worker);
+    if (!worker->stop_by_us && now_us - worker->last_renewal_us >= worker->heartbeat_us &&
+        lane_is_ready(&worker->lanes[LANE_RENEW]))
+        renew(worker);
+    advance(worker);
+}
+
+static void on_signal(uv_signal_t *handle, int signal)
+{
+    (void)signal;
+    stop(handle->data);
+    advance(handle->data);
+}
+
+static bool open_lanes(struct worker *worker, struct error *err)
+{
+    static lane_callback *const callbacks[] = {
+        [LANE_CLAIM] = on_claimed, [LANE_RENEW] = on_renewed, [LANE_REPORT] = on_reported};
+    for (int i = 0; i < LANE_COUNT; i++) {
+        struct client *client = client_new(worker->options->server, err);
+        if (!client)
+            return false;
+        worker->lanes[i] =
+            (struct lane){.loop = &worker->loop, .client = client, .done = callbacks[i], .context = worker};
+    }
+    return true;
+}
+
+static void run_loop(struct worker *worker)
+{
+    static const int signals[] = {SIGINT, SIGTERM};
+    worker->setup = (struct slot_setup){.loop = &worker->loop,
+                                        .server = client_url(worker->lanes[LANE_CLAIM].client),
+                                        .limits = worker->options->limits,
+                                        .finished = on_finished,
+                                        .context = worker};
+    for (struct slot *slot = worker->slots; slot < worker->slots_end; slot++)
+        slot->setup = &worker->setup;
+    uv_loop_init(&worker->loop);
+    uv_timer_init(&worker->loop, &worker->tick);
+    worker->tick.data = worker;
+    uv_timer_start(&worker->tick, on_tick, 0, TICK_MS);
+    for (size_t i = 0; i < G_N_ELEMENTS(signals); i++) {
+        uv_signal_init(&worker->loop, &worker->signals[i]);
+        worker->signals[i].data = worker;
+        uv_signal_start(&worker->signals[i], on_signal, signals[i]);
+    }
+    uv_run(&worker->loop, UV_RUN_DEFAULT);
+    uv_loop_close(&worker->loop);
+}
+
+bool worker_run(const struct worker_options *options, struct error *err)
+{
+    struct worker worker = {.options = options,
+                            .slots = g_new0(struct slot, options->slots),
+                            .sending = g_ptr_array_new_with_free_func((GDestroyNotify)report_free)};
+    worker.slots_end = worker.slots + options->slots;
+    if (open_lanes(&worker, &worker.failure))
+        run_loop(&worker);
+    for (int i = 0; i < LANE_COUNT; i++)
+        g_clear_pointer(&worker.lanes[i].client, client_free);
+    g_queue_clear_full(&worker.outbox, (GDestroyNotify)report_free);
+    g_ptr_array_unref(worker.sending);
+    g_free(worker.slots);
+    *err = worker.failure;
+    return !err->code;
+}
