@@ -57,6 +57,8 @@ static bool modifiers_are_defined(const struct insn *insn)
         if (type != TYPE_NONE && !signs_apply && bit_at(m->neg | m->neg_hi | m->abs, i))
             return false;
     }
+    if (insn->id == ID_VOP3_v_pack_b32_f16 && m->clamp)
+        return false;
     if (insn->encoding == ENCODING_SDWA && (insn_has(insn, PACKED) || type_is_pair(insn->src[0].type)))
         return false;
     return insn->encoding == ENCODING_OWN || insn->encoding == ENCODING_E64 || !insn_has(insn, NO_SUFFIX);

@@ -55,23 +55,24 @@ static void print_register(struct printer *p, unsigned code, unsigned dwords)
         print(p, "%s%s", pairs[code & ~1U], dwords == 2 ? "" : code % 2 ? "_hi" : "_lo");
 }
 
-/* A literal that an inline constant could have held is spelled as that constant. */
+/* A literal that an inline constant could have held is marked, so that it assembles to the same size. */
 static void print_literal(struct printer *p, enum operand_type type)
 {
-    const unsigned bits = type_bits(type);
-    const bool half = type == TYPE_F16 || type == TYPE_B16;
+    const unsigned bits = type_bits(type) * (insn_has(p->insn, PACKED) ? 2 : 1);
+    const bool half = type == TYPE_F16 || type == TYPE_B16 || type == TYPE_F16X2;
     const uint32_t value = bits == 16 ? (uint16_t)p->insn->literal : p->insn->literal;
     const int64_t integer = bits == 64 ? value : sign_extend(value, bits);
-    if (integer >= -16 && integer <= 64) {
-        print(p, "%d", (int)integer);
-        return;
-    }
+    const char *inline_float = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(inline_floats) && bits < 64; i++)
-        if (value == (half ? inline_floats[i].f16 : inline_floats[i].f32)) {
-            print(p, "%s", inline_floats[i].text);
-            return;
-        }
-    print(p, "0x%x", value);
+        if (value == (half ? inline_floats[i].f16 : inline_floats[i].f32))
+            inline_float = inline_floats[i].text;
+    const bool is_small = integer >= -16 && integer <= 64;
+    if (!insn_has(p->insn, LITERAL_S1) || !format_is_scalar(insn_def(p->insn)->format))
+        print(p, is_small || inline_float ? "lit(0x%x)" : "0x%x", value);
+    else if (inline_float)
+        print(p, "%s", inline_float);
+    else
+        print(p, is_small ? "%d" : "0x%x", value);
 }
 
 static const char *hwreg_name(const struct insn *insn, unsigned id)

@@ -22,9 +22,9 @@ uint32_t half_result(double value, uint32_t mode)
     return round_to_half(value, mode_rounding(mode, 16), mode & MODE_FP16_OVERFLOW);
 }
 
-uint32_t half_toward_zero(double value, uint32_t mode)
+uint32_t half_toward_zero(double value, bool clamp, uint32_t mode)
 {
-    const uint32_t half = round_to_half(value, ROUND_TOWARD_ZERO, false);
+    const uint32_t half = round_to_half(clamp ? clamp_to_unit(value, mode) : value, ROUND_TOWARD_ZERO, false);
     return mode_flushes_results(mode, 16) ? flush_f16_bits(half) : half;
 }
 

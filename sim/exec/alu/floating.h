@@ -66,9 +66,16 @@ LANE_INLINE float half_to_float(uint32_t half)
     return as_float((half & 0x8000) << 16 | (denormal & is_denormal) | (normal & ~is_denormal));
 }
 
+static inline double clamp_to_unit(double value, uint32_t mode)
+{
+    if (isnan(value))
+        return mode & MODE_DX10_CLAMP ? 0 : value;
+    return value > 1 ? 1 : value > 0 ? value : 0;
+}
+
 /* Rounded and saturated as MODE says. */
 uint32_t half_result(double value, uint32_t mode);
-uint32_t half_toward_zero(double value, uint32_t mode);
+uint32_t half_toward_zero(double value, bool clamp, uint32_t mode);
 
 /* Values of any float type. */
 double float_from_bits(uint64_t bits, enum operand_type type);

@@ -150,7 +150,8 @@ static void unpack_f64(const vector_register *rows, bool negate, double *items)
 }
 
 /* Here a lane has one item of A and of B, and the runs of a pair of registers are successive rows. With four blocks,
- * a run is one of the same row of each block, so the blocks alternate. */
+ * a run is one of the same row of each block, so the blocks alternate: AMD's matrix instruction calculator says so,
+ * though the manual's formula does not. */
 VECTORISED static void accumulate_f64(struct product *p, unsigned registers, bool negate_c)
 {
     const unsigned n = p->def->n, stride = n * p->def->blocks, rows_per_item = WAVE_LANES / stride;

@@ -150,13 +150,6 @@ void modify_source(const struct insn *insn, const struct wave *wave, unsigned i,
             source->row[0][lane] = float_bits(half_to_float(source->row[0][lane]));
 }
 
-static double clamp_to_unit(double value, uint32_t mode)
-{
-    if (isnan(value))
-        return mode & MODE_DX10_CLAMP ? 0 : value;
-    return value > 1 ? 1 : value > 0 ? value : 0;
-}
-
 void modify_result(const struct insn *insn, uint32_t mode, struct rows *result)
 {
     static const double factors[] = {1, 2, 4, 0.5};
