@@ -1,0 +1,29 @@
+/* The MessagePack note that lists a code object's kernels and their arguments. */
+#pragma once
+
+#include "schema/error.h"
+
+#include <glib.h>
+#include <stdint.h>
+
+enum { KERNARG_BYTES_MAX = 1 << 16 };
+
+struct kernel_arg {
+    char *kind; /* .value_kind: "by_value", "global_buffer", "hidden_block_count_x", ... */
+    uint32_t offset, size;
+};
+
+struct kernel_metadata {
+    char *name, *symbol;
+    uint32_t kernarg_bytes; /* covers every argument */
+    uint32_t max_threads;   /* per workgroup; 0 where it is not stated */
+    GArray *args;           /* of struct kernel_arg */
+};
+
+/* An empty array of struct kernel_metadata that frees its elements. */
+GArray *metadata_new(void);
+
+/* Appends the note's kernels. Takes any bytes. */
+bool metadata_read(const char *note, size_t size, GArray *kernels, struct error *err);
+
+bool kernel_arg_is_hidden(const struct kernel_arg *arg);

@@ -1,0 +1,49 @@
+/* A code object: the image that a loader would map, and the kernels in it. */
+#pragma once
+
+#include "schema/arch.h"
+#include "schema/error.h"
+#include "sim/code/descriptor.h"
+#include "sim/code/metadata.h"
+
+enum { CODE_IMAGE_BYTES_MAX = 256 << 20 };
+
+/* Addresses are offsets into the image, as a disassembler shows them. */
+struct code_range {
+    uint64_t start, end;
+};
+
+struct code_symbol {
+    char *name;
+    struct code_range range;
+    bool is_function;
+};
+
+struct kernel {
+    const struct kernel_metadata *metadata;
+    struct kernel_descriptor descriptor;
+    struct code_range code;
+};
+
+/* An eight-byte slot of the image that holds the load address plus `target`. */
+struct code_pointer {
+    uint64_t slot, target;
+};
+
+struct code_object {
+    enum arch arch;
+    uint8_t *image;
+    size_t image_bytes;
+    GArray *text;     /* of struct code_range: the executable sections */
+    GArray *symbols;  /* of struct code_symbol: labels in those sections, by address */
+    GArray *pointers; /* of struct code_pointer */
+    GArray *metadata; /* of struct kernel_metadata */
+    GArray *kernels;  /* of struct kernel */
+};
+
+/* Takes any bytes. Fails with ERR_INVALID, and returns NULL. */
+struct code_object *code_object_load(const uint8_t *bytes, size_t size, struct error *err);
+void code_object_free(struct code_object *object);
+
+/* Finds a kernel by its symbol, or by its name in C++ source where only one kernel has that. */
+const struct kernel *code_object_find_kernel(const struct code_object *object, const char *name, struct error *err);
