@@ -1,0 +1,192 @@
+#include "sim/exec/execute.h"
+
+#include "sim/exec/alu.h"
+
+#include <inttypes.h>
+
+/* A load that starts inside a buffer may read this far past its end, as compilers and range checks assume:
+ * scalar loads are merged into wider ones, and vector loads fetch whole dwords. */
+enum { SCALAR_SLACK_BYTES = 60, VECTOR_SLACK_BYTES = 3 };
+
+/* Checks that the op reads no lane that holds a skipped result, and notes what its own results will be. */
+static inline bool track(struct executor *executor, struct context *context, struct slice_op op)
+{
+    const uint64_t exec = wave_exec(&context->wave);
+    const struct tracked_use *use = &executor->slice->tracked[op.first_tracked];
+    for (const struct tracked_use *end = use + op.tracked_count; use < end; use++) {
+        uint64_t *unknown = &context->unknown[use->mask_index];
+        const bool under_exec = use->role == ROLE_READ || use->role == ROLE_ADDRESS || use->role == ROLE_WRITE;
+        const uint64_t lanes = under_exec ? exec : UINT64_MAX;
+        if (use->role == ROLE_WRITE || use->role == ROLE_WRITE_ALL) {
+            *unknown = op.evaluated ? *unknown & ~lanes : *unknown | lanes;
+        } else if (*unknown & lanes) {
+            demand_register(&executor->demand, use->reg);
+            executor->demand_grew = true;
+            return false;
+        }
+    }
+    return true;
+}
+
+static uint64_t address_of(const struct executor *executor, const struct op *op)
+{
+    return executor->image_address + op->address;
+}
+
+bool execute_alu(struct executor *executor, struct context *context)
+{
+    const struct slice_op sliced = executor->slice->ops[context->op];
+    if (!track(executor, context, sliced))
+        return false;
+    const struct op *op = &executor->program->ops[context->op++];
+    if (sliced.evaluated)
+        alu_execute(&op->insn, &context->wave, address_of(executor, op));
+    return true;
+}
+
+void execute_clock(struct executor *executor, struct context *context, uint64_t cycles, uint64_t realtime)
+{
+    if (executor->slice->ops[context->op].evaluated) {
+        alu_read_clock(&executor->program->ops[context->op].insn, &context->wave, cycles, realtime);
+        executor->memory->changes++; /* a loop that watches the clock is not stuck */
+    }
+    context->op++;
+}
+
+bool execute_control(struct executor *executor, struct context *context, bool *taken)
+{
+    const struct op *op = &executor->program->ops[context->op];
+    uint32_t next = op->target;
+    *taken = op->insn.class == CLASS_JUMP || alu_branch(&op->insn, &context->wave, address_of(executor, op));
+    if (op->insn.class == CLASS_JUMP)
+        next = program_find(executor->program,
+                            alu_jump(&op->insn, &context->wave, address_of(executor, op)) - executor->image_address);
+    if (!*taken)
+        next = context->op + 1;
+    if (next == NO_OP)
+        return program_fault(executor->program, context->op, executor->err,
+                             "goes to an address where no instruction starts");
+    if (next <= context->op)
+        spin_observe(&context->spin, context->op, &context->wave, executor->slice, executor->memory->changes);
+    context->op = next;
+    return true;
+}
+
+bool execute_refuse(const struct executor *executor, const struct context *context)
+{
+    const struct op *op = &executor->program->ops[context->op];
+    const char *cause = op->defect == OP_UNKNOWN        ? "unknown instruction"
+                        : op->defect == OP_PAST_THE_END ? "ran past the end of the code, with no s_endpgm"
+                        : op->insn.class == CLASS_TRAP  ? "the kernel trapped"
+                                                        : "unsupported instruction";
+    return program_fault(executor->program, context->op, executor->err, "%s", cause);
+}
+
+/* The region that holds all of [start, end), or NULL. */
+static inline struct region *region_holding(const struct memory *memory, const struct insn *insn, uint64_t start,
+                                            uint64_t end)
+{
+    struct region *region = memory_region_at(memory, start);
+    if (!region || start >= region_end(region))
+        return NULL;
+    const uint64_t slack = insn->memory.action != MEMORY_LOAD ? 0
+                           : insn->class == CLASS_SMEM        ? SCALAR_SLACK_BYTES
+                                                              : VECTOR_SLACK_BYTES;
+    return end > start && end <= region_end(region) + slack ? region : NULL;
+}
+
+/* A skipped store makes its range unknown; an evaluated load must not meet such a range. */
+static inline bool track_range(struct executor *executor, uint32_t index, struct region *region, uint64_t start,
+                               uint64_t end)
+{
+    const enum memory_action action = executor->program->ops[index].insn.memory.action;
+    if (executor->slice->ops[index].evaluated) {
+        if (action == MEMORY_STORE || start >= region->unknown_end || end <= region->unknown_start)
+            return true;
+        executor->unknown_region = region;
+        return false;
+    }
+    if (action != MEMORY_LOAD) {
+        region->unknown_start = MIN(region->unknown_start, start);
+        region->unknown_end = MAX(region->unknown_end, end);
+        executor->skipped_into[index] |= UINT64_C(1) << region->index % 64;
+    }
+    return true;
+}
+
+static bool fault_outside(const struct executor *executor, uint32_t index, int lane, uint64_t address, unsigned bytes)
+{
+    const struct insn *insn = &executor->program->ops[index].insn;
+    g_autofree char *place = memory_describe(executor->memory, address);
+    g_autofree char *who = insn->class == CLASS_SMEM ? g_strdup("the wavefront") : g_strdup_printf("lane %d", lane);
+    return program_fault(executor->program, index, executor->err,
+                         "%s %s %u bytes outside every buffer: 0x%" PRIx64 " is %s", who,
+                         insn->memory.action == MEMORY_LOAD ? "reads" : "writes", bytes, address, place);
+}
+
+static bool check_each_lane(struct executor *executor, uint32_t index)
+{
+    const struct insn *insn = &executor->program->ops[index].insn;
+    const struct device_access *access = &executor->access.device;
+    for (uint64_t lanes = access->lanes; lanes; lanes &= lanes - 1) {
+        const int lane = __builtin_ctzll(lanes);
+        const unsigned bytes = access->cut_lanes >> lane & 1 ? access->cut_bytes[lane] : insn->memory.bytes;
+        const uint64_t start = access->address[lane], end = start + access_span_bytes(access, lane, bytes);
+        struct region *region = region_holding(executor->memory, insn, start, end);
+        if (!region)
+            return fault_outside(executor, index, lane, start, bytes);
+        if (!track_range(executor, index, region, start, end))
+            return false;
+    }
+    return true;
+}
+
+static bool check_device_access(struct executor *executor, uint32_t index)
+{
+    const struct insn *insn = &executor->program->ops[index].insn;
+    const struct device_access *access = &executor->access.device;
+    if (access->lanes != UINT64_MAX || access->cut_lanes || access->interleaved_lanes)
+        return check_each_lane(executor, index);
+
+    /* Usually all lanes lie in one region. Distances from the first lane are compared in 32 bits, which vectorises. */
+    const uint64_t origin = access->address[0] - (UINT64_C(1) << 31);
+    uint64_t far = 0;
+    uint32_t low = UINT32_MAX, high = 0;
+    for (int lane = 0; lane < WAVE_LANES; lane++) {
+        const uint64_t distance = access->address[lane] - origin;
+        far |= distance;
+        low = MIN(low, (uint32_t)distance);
+        high = MAX(high, (uint32_t)distance);
+    }
+    const uint64_t start = origin + low, end = origin + high + insn->memory.bytes;
+    struct region *region = far >> 32 ? NULL : region_holding(executor->memory, insn, start, end);
+    return region ? track_range(executor, index, region, start, end) : check_each_lane(executor, index);
+}
+
+static void port_read(void *memory, uint64_t address, void *bytes, size_t size)
+{
+    memory_read(memory, address, bytes, size);
+}
+
+static void port_write(void *memory, uint64_t address, const void *bytes, size_t size)
+{
+    memory_write(memory, address, bytes, size);
+}
+
+bool execute_memory(struct executor *executor, struct context *context)
+{
+    const uint32_t index = context->op++;
+    const struct op *op = &executor->program->ops[index];
+    const struct slice_op sliced = executor->slice->ops[index];
+    if (!track(executor, context, sliced))
+        return false;
+    access_locate(&op->insn, &context->wave, &executor->access);
+    if (executor->access.device.lanes && !check_device_access(executor, index))
+        return false;
+    if (sliced.evaluated) {
+        access_transfer(&op->insn, &context->wave, &executor->access,
+                        &(struct access_port){port_read, port_write, executor->memory});
+        executor->memory->changes += executor->access.lds.lanes && op_writes_lds(op);
+    }
+    return true;
+}

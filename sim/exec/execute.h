@@ -1,0 +1,58 @@
+/* Gives an instruction its effect at the moment that it issues, as far as the slice needs it. */
+#pragma once
+
+#include "sim/exec/access.h"
+#include "sim/exec/memory.h"
+#include "sim/exec/slice.h"
+#include "sim/exec/spin.h"
+
+/* One wavefront's place in a program. */
+struct context {
+    uint32_t op;
+    uint64_t *unknown; /* per mask of the slice: the lanes that hold a skipped result */
+    struct spin spin;
+    struct wave wave;
+};
+
+/* One kernel's program and slice, over the attempts of a run. */
+struct executor {
+    struct program *program;
+    struct demand demand;
+    struct slice *slice;
+    uint64_t *skipped_into; /* per op: bit i % 64 is set if it skipped a store to region i */
+    struct memory *memory;
+    uint64_t image_address;
+    struct access access; /* of the last memory instruction */
+
+    /* Why an instruction returned false: one of the three. */
+    bool demand_grew;
+    const struct region *unknown_region;
+    struct error *err;
+};
+
+struct executor *executor_new(const struct code_object *object, const struct kernel *kernel, struct error *err);
+void executor_free(struct executor *executor);
+
+/* Makes the slice for the present demand, before an attempt. */
+void executor_begin(struct executor *executor, struct memory *memory, uint64_t image_address);
+
+/* Demands the data of every store that was skipped on its way to the region. */
+void executor_demand_region(struct executor *executor, const struct region *region);
+
+/* Demands the data of every store, if that costs no further MFMA or vector load. */
+void executor_demand_cheap_stores(struct executor *executor);
+
+/* Each of these executes the context's op and moves on to the next. */
+bool execute_alu(struct executor *executor, struct context *context);
+bool execute_memory(struct executor *executor, struct context *context);
+bool execute_control(struct executor *executor, struct context *context, bool *taken);
+void execute_clock(struct executor *executor, struct context *context, uint64_t cycles, uint64_t realtime);
+
+/* Fails with the fault of an op that cannot be executed. */
+bool execute_refuse(const struct executor *executor, const struct context *context);
+
+/* From the first byte of a lane's access to one past its last. */
+static inline uint64_t access_span_bytes(const struct device_access *access, int lane, unsigned bytes)
+{
+    return access->interleaved_lanes >> lane & 1 && bytes > 4 ? (bytes / 4 - 1) * access->interleave_bytes + 4 : bytes;
+}

@@ -1,0 +1,56 @@
+/* An executor's life over the attempts of a run, and how its demand grows. */
+#include "sim/exec/execute.h"
+
+struct executor *executor_new(const struct code_object *object, const struct kernel *kernel, struct error *err)
+{
+    struct executor *executor = g_new0(struct executor, 1);
+    executor->program = program_new(object, kernel);
+    executor->demand.stores = g_new0(bool, executor->program->op_count);
+    executor->skipped_into = g_new0(uint64_t, executor->program->op_count);
+    executor->err = err;
+    return executor;
+}
+
+void executor_free(struct executor *executor)
+{
+    program_free(executor->program);
+    slice_free(executor->slice);
+    g_free(executor->demand.stores);
+    g_free(executor->skipped_into);
+    g_free(executor);
+}
+
+void executor_begin(struct executor *executor, struct memory *memory, uint64_t image_address)
+{
+    slice_free(executor->slice);
+    executor->slice = slice_new(executor->program, &executor->demand);
+    executor->memory = memory;
+    executor->image_address = image_address;
+    executor->demand_grew = false;
+    executor->unknown_region = NULL;
+}
+
+void executor_demand_region(struct executor *executor, const struct region *region)
+{
+    for (uint32_t i = 0; i < executor->program->op_count; i++)
+        executor->demand.stores[i] |= executor->skipped_into[i] >> region->index % 64 & 1;
+}
+
+static unsigned count_heavy_ops(const struct program *program, const struct demand *demand)
+{
+    struct slice *slice = slice_new(program, demand);
+    const unsigned count = slice->heavy_ops;
+    slice_free(slice);
+    return count;
+}
+
+void executor_demand_cheap_stores(struct executor *executor)
+{
+    const struct program *program = executor->program;
+    g_autofree bool *stores = g_new(bool, program->op_count);
+    for (uint32_t i = 0; i < program->op_count; i++)
+        stores[i] = op_writes_device_memory(&program->ops[i]);
+    const struct demand all = {.stores = stores};
+    if (count_heavy_ops(program, &all) == count_heavy_ops(program, &executor->demand))
+        memcpy(executor->demand.stores, stores, program->op_count);
+}

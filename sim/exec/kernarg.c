@@ -1,0 +1,105 @@
+#include "sim/exec/kernarg.h"
+
+#include "sim/exec/wave.h"
+
+static const struct kernel_arg *arg_at(const struct kernel *kernel, guint index)
+{
+    return &g_array_index(kernel->metadata->args, struct kernel_arg, index);
+}
+
+static bool has_own_offsets(const struct plan_launch *launch)
+{
+    return launch->arg_count && launch->args[0].offset >= 0;
+}
+
+static uint32_t size_of(const struct plan_arg *arg)
+{
+    return arg->buffer >= 0 ? sizeof(uint64_t) : arg->size;
+}
+
+static bool check_sizes(const struct kernel *kernel, const struct plan_launch *launch, struct error *err)
+{
+    size_t given = 0;
+    for (guint i = 0; i < kernel->metadata->args->len; i++) {
+        const struct kernel_arg *wanted = arg_at(kernel, i);
+        if (kernel_arg_is_hidden(wanted))
+            continue;
+        const struct plan_arg *arg = &launch->args[given];
+        if (size_of(arg) != wanted->size)
+            return error_set(err, ERR_INVALID, "args[%zu]: kernel %s takes %u bytes here, but this %s has %u", given,
+                             kernel->metadata->name, wanted->size, arg->buffer >= 0 ? "buffer's address" : "value",
+                             size_of(arg));
+        given++;
+    }
+    return true;
+}
+
+bool kernarg_check(const struct kernel *kernel, const struct plan_launch *launch, struct error *err)
+{
+    if (has_own_offsets(launch))
+        return kernarg_bytes(kernel, launch) <= KERNARG_BYTES_MAX ||
+               error_set(err, ERR_INVALID, "args: an offset lies past the limit of %d bytes", KERNARG_BYTES_MAX);
+    size_t wanted = 0;
+    for (guint i = 0; i < kernel->metadata->args->len; i++)
+        wanted += !kernel_arg_is_hidden(arg_at(kernel, i));
+    if (wanted != launch->arg_count)
+        return error_set(err, ERR_INVALID, "args: kernel %s takes %zu argument%s, but the launch gives %zu",
+                         kernel->metadata->name, wanted, wanted == 1 ? "" : "s", launch->arg_count);
+    return check_sizes(kernel, launch, err);
+}
+
+size_t kernarg_bytes(const struct kernel *kernel, const struct plan_launch *launch)
+{
+    const struct kernel_descriptor *descriptor = &kernel->descriptor;
+    size_t bytes =
+        MAX(kernel->metadata->kernarg_bytes, (descriptor->preload_offset_dwords + descriptor->preload_dwords) * 4);
+    for (size_t i = 0; has_own_offsets(launch) && i < launch->arg_count; i++)
+        bytes = MAX(bytes, (size_t)launch->args[i].offset + size_of(&launch->args[i]));
+    return bytes;
+}
+
+unsigned launch_dimensions(const struct plan_launch *launch)
+{
+    return launch->grid[2] > 1 || launch->block[2] > 1 ? 3 : launch->grid[1] > 1 || launch->block[1] > 1 ? 2 : 1;
+}
+
+/* The others are zero: offsets, remainders (a grid is whole workgroups) and the runtime's services. */
+static uint64_t hidden_value(const char *kind, const struct plan_launch *launch)
+{
+    const struct {
+        const char *kind;
+        uint64_t value;
+    } values[] = {
+        {"hidden_block_count_x", launch->grid[0]},       {"hidden_block_count_y", launch->grid[1]},
+        {"hidden_block_count_z", launch->grid[2]},       {"hidden_group_size_x", launch->block[0]},
+        {"hidden_group_size_y", launch->block[1]},       {"hidden_group_size_z", launch->block[2]},
+        {"hidden_grid_dims", launch_dimensions(launch)}, {"hidden_dynamic_lds_size", launch->lds_bytes},
+        {"hidden_shared_base", APERTURE_SHARED_HIGH},    {"hidden_private_base", APERTURE_PRIVATE_HIGH},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(values); i++)
+        if (strcmp(kind, values[i].kind) == 0)
+            return values[i].value;
+    return 0;
+}
+
+static void put_arg(const struct plan_arg *arg, const uint64_t *buffer_addresses, uint8_t *place)
+{
+    memcpy(place, arg->buffer >= 0 ? (const void *)&buffer_addresses[arg->buffer] : arg->bytes, size_of(arg));
+}
+
+void kernarg_fill(const struct kernel *kernel, const struct plan_launch *launch, const uint64_t *buffer_addresses,
+                  uint8_t *block)
+{
+    size_t given = 0;
+    for (guint i = 0; i < kernel->metadata->args->len; i++) {
+        const struct kernel_arg *arg = arg_at(kernel, i);
+        if (kernel_arg_is_hidden(arg)) {
+            const uint64_t value = hidden_value(arg->kind, launch);
+            memcpy(block + arg->offset, &value, MIN(arg->size, sizeof value));
+        } else if (!has_own_offsets(launch)) {
+            put_arg(&launch->args[given++], buffer_addresses, block + arg->offset);
+        }
+    }
+    for (size_t i = 0; has_own_offsets(launch) && i < launch->arg_count; i++)
+        put_arg(&launch->args[i], buffer_addresses, block + launch->args[i].offset);
+}

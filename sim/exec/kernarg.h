@@ -1,0 +1,16 @@
+/* A launch's argument block: the plan's arguments where the metadata puts them, and the hidden ones. */
+#pragma once
+
+#include "schema/plan.h"
+#include "sim/code/object.h"
+
+/* Fails with ERR_INVALID where the arguments do not match the kernel's. */
+bool kernarg_check(const struct kernel *kernel, const struct plan_launch *launch, struct error *err);
+
+size_t kernarg_bytes(const struct kernel *kernel, const struct plan_launch *launch);
+
+/* The arguments have been checked. `block` has kernarg_bytes zeros. */
+void kernarg_fill(const struct kernel *kernel, const struct plan_launch *launch, const uint64_t *buffer_addresses,
+                  uint8_t *block);
+
+unsigned launch_dimensions(const struct plan_launch *launch);

@@ -1,0 +1,177 @@
+/* The conventions are those of LLVM's AMDGPUUsage and the HSA dispatch packet. */
+#include "sim/exec/launch.h"
+
+#include "sim/exec/kernarg.h"
+
+enum {
+    PACKET_BYTES = 64,
+    QUEUE_BYTES = 256, /* kernels may hold a pointer to the queue; it reads as zeros */
+    HEADER_BYTES = PACKET_BYTES + QUEUE_BYTES,
+    DYNAMIC_STACK_BYTES = 4096,
+    REG_TTMP8 = 116,
+};
+
+struct dispatch_packet {
+    uint16_t header, dimensions, block[3], reserved0;
+    uint32_t grid_threads[3], scratch_bytes, lds_bytes;
+    uint64_t kernel_object, kernarg_address, reserved1, completion_signal;
+};
+_Static_assert(sizeof(struct dispatch_packet) == PACKET_BYTES, "the packet's layout");
+
+static const struct kernel *kernel_of(const struct launch *launch)
+{
+    return launch->executor->program->kernel;
+}
+
+struct launch launch_of(const struct plan_launch *plan, struct executor *executor)
+{
+    const struct kernel_descriptor *descriptor = &executor->program->kernel->descriptor;
+    const uint32_t threads = plan->block[0] * plan->block[1] * plan->block[2];
+    return (struct launch){
+        .plan = plan,
+        .executor = executor,
+        .groups = (uint64_t)plan->grid[0] * plan->grid[1] * plan->grid[2],
+        .threads = threads,
+        .waves = (threads + WAVE_LANES - 1) / WAVE_LANES,
+        .lds_bytes = (uint32_t)MIN((uint64_t)descriptor->lds_bytes + plan->lds_bytes, INT32_MAX),
+        .scratch_bytes =
+            MIN(descriptor->scratch_bytes, INT32_MAX) + (descriptor->dynamic_stack ? DYNAMIC_STACK_BYTES : 0),
+    };
+}
+
+size_t launch_argument_bytes(const struct launch *launch)
+{
+    return HEADER_BYTES + (kernarg_bytes(kernel_of(launch), launch->plan) / 64 + 1) * 64;
+}
+
+uint64_t launch_scratch_bytes_per_wave(const struct launch *launch)
+{
+    return ((uint64_t)launch->scratch_bytes + 15) / 16 * 16 * WAVE_LANES;
+}
+
+void launch_write_arguments(struct launch *launch, uint64_t address, const uint64_t *buffer_addresses)
+{
+    launch->packet_address = address;
+    launch->kernarg_address = address + HEADER_BYTES;
+    struct dispatch_packet packet = {
+        .dimensions = (uint16_t)launch_dimensions(launch->plan),
+        .scratch_bytes = launch->scratch_bytes,
+        .lds_bytes = launch->lds_bytes,
+        .kernarg_address = launch->kernarg_address,
+    };
+    for (int i = 0; i < 3; i++) {
+        packet.block[i] = (uint16_t)launch->plan->block[i];
+        packet.grid_threads[i] = launch->plan->grid[i] * launch->plan->block[i];
+    }
+    g_autofree uint8_t *bytes = g_malloc0(launch_argument_bytes(launch));
+    memcpy(bytes, &packet, sizeof packet);
+    kernarg_fill(kernel_of(launch), launch->plan, buffer_addresses, bytes + HEADER_BYTES);
+    memory_write(launch->executor->memory, address, bytes, launch_argument_bytes(launch));
+}
+
+static size_t mask_bytes(const struct launch *launch)
+{
+    return (launch->executor->slice->mask_count / 8 + 1) * 64;
+}
+
+size_t launch_storage_bytes(const struct launch *launch)
+{
+    const struct program *program = launch->executor->program;
+    return mask_bytes(launch) + (program->vgprs + program->agprs) * sizeof(vector_register);
+}
+
+static uint32_t *put_pair(uint32_t *sgpr, uint64_t value)
+{
+    memcpy(sgpr, &value, sizeof value);
+    return sgpr + 2;
+}
+
+static void set_user_sgprs(const struct launch *launch, uint64_t scratch, uint32_t *sgpr)
+{
+    /* A swizzled buffer of unlimited records that interleaves 64 lanes by the dword and adds the lane's number. */
+    const uint64_t swizzled = UINT64_C(1) << 63, unlimited_per_lane = UINT64_C(0x00e00000ffffffff);
+    const struct kernel_descriptor *descriptor = &kernel_of(launch)->descriptor;
+    if (descriptor->wants[USER_SCRATCH_RESOURCE])
+        sgpr = put_pair(put_pair(sgpr, scratch | swizzled), unlimited_per_lane);
+    if (descriptor->wants[USER_DISPATCH_POINTER])
+        sgpr = put_pair(sgpr, launch->packet_address);
+    if (descriptor->wants[USER_QUEUE_POINTER])
+        sgpr = put_pair(sgpr, launch->packet_address + PACKET_BYTES);
+    if (descriptor->wants[USER_KERNARG_POINTER])
+        sgpr = put_pair(sgpr, launch->kernarg_address);
+    if (descriptor->wants[USER_DISPATCH_ID])
+        sgpr = put_pair(sgpr, 0);
+    if (descriptor->wants[USER_FLAT_SCRATCH])
+        sgpr = put_pair(sgpr, scratch);
+    if (descriptor->wants[USER_SCRATCH_SIZE])
+        *sgpr++ = launch->scratch_bytes;
+    if (descriptor->preload_dwords)
+        memory_read(launch->executor->memory, launch->kernarg_address + descriptor->preload_offset_dwords * 4, sgpr,
+                    MIN(descriptor->preload_dwords, descriptor->user_sgpr_count) * 4);
+}
+
+/* The scratch addresses are the wavefront's own, so the offset that some kernels add to them stays zero. */
+static void set_sgprs(const struct launch *launch, const struct placement *placement, struct wave *wave)
+{
+    const struct kernel_descriptor *descriptor = &kernel_of(launch)->descriptor;
+    const uint32_t *grid = launch->plan->grid;
+    const uint32_t group[3] = {placement->group % grid[0], placement->group / grid[0] % grid[1],
+                               placement->group / grid[0] / grid[1]};
+    const uint64_t scratch = launch->scratch_address + placement->scratch_slot * launch_scratch_bytes_per_wave(launch);
+    set_user_sgprs(launch, scratch, wave->sgpr);
+    uint32_t *system = &wave->sgpr[descriptor->user_sgpr_count];
+    for (int i = 0; i < 3; i++) {
+        wave->sgpr[REG_TTMP8 + i] = group[i];
+        if (descriptor->wants_group_id[i])
+            *system++ = group[i];
+    }
+    if (descriptor->wants_group_info)
+        *system = (uint32_t)(placement->wave_in_group == 0) << 31 | placement->wave_in_group << 20 | launch->waves;
+    wave->sgpr[REG_TTMP8 + 3] = placement->wave_in_group;
+    wave->sgpr[REG_MODE] = descriptor->mode;
+    wave_write_pair(wave, REG_FLAT_SCRATCH, scratch);
+    const uint32_t lanes = MIN(WAVE_LANES, launch->threads - placement->wave_in_group * WAVE_LANES);
+    wave_write_pair(wave, REG_EXEC, UINT64_MAX >> (WAVE_LANES - lanes));
+}
+
+/* v0 holds x, y and z in ten bits each. */
+static void set_thread_ids(const struct launch *launch, uint32_t first, uint32_t *v0)
+{
+    const uint32_t *block = launch->plan->block;
+    if (launch->threads == block[0]) {
+        for (uint32_t lane = 0; lane < WAVE_LANES; lane++)
+            v0[lane] = first + lane;
+        return;
+    }
+    const uint32_t mask = (1U << 10 * MIN(kernel_of(launch)->descriptor.thread_id_dimensions, 3)) - 1;
+    uint32_t x = first % block[0], y = first / block[0] % block[1], z = first / block[0] / block[1];
+    for (uint32_t lane = 0; lane < WAVE_LANES; lane++) {
+        v0[lane] = (x | y << 10 | z << 20) & mask;
+        x = x + 1 < block[0] ? x + 1 : 0;
+        y = x ? y : y + 1 < block[1] ? y + 1 : 0;
+        z += !x && !y;
+    }
+}
+
+void launch_start_wave(const struct launch *launch, const struct placement *placement, struct context *context)
+{
+    const struct program *program = launch->executor->program;
+    const struct slice *slice = launch->executor->slice;
+    vector_register *vgpr = (vector_register *)((uint8_t *)placement->storage + mask_bytes(launch));
+    *context = (struct context){
+        .op = program->entry,
+        .unknown = memset(placement->storage, 0, mask_bytes(launch)),
+        .wave = {.vgpr = vgpr,
+                 .agpr = vgpr + program->vgprs,
+                 .lds = placement->lds,
+                 .lds_bytes = launch->lds_bytes,
+                 .hw_id =
+                     placement->slot | placement->simd << 4 | placement->cu % 16 << 8 | placement->cu / 16 % 8 << 13,
+                 .xcc_id = placement->xcd},
+    };
+    /* Registers start as zeros, so that one that is read before it is written gives the same in every run. */
+    for (unsigned i = 0; i < slice->read_vector_count; i++)
+        memset(wave_vector(&context->wave, slice->read_vectors[i]), 0, sizeof(vector_register));
+    set_sgprs(launch, placement, &context->wave);
+    set_thread_ids(launch, placement->wave_in_group * WAVE_LANES, vgpr[0]);
+}

@@ -1,0 +1,49 @@
+/* A kernel decoded once into an array, with the functions that it may call. */
+#pragma once
+
+#include "sim/code/object.h"
+#include "sim/isa/insn.h"
+
+#define NO_OP UINT32_MAX
+
+enum op_defect {
+    OP_SOUND,
+    OP_UNKNOWN,      /* the word is no instruction */
+    OP_PAST_THE_END, /* stands after each stretch of code, for a wavefront that runs off it */
+};
+
+/* A defective op has CLASS_UNSUPPORTED: data may lie between instructions, so it is a fault only when reached. */
+struct op {
+    struct insn insn;
+    uint32_t address;
+    uint32_t target; /* CLASS_BRANCH: the op that it goes to, or NO_OP */
+    uint8_t defect;
+    bool starts_function;
+    uint8_t use_count;
+    struct reg_use uses[INSN_USES_MAX];
+};
+
+struct program {
+    const struct code_object *object;
+    const struct kernel *kernel;
+    struct op *ops; /* by address */
+    uint32_t op_count;
+    uint32_t entry;
+    unsigned vgprs, agprs; /* one past the highest that any op names */
+};
+
+/* The object must outlive the program. */
+struct program *program_new(const struct code_object *object, const struct kernel *kernel);
+void program_free(struct program *program);
+
+/* The op at an address of the image, or NO_OP. */
+uint32_t program_find(const struct program *program, uint64_t address);
+
+/* Fails with ERR_FAILED and a message that names the kernel, the op's address and the instruction. */
+bool program_fault(const struct program *program, uint32_t op, struct error *err, const char *format, ...)
+    __attribute__((format(printf, 4, 5)));
+
+static inline bool use_writes(struct reg_use use)
+{
+    return use.role == ROLE_WRITE || use.role == ROLE_WRITE_ALL;
+}

@@ -1,0 +1,230 @@
+#include "sim/exec/slice.h"
+
+enum { STICKY_ROUNDS_MAX = 4 };
+
+struct analysis {
+    const struct program *program;
+    const struct demand *demand;
+    struct slice *slice;
+    struct reg_set *live; /* before each op */
+    uint32_t *rejoin;     /* per op that switches lanes off: the op at which they come back, or NO_OP */
+    struct reg_set after_jump;
+};
+
+static void set_add(struct reg_set *set, unsigned first, unsigned count)
+{
+    for (unsigned reg = first; reg < first + count; reg++)
+        set->words[reg / 64] |= UINT64_C(1) << reg % 64;
+}
+
+static void set_merge(struct reg_set *set, const struct reg_set *other, unsigned first_reg)
+{
+    for (size_t i = first_reg / 64; i < G_N_ELEMENTS(set->words); i++)
+        set->words[i] |= other->words[i];
+}
+
+void demand_register(struct demand *demand, unsigned reg)
+{
+    if (reg_set_has(&demand->sticky, reg))
+        demand->everything = true;
+    else if (++demand->sticky_rounds < STICKY_ROUNDS_MAX)
+        set_add(&demand->sticky, reg, 1);
+    else
+        set_add(&demand->sticky, REG_VGPR, REG_COUNT - REG_VGPR);
+}
+
+static bool op_stores(const struct op *op)
+{
+    return op->insn.memory.action == MEMORY_STORE || op->insn.memory.action == MEMORY_ATOMIC;
+}
+
+static bool op_may_address_lds(const struct op *op)
+{
+    return op->insn.memory.space == SPACE_LDS || op->insn.memory.space == SPACE_FLAT;
+}
+
+bool op_writes_device_memory(const struct op *op)
+{
+    return op->insn.memory.space != SPACE_NONE && op->insn.memory.space != SPACE_LDS && op_stores(op);
+}
+
+bool op_writes_lds(const struct op *op)
+{
+    return op->insn.memory.to_lds || (op_may_address_lds(op) && op_stores(op));
+}
+
+static bool op_touches(const struct op *op, unsigned reg, bool writes)
+{
+    for (int i = 0; i < op->use_count; i++)
+        if (use_writes(op->uses[i]) == writes && reg >= op->uses[i].first &&
+            reg < op->uses[i].first + op->uses[i].count)
+            return true;
+    return false;
+}
+
+/* Compilers open a divergent region by saving EXEC as they change it, and close it with an op that reads the copy
+ * and writes EXEC. Lanes that sit the region out carry their values from one to the other. */
+static uint32_t find_rejoin(const struct program *program, uint32_t index)
+{
+    const struct op *op = &program->ops[index];
+    if (!op_touches(op, REG_EXEC, true))
+        return NO_OP;
+    for (int i = 0; i < op->use_count; i++) {
+        const struct reg_use copy = op->uses[i];
+        if (!use_writes(copy) || copy.first >= REG_M0)
+            continue;
+        for (uint32_t later = index + 1; later < program->op_count; later++)
+            if (op_touches(&program->ops[later], REG_EXEC, true) && op_touches(&program->ops[later], copy.first, false))
+                return later;
+    }
+    return NO_OP;
+}
+
+static struct reg_set live_after(const struct analysis *analysis, uint32_t index)
+{
+    const struct op *op = &analysis->program->ops[index];
+    struct reg_set live = {0};
+    if (op->insn.class == CLASS_JUMP)
+        live = analysis->after_jump;
+    if (op->defect == OP_SOUND && insn_falls_through(&op->insn))
+        set_merge(&live, &analysis->live[index + 1], 0);
+    if (op->target != NO_OP)
+        set_merge(&live, &analysis->live[op->target], 0);
+    if (analysis->rejoin[index] != NO_OP)
+        set_merge(&live, &analysis->live[analysis->rejoin[index]], REG_VGPR);
+    set_add(&live, REG_EXEC, 2);
+    set_add(&live, REG_MODE, 1);
+    return live;
+}
+
+static bool is_needed(const struct analysis *analysis, uint32_t index, const struct reg_set *live)
+{
+    const struct op *op = &analysis->program->ops[index];
+    if (analysis->demand->everything || analysis->demand->stores[index] || op->insn.class == CLASS_BRANCH ||
+        op->insn.class == CLASS_JUMP || (analysis->slice->reads_lds && op_writes_lds(op)))
+        return true;
+    for (int i = 0; i < op->use_count; i++)
+        for (unsigned n = 0; use_writes(op->uses[i]) && n < op->uses[i].count; n++)
+            if (reg_set_has(live, op->uses[i].first + n))
+                return true;
+    return false;
+}
+
+static bool slice_reads(struct reg_use use, bool evaluated)
+{
+    return use.role == ROLE_ADDRESS || (evaluated && !use_writes(use));
+}
+
+/* Returns whether anything grew. */
+static bool visit(struct analysis *analysis, uint32_t index)
+{
+    const struct op *op = &analysis->program->ops[index];
+    struct reg_set live = live_after(analysis, index);
+    const bool needed = is_needed(analysis, index, &live);
+    const bool newly_needed = needed && !analysis->slice->ops[index].evaluated;
+    analysis->slice->ops[index].evaluated = needed;
+    analysis->slice->reads_lds |= needed && op_may_address_lds(op) && op->insn.memory.action != MEMORY_STORE;
+
+    for (int i = 0; i < op->use_count; i++)
+        for (unsigned reg = op->uses[i].first; use_writes(op->uses[i]) && reg < op->uses[i].first + op->uses[i].count;
+             reg++)
+            if (!reg_set_has(&analysis->demand->sticky, reg))
+                live.words[reg / 64] &= ~(UINT64_C(1) << reg % 64);
+    for (int i = 0; i < op->use_count; i++)
+        if (slice_reads(op->uses[i], needed))
+            set_add(&live, op->uses[i].first, op->uses[i].count);
+
+    if (op->starts_function || (index && (op[-1].insn.class == CLASS_JUMP || op[-1].insn.class == CLASS_BRANCH)))
+        set_merge(&analysis->after_jump, &live, REG_VGPR);
+    const bool grew = memcmp(&live, &analysis->live[index], sizeof live) != 0;
+    analysis->live[index] = live;
+    return grew || newly_needed;
+}
+
+static void find_evaluated(const struct program *program, const struct demand *demand, struct slice *slice)
+{
+    g_autofree struct reg_set *live = g_new0(struct reg_set, program->op_count);
+    g_autofree uint32_t *rejoin = g_new(uint32_t, program->op_count);
+    struct analysis analysis = {program, demand, slice, live, rejoin, {{0}}};
+    set_add(&analysis.after_jump, 0, REG_SCALAR_COUNT); /* a jump may go anywhere */
+    for (uint32_t i = 0; i < program->op_count; i++)
+        rejoin[i] = find_rejoin(program, i);
+    for (bool grew = true; grew;) {
+        grew = false;
+        for (uint32_t i = program->op_count; i-- > 0;)
+            grew |= visit(&analysis, i);
+    }
+}
+
+/* Lists an op's reads, or its writes, of the registers that have a mask. */
+static void list_tracked(const struct op *op, bool evaluated, bool writes, const int *mask_of, GArray *tracked)
+{
+    for (int i = 0; i < op->use_count; i++) {
+        const struct reg_use use = op->uses[i];
+        if (writes ? !use_writes(use) : !slice_reads(use, evaluated))
+            continue;
+        for (uint16_t reg = use.first; reg < use.first + use.count; reg++)
+            if (mask_of[reg] >= 0) {
+                const struct tracked_use entry = {reg, (uint16_t)mask_of[reg], use.role};
+                g_array_append_val(tracked, entry);
+            }
+    }
+}
+
+static void plan_tracking(const struct program *program, struct slice *slice)
+{
+    struct reg_set read = {0}, skipped = {0};
+    for (uint32_t i = 0; i < program->op_count; i++)
+        for (int u = 0; u < program->ops[i].use_count; u++) {
+            const struct reg_use use = program->ops[i].uses[u];
+            if (slice_reads(use, slice->ops[i].evaluated))
+                set_add(&read, use.first, use.count);
+            else if (use_writes(use) && !slice->ops[i].evaluated)
+                set_add(&skipped, use.first, use.count);
+        }
+
+    int mask_of[REG_COUNT];
+    slice->read_vectors = g_new(uint16_t, REG_COUNT);
+    for (unsigned reg = 0; reg < REG_COUNT; reg++) {
+        const bool is_read = reg >= REG_VGPR && reg_set_has(&read, reg);
+        if (is_read)
+            slice->read_vectors[slice->read_vector_count++] = (uint16_t)reg;
+        mask_of[reg] = is_read && reg_set_has(&skipped, reg) ? (int)slice->mask_count++ : -1;
+    }
+
+    GArray *tracked = g_array_sized_new(false, false, sizeof(struct tracked_use), 1);
+    for (uint32_t i = 0; i < program->op_count; i++) {
+        struct slice_op *op = &slice->ops[i];
+        op->first_tracked = tracked->len;
+        list_tracked(&program->ops[i], op->evaluated, false, mask_of, tracked);
+        list_tracked(&program->ops[i], op->evaluated, true, mask_of, tracked);
+        op->tracked_count = (uint8_t)(tracked->len - op->first_tracked);
+    }
+    slice->tracked = (struct tracked_use *)g_array_free(tracked, false);
+}
+
+struct slice *slice_new(const struct program *program, const struct demand *demand)
+{
+    struct slice *slice = g_new0(struct slice, 1);
+    slice->ops = g_new0(struct slice_op, program->op_count);
+    find_evaluated(program, demand, slice);
+    plan_tracking(program, slice);
+    for (uint32_t i = 0; i < program->op_count; i++) {
+        const struct insn *insn = &program->ops[i].insn;
+        slice->touches_lds |= slice->ops[i].evaluated && (op_may_address_lds(&program->ops[i]) || insn->memory.to_lds);
+        slice->heavy_ops +=
+            slice->ops[i].evaluated &&
+            (insn->class == CLASS_MFMA || (insn->class == CLASS_VMEM && insn->memory.action != MEMORY_STORE));
+    }
+    return slice;
+}
+
+void slice_free(struct slice *slice)
+{
+    if (!slice)
+        return;
+    g_free(slice->ops);
+    g_free(slice->tracked);
+    g_free(slice->read_vectors);
+    g_free(slice);
+}
