@@ -1,0 +1,52 @@
+#include "sim/analysis/figures.h"
+
+#include "sim/timing/ticks.h"
+
+struct footprint footprint_merge(struct footprint a, struct footprint b)
+{
+    return (struct footprint){fmin(a.waves_per_simd, b.waves_per_simd), fmax(a.vgprs, b.vgprs),
+                              fmax(a.lds_bytes, b.lds_bytes), fmax(a.scratch_bytes, b.scratch_bytes)};
+}
+
+static double share(double part, double whole)
+{
+    return whole > 0 ? part / whole : 0;
+}
+
+struct figures figures_of(const struct counters *counters, struct footprint footprint, double useful_flops,
+                          const struct config *config)
+{
+    const double time_us = (counters->elapsed + counters->overhead) / CYCLE / config->chip_clock_mhz;
+    const double cores = (double)(config->chip_xcds * config->chip_cus_per_xcd * config->mfma_cores_per_cu);
+    const struct metrics metrics = {
+        .cycles = counters->elapsed / CYCLE,
+        .time_us = time_us,
+        .clock_mhz = config->chip_clock_mhz,
+        .wave_instructions = counters->instructions,
+        .mfma_instructions = counters->mfma_instructions,
+        .tflops = share(counters->flops, time_us * 1e6),
+        .useful_tflops = useful_flops > 0 ? share(useful_flops, time_us * 1e6) : NAN,
+        .waves_per_simd = footprint.waves_per_simd,
+        .vgprs = footprint.vgprs,
+        .lds_bytes = footprint.lds_bytes,
+        .scratch_bytes = footprint.scratch_bytes,
+        .mfma_utilization = share(counters->mfma_busy, counters->elapsed * cores),
+        .l1_hit_rate = share(counters->l1_hits, counters->l1_requests),
+        .l2_hit_rate = share(counters->l2_hits, counters->l2_requests),
+        .mall_hit_rate = share(counters->mall_hits, counters->mall_requests),
+        .fabric_bytes = counters->fabric_bytes,
+        .hbm_bytes = counters->hbm_bytes,
+        .hbm_gb_per_s = share(counters->hbm_bytes, time_us * 1e3),
+        .lds_bank_conflict_cycles = counters->lds_conflict_cycles,
+        .gips = share(counters->instructions, time_us * 1e3),
+        .instruction_intensity = counters->fabric_bytes > 0 ? counters->instructions / counters->fabric_bytes : NAN,
+        .simulated_fraction = 1,
+    };
+    struct figures figures = {.metrics = metrics, .bottleneck = bottleneck_of(counters, config)};
+    double wave_time = 0;
+    for (int i = 0; i < STALL_COUNT; i++)
+        wave_time += counters->stall[i];
+    for (int i = 0; i < STALL_COUNT; i++)
+        figures.stalls[i] = share(counters->stall[i], wave_time);
+    return figures;
+}

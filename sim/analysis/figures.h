@@ -1,0 +1,19 @@
+/* Turns the timing model's counts into a result's metrics, stall shares and bottleneck. */
+#pragma once
+
+#include "schema/config.h"
+#include "sim/timing/counters.h"
+
+/* What a launch asks of a CU. */
+struct footprint {
+    double waves_per_simd, vgprs, lds_bytes, scratch_bytes;
+};
+
+/* The tighter of two footprints, in each respect. */
+struct footprint footprint_merge(struct footprint a, struct footprint b);
+
+/* `useful_flops` is 0 where it is not known. */
+struct figures figures_of(const struct counters *counters, struct footprint footprint, double useful_flops,
+                          const struct config *config);
+
+enum bottleneck bottleneck_of(const struct counters *c, const struct config *config);

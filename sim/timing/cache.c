@@ -1,0 +1,100 @@
+/* A tag is its line's number plus one. A way's recency runs from 0, the oldest or empty, to ways - 1. Both are kept
+ * in rows padded to whole vectors, and searched a vector at a time. */
+#include "sim/timing/cache.h"
+
+#include <glib.h>
+
+enum { VECTOR_WAYS = 16, HOST_LINE_BYTES = 64 };
+
+typedef int8_t recency_vector __attribute__((vector_size(VECTOR_WAYS)));
+typedef uint32_t tag_vector __attribute__((vector_size(VECTOR_WAYS)));
+
+struct spread spread_of(uint32_t buckets, bool hashed)
+{
+    return (struct spread){buckets, hashed, UINT64_MAX / buckets};
+}
+
+bool cache_init(struct cache *cache, uint64_t lines, uint32_t ways, enum cache_kind kind)
+{
+    uint64_t sets = MAX(kind == CACHE_SHARED ? lines / ways : (lines + ways - 1) / ways, 1);
+    if (kind != CACHE_SHARED && sets > 1)
+        sets = UINT64_C(1) << g_bit_storage(sets - 1);
+    cache->sets = spread_of((uint32_t)sets, kind == CACHE_SHARED);
+    cache->ways = (uint32_t)CLAMP(lines / sets, 1, ways);
+    cache->padded_ways = (cache->ways + VECTOR_WAYS - 1) / VECTOR_WAYS * VECTOR_WAYS;
+    const uint32_t way_bytes = sizeof(uint32_t) + 1 + (kind == CACHE_TAGS_ONLY ? 0 : 1 + sizeof(ticks));
+    cache->set_bytes = (cache->padded_ways * way_bytes + HOST_LINE_BYTES - 1) / HOST_LINE_BYTES * HOST_LINE_BYTES;
+    cache->allocation = g_try_malloc0(sets * cache->set_bytes + HOST_LINE_BYTES);
+    if (!cache->allocation) {
+        cache_destroy(cache);
+        return false;
+    }
+    cache->storage = (uint8_t *)cache->allocation + -(uintptr_t)cache->allocation % HOST_LINE_BYTES;
+    return true;
+}
+
+void cache_destroy(struct cache *cache)
+{
+    g_free(cache->allocation);
+    *cache = (struct cache){0};
+}
+
+/* The first line to enter an empty set takes way 0, so sets that were never used need not be written. */
+static bool set_is_empty(const uint8_t *set)
+{
+    return *(const uint32_t *)set == 0;
+}
+
+void cache_clear(struct cache *cache)
+{
+    for (size_t i = 0; i < cache->sets.buckets; i++)
+        if (!set_is_empty(cache->storage + i * cache->set_bytes))
+            memset(cache->storage + i * cache->set_bytes, 0, cache->set_bytes);
+}
+
+/* One more than the way that holds the line, or 0. */
+static inline uint32_t find_way(const struct cache *cache, const uint8_t *set, uint32_t line)
+{
+    const tag_vector *tags = (const tag_vector *)set;
+    tag_vector found = {0}, number = {1, 2, 3, 4};
+    for (uint32_t first = 0; first < cache->padded_ways / 4; first += 4)
+        for (uint32_t i = 0; i < 4; i++, number += 4)
+            found |= (tag_vector)(tags[first + i] == line + 1) & number;
+    return found[0] | found[1] | found[2] | found[3];
+}
+
+struct cache_slot cache_peek(const struct cache *cache, uint32_t line)
+{
+    uint8_t *set = cache_set(cache, line);
+    const uint32_t found = find_way(cache, set, line);
+    return (struct cache_slot){set, (uint16_t)(found - 1), found != 0, NO_LINE};
+}
+
+struct cache_slot cache_touch(struct cache *cache, uint32_t line)
+{
+    struct cache_slot slot = cache_peek(cache, line);
+    int8_t *recency = (int8_t *)(slot.set + cache->padded_ways * sizeof(uint32_t));
+    if (!slot.hit) {
+        uint32_t *tags = (uint32_t *)slot.set;
+        slot.way = (uint16_t)((int8_t *)memchr(recency, 0, cache->ways) - recency);
+        slot.evicted = tags[slot.way] - 1;
+        tags[slot.way] = line + 1;
+    }
+    const int8_t old = recency[slot.way];
+    recency_vector *rows = (recency_vector *)recency;
+    for (uint32_t i = 0; i < cache->padded_ways / VECTOR_WAYS; i++)
+        rows[i] += rows[i] > old; /* true is -1 */
+    recency[slot.way] = (int8_t)(cache->ways - 1);
+    return slot;
+}
+
+void cache_visit(const struct cache *cache, uint8_t mask, void (*visit)(void *context, uint32_t line, uint8_t state),
+                 void *context)
+{
+    for (size_t i = 0; i < cache->sets.buckets; i++) {
+        struct cache_slot slot = {.set = cache->storage + i * cache->set_bytes};
+        for (slot.way = 0; !set_is_empty(slot.set) && slot.way < cache->ways; slot.way++)
+            if (*cache_state(cache, slot) & mask)
+                visit(context, ((const uint32_t *)slot.set)[slot.way] - 1, *cache_state(cache, slot));
+    }
+}

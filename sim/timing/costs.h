@@ -1,0 +1,48 @@
+/* What each op of a program costs on one design: the port that it issues through, and for how long it holds things.
+ * Worked out once, so that issuing reads one small record. */
+#pragma once
+
+#include "schema/config.h"
+#include "sim/exec/program.h"
+#include "sim/timing/ticks.h"
+
+/* A SIMD issues through each port independently. */
+enum port {
+    PORT_NONE,
+    PORT_SCALAR,
+    PORT_BRANCH,
+    PORT_VALU,
+    PORT_PACKED, /* the VALU, for packed 32-bit instructions, which cannot overlap an MFMA */
+    PORT_MATRIX, /* the VALU's issue slot and a free matrix core */
+    PORT_LDS,
+    PORT_VMEM,
+    PORT_COUNT
+};
+
+#define NO_WAIT UINT8_MAX
+
+struct op_cost {
+    ticks issue;   /* until the wavefront may issue again */
+    uint8_t class; /* enum insn_class */
+    uint8_t port;  /* enum port */
+    uint8_t flops_per_lane;
+    uint8_t mfma; /* enum mfma_id */
+    /* The counts to wait for: after an s_waitcnt; before any other op, which needs room in its counter, or ends. */
+    uint8_t vm_limit, lgkm_limit;
+    bool meets_matrix; /* it touches a register that some MFMA writes */
+    bool accesses;     /* a memory instruction with addresses, not cache control */
+};
+
+struct mfma_cost {
+    ticks core;    /* the matrix core is busy */
+    ticks blocked; /* the VALU is blocked */
+    ticks chain;   /* until the next in a chain may start */
+    ticks result;  /* until anything else may read the result */
+    ticks saved;   /* how much of the padding after it is no longer needed */
+    double flops;
+};
+
+/* Free with g_free. */
+struct op_cost *op_costs_new(const struct program *program, const struct config *config);
+
+struct mfma_cost mfma_cost_of(enum mfma_id id, const struct config *config);

@@ -1,0 +1,73 @@
+/* Wavefronts come to a CU and are woken on it. issue.c runs them. */
+#include "sim/timing/simd.h"
+
+#include <stdlib.h>
+
+/* An odd number of host cache lines, so that the same register of each wavefront falls into a different set. */
+static size_t storage_stride(const struct cu_model *model)
+{
+    return launch_storage_bytes(model->launch) | 64;
+}
+
+bool cu_begin_launch(struct cu *cu, const struct cu_model *model)
+{
+    const struct launch *launch = model->launch;
+    const size_t slots = (size_t)SIMDS * model->occupancy.simd_slots;
+    const bool needs_lds = launch->executor->slice->touches_lds;
+    cu->waves = g_new(struct cu_wave, slots);
+    cu->storage = aligned_alloc(64, slots * storage_stride(model));
+    cu->lds_contents = needs_lds ? g_try_malloc((size_t)model->occupancy.groups * launch->lds_bytes + 1) : NULL;
+    cu->next_time = NEVER;
+    for (int i = 0; i < SIMDS; i++)
+        cu->simds[i].next_time = NEVER;
+    return cu->storage && (cu->lds_contents || !needs_lds);
+}
+
+void cu_end_launch(struct cu *cu)
+{
+    g_clear_pointer(&cu->waves, g_free);
+    g_clear_pointer(&cu->storage, free);
+    g_clear_pointer(&cu->lds_contents, g_free);
+}
+
+void cu_start_wave(struct cu *cu, const struct cu_model *model, struct placement placement, unsigned group, ticks time)
+{
+    const struct launch *launch = model->launch;
+    const size_t slot = (size_t)placement.slot * SIMDS + placement.simd;
+    placement.storage = cu->storage + slot * storage_stride(model);
+    placement.lds = cu->lds_contents ? cu->lds_contents + (size_t)group * launch->lds_bytes : NULL;
+    if (placement.wave_in_group == 0) {
+        cu->groups[group] = (struct cu_group){.waves = (uint8_t)launch->waves};
+        if (placement.lds)
+            memset(placement.lds, 0, launch->lds_bytes);
+    }
+
+    /* The queues' entries are written before they are read. */
+    struct cu_wave *wave = &cu->waves[slot];
+    memset(wave, 0, offsetof(struct cu_wave, matrix.result));
+    memset(&wave->waits, 0, offsetof(struct waits, lds));
+    wave->issued = wave->not_before = time;
+    wave->vm_limit = wave->lgkm_limit = NO_WAIT;
+    wave->simd = (uint8_t)placement.simd;
+    wave->slot = (uint8_t)placement.slot;
+    wave->group = (uint8_t)group;
+    wave->age = cu->started++;
+    launch_start_wave(launch, &placement, &wave->context);
+    simd_insert(&cu->simds[placement.simd], wave, model);
+    cu->next_time = MIN(cu->next_time, time);
+}
+
+void cu_wake(struct cu *cu, const struct cu_model *model, ticks boundary)
+{
+    const ticks accepts = vmem_accepts(&cu->vmem, &model->vmem);
+    cu->next_time = NEVER;
+    for (struct simd *simd = cu->simds; simd < cu->simds + SIMDS; simd++) {
+        if (simd->port_free[PORT_VMEM] == NEVER)
+            simd->port_free[PORT_VMEM] = MAX(accepts, boundary);
+        for (unsigned place = 0; place < simd->count; place++)
+            if (simd->ready[place] == NEVER && !simd->wave[place]->at_barrier)
+                simd_prepare(simd, place, model);
+        simd_choose(simd);
+        cu->next_time = MIN(cu->next_time, simd->next_time);
+    }
+}

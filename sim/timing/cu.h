@@ -1,0 +1,95 @@
+/* A compute unit: four SIMDs that issue their wavefronts' instructions through shared and private ports.
+ *
+ * Each wavefront knows when its next instruction is ready, and each port when it is free. The CU jumps to the earliest
+ * pair, and the instruction takes effect then. Among wavefronts that could issue at once, the highest s_setprio goes
+ * first, then the oldest. Left out: instruction fetch and its cache, and operand bank conflicts. */
+#pragma once
+
+#include "sim/timing/lds.h"
+#include "sim/timing/matrix.h"
+#include "sim/timing/occupancy.h"
+#include "sim/timing/smem.h"
+#include "sim/timing/vmem.h"
+
+enum { MATRIX_CORES_MAX = 16, CU_WAVES_MAX = SIMDS * SIMD_SLOTS_MAX };
+
+/* What every CU of a launch reads. */
+struct cu_model {
+    const struct config *config;
+    const struct launch *launch;
+    struct occupancy occupancy;
+    struct op_cost *ops;
+    struct mfma_cost mfma[MFMA_COUNT];
+    struct lds_model *lds;
+    struct vmem_model vmem;
+    ticks branch, memtime;
+    unsigned cores_per_simd, simds_per_core; /* one of them is 1 */
+};
+
+struct cu_wave {
+    ticks issued;                 /* the end of its last instruction's issue */
+    ticks not_before;             /* of the next instruction, leaving aside the counters */
+    uint8_t wait_reason, stall;   /* enum stall: behind not_before; behind the ready time */
+    uint8_t vm_limit, lgkm_limit; /* from an s_waitcnt */
+    uint8_t simd, slot, group, priority;
+    bool at_barrier;
+    uint64_t age, instructions, instructions_watched;
+    struct matrix_results matrix;
+    struct waits waits;
+    struct context context;
+};
+
+/* Its wavefronts stand in the order in which they win the right to issue. */
+struct simd {
+    ticks next_time; /* of its next issue, by wave[next] */
+    unsigned next, count;
+    ticks valu_blocked; /* by an MFMA */
+    ticks port_free[PORT_COUNT];
+    uint8_t port[SIMD_SLOTS_MAX];
+    ticks ready[SIMD_SLOTS_MAX];
+    struct cu_wave *wave[SIMD_SLOTS_MAX];
+};
+
+struct cu_group {
+    uint8_t waves, arrived;
+};
+
+/* A wavefront has ended; its slot may be given away. */
+struct release {
+    ticks time;
+    uint16_t cu; /* within the die */
+    uint8_t simd, slot, group;
+    bool ends_group;
+};
+
+struct cu {
+    ticks next_time;
+    GArray *scalar_requests; /* of struct scalar_request */
+    struct vmem vmem;
+    struct simd simds[SIMDS];
+    struct counters counters;
+    ticks core_free[MATRIX_CORES_MAX];
+    struct lds lds;
+    struct scalar_cache *scalar;
+    GArray *releases;    /* the die's */
+    unsigned xcd, index; /* the die, and the place on it */
+    uint64_t started;
+    struct cu_group groups[CU_WAVES_MAX];
+
+    /* Host memory, sized for the launch. */
+    struct cu_wave *waves;
+    uint8_t *storage, *lds_contents;
+};
+
+/* False where the host lacks the memory. */
+bool cu_begin_launch(struct cu *cu, const struct cu_model *model);
+void cu_end_launch(struct cu *cu);
+
+/* Starts one wavefront of the workgroup in the CU's slot `group`. The placement's LDS and storage are filled in. */
+void cu_start_wave(struct cu *cu, const struct cu_model *model, struct placement placement, unsigned group, ticks time);
+
+/* Issues everything that can issue before `boundary`. False where the executor stopped. */
+bool cu_run(struct cu *cu, const struct cu_model *model, ticks boundary);
+
+/* Looks again at everything that waited for the shared levels. */
+void cu_wake(struct cu *cu, const struct cu_model *model, ticks boundary);

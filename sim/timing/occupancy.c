@@ -1,0 +1,41 @@
+#include "sim/timing/occupancy.h"
+
+#include <inttypes.h>
+
+enum { LDS_GRANULE_BYTES = 512 };
+
+bool occupancy_of(const struct launch *launch, const struct config *config, struct occupancy *occupancy,
+                  struct error *err)
+{
+    const struct kernel *kernel = launch->executor->program->kernel;
+    const unsigned needed = (launch->waves + SIMDS - 1) / SIMDS;
+    const struct {
+        const char *key;
+        int64_t has, each;
+    } limits[] = {
+        {"cu.waves_per_simd", config->cu_waves_per_simd, 1},
+        {"cu.vgprs", config->cu_vgprs, kernel->descriptor.vgprs},
+        {"cu.sgprs", config->cu_sgprs, kernel->descriptor.sgprs},
+    };
+    int64_t slots = SIMD_SLOTS_MAX;
+    for (size_t i = 0; i < G_N_ELEMENTS(limits); i++) {
+        slots = MIN(slots, limits[i].has / limits[i].each);
+        if (slots < needed)
+            return error_set(err, ERR_FAILED,
+                             "kernel %s does not fit: a workgroup of %u threads needs %s of %" PRId64
+                             ", and the design has %" PRId64,
+                             kernel->metadata->name, launch->threads, limits[i].key, needed * limits[i].each,
+                             limits[i].has);
+    }
+    if (launch->lds_bytes > config->lds_size)
+        return error_set(err, ERR_FAILED,
+                         "kernel %s does not fit: a workgroup needs %u bytes of LDS, and lds.size is %" PRId64,
+                         kernel->metadata->name, launch->lds_bytes, config->lds_size);
+    const int64_t allocated = (launch->lds_bytes + LDS_GRANULE_BYTES - 1) / LDS_GRANULE_BYTES * LDS_GRANULE_BYTES;
+    const int64_t by_slots = slots * SIMDS / launch->waves,
+                  by_lds = allocated ? MAX(config->lds_size / allocated, 1) : by_slots;
+    occupancy->simd_slots = (unsigned)slots;
+    occupancy->groups = (unsigned)MIN(by_slots, by_lds);
+    occupancy->waves_per_simd = (double)(occupancy->groups * launch->waves) / SIMDS;
+    return true;
+}

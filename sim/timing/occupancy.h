@@ -1,0 +1,17 @@
+/* How much of a launch fits on one CU at a time. */
+#pragma once
+
+#include "schema/config.h"
+#include "sim/exec/launch.h"
+
+enum { SIMDS = 4, SIMD_SLOTS_MAX = 16 };
+
+struct occupancy {
+    unsigned simd_slots;   /* wavefronts that a SIMD's slots and registers allow */
+    unsigned groups;       /* workgroups that a CU's LDS and slots allow */
+    double waves_per_simd; /* with whole workgroups */
+};
+
+/* Fails with ERR_FAILED, and the reason, where not even one workgroup fits. */
+bool occupancy_of(const struct launch *launch, const struct config *config, struct occupancy *occupancy,
+                  struct error *err);

@@ -1,0 +1,80 @@
+#include "sim/verify.h"
+
+#include "sim/workloads/reference.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+bool verify_check(const struct plan *plan, struct error *err)
+{
+    bool any = false;
+    for (size_t i = 0; i < plan->buffer_count; i++) {
+        const struct plan_expectation *expect = &plan->buffers[i].expect;
+        any |= expect->present;
+        if (expect->present && expect->reference && !reference_find(expect->reference))
+            return error_set(err, ERR_INVALID, "buffers.%s.expect.reference: there is no reference \"%s\"",
+                             plan->buffers[i].name, expect->reference);
+    }
+    return any || error_set(err, ERR_INVALID, "nothing to verify: no buffer of workload %s has \"expect\"", plan->name);
+}
+
+struct comparison {
+    uint64_t wrong, first_wrong;
+    double got, want; /* of the first wrong element */
+};
+
+/* `want_bits` is NULL for a reference's value. 64-bit integers are compared by their bits, which a double cannot hold.
+ */
+static void compare_element(const struct plan_buffer *buffer, const uint8_t *got_bits, const uint8_t *want_bits,
+                            double want, uint64_t index, struct comparison *comparison)
+{
+    const struct plan_expectation *expect = &buffer->expect;
+    const double got = scalar_load(buffer->type, got_bits), tolerance = expect->atol + expect->rtol * fabs(want);
+    const bool right =
+        want_bits && !scalar_is_float(buffer->type) && tolerance == 0
+            ? memcmp(got_bits, want_bits, scalar_bytes(buffer->type)) == 0
+            : got == want || (isnan(got) && isnan(want)) || (isfinite(want) && fabs(got - want) <= tolerance);
+    if (!right && comparison->wrong++ == 0)
+        *comparison = (struct comparison){1, index, got, want};
+}
+
+static bool compare_buffer(const struct device *device, size_t index, struct comparison *comparison, struct error *err)
+{
+    const struct plan_buffer *buffer = &device->plan->buffers[index];
+    const uint64_t address = device_buffer(device, index)->contents.address;
+    const struct contents expected = contents_of(buffer, &buffer->expect.contents, address);
+    const size_t size = scalar_bytes(buffer->type);
+    g_autofree double *reference = NULL;
+    if (buffer->expect.reference &&
+        !(reference = reference_compute(reference_find(buffer->expect.reference), device->plan, buffer, err)))
+        return false;
+    for (uint64_t i = 0; i < buffer->count; i++) {
+        uint8_t got[sizeof(uint64_t)], want[sizeof(uint64_t)];
+        memory_read(device->memory, address + i * size, got, size);
+        if (!reference)
+            contents_make(&expected, i * size, size, want);
+        compare_element(buffer, got, reference ? NULL : want,
+                        reference ? reference[i] : scalar_load(buffer->type, want), i, comparison);
+    }
+    return true;
+}
+
+bool verify(const struct device *device, struct result *result, struct error *err)
+{
+    result->verified = VERIFY_PASSED;
+    for (size_t i = 0; i < device->plan->buffer_count; i++) {
+        const struct plan_buffer *buffer = &device->plan->buffers[i];
+        struct comparison comparison = {0};
+        if (buffer->expect.present && !compare_buffer(device, i, &comparison, err))
+            return false;
+        if (comparison.wrong) {
+            result->verified = VERIFY_FAILED;
+            result_warn(result,
+                        "verification failed: %" PRIu64 " of %" PRIu64 " elements of %s are wrong; %s[%" PRIu64
+                        "] is %.9g, expected %.9g",
+                        comparison.wrong, buffer->count, buffer->name, buffer->name, comparison.first_wrong,
+                        comparison.got, comparison.want);
+        }
+    }
+    return true;
+}

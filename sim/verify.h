@@ -1,0 +1,11 @@
+/* Compares a finished run's buffers with what its workload expects. */
+#pragma once
+
+#include "schema/result.h"
+#include "sim/device.h"
+
+/* Fails with ERR_INVALID where the plan expects nothing, or names an unknown reference. */
+bool verify_check(const struct plan *plan, struct error *err);
+
+/* Sets the result's verdict. False only where the comparison could not be made. */
+bool verify(const struct device *device, struct result *result, struct error *err);
