@@ -4,7 +4,8 @@
 #include "sim/timing/exchange.h"
 #include "sim/timing/watchdog.h"
 
-enum { WATCHDOG_QUANTA = 64 };
+/* Every CU has run between two looks of the watchdog. */
+enum { AHEAD_QUANTA = 32, WATCHDOG_QUANTA = 2 * AHEAD_QUANTA };
 
 /* Far inside what ticks can count, with room for the longest single wait. */
 #define TIME_MAX (NEVER / 4)
@@ -136,9 +137,14 @@ static ticks next_event(const struct chip *chip)
 
 static bool run_quantum(struct chip *chip, ticks start, ticks boundary)
 {
-    for (unsigned i = 0; i < chip->active_count; i++)
-        if (chip->active[i]->next_time < boundary && !cu_run(chip->active[i], &chip->model, boundary))
+    for (unsigned i = 0; i < chip->active_count; i++) {
+        struct cu *cu = chip->active[i];
+        if (cu->next_time >= boundary)
+            continue;
+        const bool may_get_work = dispatcher_may_send(&chip->dispatchers[cu->xcd], &chip->model, cu);
+        if (!cu_run(cu, &chip->model, boundary, may_get_work ? boundary : start + AHEAD_QUANTA * chip->quantum))
             return false;
+    }
     exchange_run(chip->exchange, chip->hierarchy, &chip->model, chip->active, chip->active_count, start, boundary);
     for (unsigned xcd = 0; xcd < chip->config->chip_xcds; xcd++)
         if (!dispatcher_run(&chip->dispatchers[xcd], &chip->model, boundary, provide_cu, chip))

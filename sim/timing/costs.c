@@ -81,6 +81,9 @@ struct op_cost *op_costs_new(const struct program *program, const struct config 
             .meets_matrix = touches_any(&program->ops[i], matrix_results),
             .accesses = insn->memory.space != SPACE_NONE && insn->memory.action <= MEMORY_ATOMIC,
         };
+        costs[i].is_public =
+            insn->class == CLASS_SMEM || insn->class == CLASS_END ||
+            (insn->class == CLASS_VMEM && (insn->memory.action != MEMORY_LOAD || insn->memory.bypass_l1));
         set_limits(insn, &costs[i]);
     }
     return costs;

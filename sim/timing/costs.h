@@ -29,8 +29,9 @@ struct op_cost {
     uint8_t mfma; /* enum mfma_id */
     /* The counts to wait for: after an s_waitcnt; before any other op, which needs room in its counter, or ends. */
     uint8_t vm_limit, lgkm_limit;
-    bool meets_matrix; /* it touches a register that some MFMA writes */
-    bool accesses;     /* a memory instruction with addresses, not cache control */
+    bool meets_matrix : 1; /* it touches a register that some MFMA writes */
+    bool accesses : 1;     /* a memory instruction with addresses, not cache control */
+    bool is_public : 1;    /* other CUs or the dispatcher may notice when it issues, or it may notice them */
 };
 
 struct mfma_cost {

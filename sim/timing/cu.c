@@ -57,17 +57,23 @@ void cu_start_wave(struct cu *cu, const struct cu_model *model, struct placement
     cu->next_time = MIN(cu->next_time, time);
 }
 
+static void wake_simd(struct simd *simd, const struct cu_model *model, ticks vmem_accepts)
+{
+    if (simd->port_free[PORT_VMEM] == NEVER)
+        simd->port_free[PORT_VMEM] = vmem_accepts;
+    simd->awaits_answer = simd->port_free[PORT_VMEM] == NEVER;
+    for (unsigned place = 0; place < simd->count; place++)
+        if (simd->ready[place] == NEVER && !simd->wave[place]->at_barrier)
+            simd_prepare(simd, place, model);
+    simd_choose(simd);
+}
+
 void cu_wake(struct cu *cu, const struct cu_model *model, ticks boundary)
 {
     const ticks accepts = vmem_accepts(&cu->vmem, &model->vmem);
-    cu->next_time = NEVER;
-    for (struct simd *simd = cu->simds; simd < cu->simds + SIMDS; simd++) {
-        if (simd->port_free[PORT_VMEM] == NEVER)
-            simd->port_free[PORT_VMEM] = MAX(accepts, boundary);
-        for (unsigned place = 0; place < simd->count; place++)
-            if (simd->ready[place] == NEVER && !simd->wave[place]->at_barrier)
-                simd_prepare(simd, place, model);
-        simd_choose(simd);
-        cu->next_time = MIN(cu->next_time, simd->next_time);
-    }
+    for (struct simd *simd = cu->simds; simd < cu->simds + SIMDS; simd++)
+        if (simd->awaits_answer) {
+            wake_simd(simd, model, MAX(accepts, boundary));
+            cu->next_time = MIN(cu->next_time, simd->next_time);
+        }
 }

@@ -42,7 +42,8 @@ struct cu_wave {
 /* Its wavefronts stand in the order in which they win the right to issue. */
 struct simd {
     ticks next_time; /* of its next issue, by wave[next] */
-    unsigned next, count;
+    uint8_t next, count;
+    bool awaits_answer; /* a wavefront waits for the shared levels */
     ticks valu_blocked; /* by an MFMA */
     ticks port_free[PORT_COUNT];
     uint8_t port[SIMD_SLOTS_MAX];
@@ -74,6 +75,8 @@ struct cu {
     GArray *releases;    /* the die's */
     unsigned xcd, index; /* the die, and the place on it */
     uint64_t started;
+    bool has_new_room; /* a wavefront has ended, and the dispatcher is yet to hear of it */
+
     struct cu_group groups[CU_WAVES_MAX];
 
     /* Host memory, sized for the launch. */
@@ -88,8 +91,9 @@ void cu_end_launch(struct cu *cu);
 /* Starts one wavefront of the workgroup in the CU's slot `group`. The placement's LDS and storage are filled in. */
 void cu_start_wave(struct cu *cu, const struct cu_model *model, struct placement placement, unsigned group, ticks time);
 
-/* Issues everything that can issue before `boundary`. False where the executor stopped. */
-bool cu_run(struct cu *cu, const struct cu_model *model, ticks boundary);
+/* Issues everything that can issue before `boundary`. Goes on towards `horizon` for as long as nothing outside the CU
+ * can make a difference, which keeps its state in the host's caches. False where the executor stopped. */
+bool cu_run(struct cu *cu, const struct cu_model *model, ticks boundary, ticks horizon);
 
 /* Looks again at everything that waited for the shared levels. */
 void cu_wake(struct cu *cu, const struct cu_model *model, ticks boundary);

@@ -38,6 +38,13 @@ static bool has_room(const struct cu_room *room, const struct cu_model *model)
     return room->groups && room->waves >= model->launch->waves;
 }
 
+bool dispatcher_may_send(const struct dispatcher *dispatcher, const struct cu_model *model, const struct cu *cu)
+{
+    if (dispatcher->next_group >= model->launch->groups)
+        return false;
+    return has_room(&dispatcher->rooms[cu->index], model);
+}
+
 static void apply_release(struct dispatcher *dispatcher, const struct cu_model *model, const struct release *release)
 {
     struct cu_room *room = &dispatcher->rooms[release->cu];

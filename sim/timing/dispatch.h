@@ -35,6 +35,9 @@ void dispatcher_begin_launch(struct dispatcher *dispatcher, const struct cu_mode
 bool dispatcher_run(struct dispatcher *dispatcher, const struct cu_model *model, ticks boundary, cu_provider *provide,
                     void *context);
 
+/* Whether the CU may get a workgroup before any of its wavefronts ends. */
+bool dispatcher_may_send(const struct dispatcher *dispatcher, const struct cu_model *model, const struct cu *cu);
+
 /* When it will next act if no wavefront ends, or NEVER. */
 static inline ticks dispatcher_next_time(const struct dispatcher *dispatcher, const struct cu_model *model)
 {

@@ -124,8 +124,10 @@ static bool issue_vmem(const struct issue *issue)
     vmem_issue(&cu->vmem, &issue->model->vmem, &issue->op->insn, access ? &access->device : NULL, &issue->wave->waits,
                issue->now, &cu->counters);
     const ticks accepts = vmem_accepts(&cu->vmem, &issue->model->vmem);
-    for (struct simd *simd = cu->simds; simd < cu->simds + SIMDS; simd++)
+    for (struct simd *simd = cu->simds; simd < cu->simds + SIMDS; simd++) {
         delay_port(issue, simd, PORT_VMEM, simd == issue->simd ? MAX(accepts, issue->now + TURN) : accepts);
+        simd->awaits_answer |= accepts == NEVER;
+    }
     return true;
 }
 
@@ -210,6 +212,8 @@ static void issue_end(const struct issue *issue)
     const struct release release = {end,        (uint16_t)cu->index, wave->simd,
                                     wave->slot, wave->group,         --cu->groups[wave->group].waves == 0};
     g_array_append_val(cu->releases, release);
+    cu->has_new_room = true;
+
     simd_remove(issue->simd, issue->simd->next);
     if (cu->groups[wave->group].arrived)
         release_barrier(cu, issue->model, wave->group, issue->now + TURN);
@@ -327,12 +331,21 @@ static inline struct simd *next_simd(struct cu *cu)
     return best;
 }
 
-bool cu_run(struct cu *cu, const struct cu_model *model, ticks boundary)
+static inline bool is_private(const struct cu *cu, const struct cu_model *model, const struct simd *next)
 {
+    bool awaits_answer = false;
+    for (int i = 0; i < SIMDS; i++)
+        awaits_answer |= cu->simds[i].awaits_answer;
+    return !awaits_answer && !cu->has_new_room && !model->ops[next->wave[next->next]->context.op].is_public;
+}
+
+bool cu_run(struct cu *cu, const struct cu_model *model, ticks boundary, ticks horizon)
+{
+    cu->has_new_room = false;
     for (;;) {
         struct simd *simd = next_simd(cu);
         cu->next_time = simd->next_time;
-        if (cu->next_time >= boundary)
+        if (cu->next_time >= boundary && (cu->next_time >= horizon || !is_private(cu, model, simd)))
             return true;
         if (!issue_next(cu, model, simd))
             return false;
