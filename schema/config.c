@@ -79,9 +79,11 @@ bool config_find_mfma(const struct config *config, const char *name, enum mfma_i
 static bool set_known_key(struct config *config, const char *key, struct value value, struct error *err)
 {
     const struct fixed_param *fixed = fixed_param_find(key);
+    if (fixed && !value.text)
+        return error_set(err, ERR_INVALID, "expected a name. %s", fixed->help);
     if (fixed)
-        return (value.text && g_ascii_strcasecmp(value.text, fixed->value) == 0) ||
-               error_set(err, ERR_INVALID, "%s", fixed->help);
+        return g_ascii_strcasecmp(value.text, fixed->value) == 0 ||
+               error_set(err, ERR_INVALID, "\"%.100s\" is refused. %s", value.text, fixed->help);
     size_t offset;
     const struct param_def *def = param_find(key, &offset);
     enum mfma_id id;

@@ -87,14 +87,19 @@ static bool choose(struct resolver *r, const struct param *param, const struct f
            refuse_choice(choices, name, r->err) || blame(r, param->declaration->key);
 }
 
+/* "128" is the number, so that quotes do not change a result. "0128" stays text, which a template must get back. */
+static struct value text_or_number(const char *text)
+{
+    char canonical[JSON_NUMBER_MAX];
+    const double number = g_ascii_strtod(text, NULL);
+    const bool numeric = isfinite(number) && g_str_equal(text, json_format_number(number, canonical));
+    return numeric ? (struct value){.number = number} : (struct value){.text = (char *)text};
+}
+
 static bool define_choice(struct resolver *r, const struct field *declaration, const struct field *chosen)
 {
-    char text[JSON_NUMBER_MAX], canonical[JSON_NUMBER_MAX];
-    const char *name = choice_name(chosen, text);
-    const double number = g_ascii_strtod(name, NULL);
-    const bool numeric = isfinite(number) && g_str_equal(name, json_format_number(number, canonical));
-    return define(r, &r->plan->params, declaration,
-                  numeric ? (struct value){.number = number} : (struct value){.text = (char *)name});
+    char number[JSON_NUMBER_MAX];
+    return define(r, &r->plan->params, declaration, text_or_number(choice_name(chosen, number)));
 }
 
 static bool check_arch(struct resolver *r, const struct field *declaration, const struct field *archs)
@@ -139,9 +144,9 @@ static bool resolve_mfma(struct resolver *r, const struct param *param)
 static bool resolve_text(struct resolver *r, const struct param *param)
 {
     char text[JSON_NUMBER_MAX];
-    const struct value value = {.text = (char *)value_text(param->value, text)};
+    const struct value value = text_or_number(value_text(param->value, text));
     double number;
-    const bool numeric = scope_evaluate(&r->scope, value, false, &number, r->err);
+    const bool numeric = value.text && scope_evaluate(&r->scope, value, false, &number, r->err);
     if (!define(r, &r->plan->params, param->declaration, value))
         return false;
     if (numeric)
@@ -169,6 +174,8 @@ static bool resolve_number(struct resolver *r, const struct param *param)
     if (!scope_evaluate(&r->scope, param->value, size, &number, r->err)) {
         if (param->given)
             (size ? value_size : value_number)(param->value, &number, r->err);
+        else
+            error_prefix(r->err, "the default \"%.200s\"", param->value.text);
         return blame(r, declaration->key);
     }
     if (!number_check_range(number, min, max, size, r->err) || (whole && !number_check_whole(number, r->err)))

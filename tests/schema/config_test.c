@@ -73,7 +73,7 @@ static const struct {
     {"power.regime", "burst", "not modelled"},
     {"area.cu_mm2", "1", "not modelled"},
     {"chip.compute_partition", "cpx", "not modelled"},
-    {"chip.memory_partition", "nps4", "not modelled"},
+    {"chip.memory_partition", "nps4", "\"nps4\" is refused. Memory partitions are not modelled"},
 };
 
 START_TEST(refuses_a_key_or_value)

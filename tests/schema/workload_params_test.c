@@ -17,6 +17,7 @@ static const struct {
 } good[] = {
     {"'params': {'n': 1, 's': 'nt'}", "mi300x", "n=2.5 s=5x", "{'n': 2.5, 's': '5x'}", "{}"},
     {"'params': {'n': 4, 'm': '2 * n'}, 'let': {'a': 'm'}", "mi300x", "", "{'n': 4, 'm': '2 * n'}", "{'m': 8, 'a': 8}"},
+    {"'params': {'n': '2', 's': '02'}", "mi300x", "", "{'n': 2, 's': '02'}", "{'s': 2}"},
     {RANGED, "mi300x", "", "{'n': 16}", "{}"},
     {RANGED, "mi210", "", "{'n': 2}", "{}"},
     {RANGED, "mi300x", "n=1 n=8*8", "{'n': 64}", "{}"},
@@ -53,6 +54,7 @@ static const struct {
     {RANGED, "n=many", "params.n: \"many\" is not a number"},
     {RANGED, "m=1", "params: unknown parameter \"m\"; did you mean \"n\"?"},
     {"", "n=1", "unknown parameter \"n\"; there are none"},
+    {"'params': {'n': {'default': 'n/a'}}", "", "params.n: the default \"n/a\": unknown name"},
     {SIZED, "bytes=1", "1 is below the minimum, 1KiB"},
     {LISTED, "op=mul", "params.op: unknown choice \"mul\"; choose from copy, Add"},
     {LISTED, "tile=32", "choose from 64, 128"},
