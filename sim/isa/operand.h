@@ -22,6 +22,7 @@ enum type_kind {
     TYPE(I32, 32, SIGNED)                                                                                              \
     TYPE(U64, 64, UNSIGNED)                                                                                            \
     TYPE(I64, 64, SIGNED)                                                                                              \
+    TYPE(HALVES, 64, UNSIGNED) /* U64, seen by the semantics as two dwords */                                          \
     TYPE(U96, 96, UNSIGNED)                                                                                            \
     TYPE(U128, 128, UNSIGNED)                                                                                          \
     TYPE(U256, 256, UNSIGNED)                                                                                          \
@@ -158,7 +159,7 @@ static inline uint32_t bit_field(uint32_t word, unsigned high, unsigned low)
 
 static inline bool bit_at(uint64_t word, unsigned position)
 {
-    return word >> position & 1;
+    return word >> position % 64 & 1;
 }
 
 /* The low `bits` bits, 1 to 64, as a signed number. */

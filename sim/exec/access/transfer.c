@@ -169,14 +169,11 @@ static void store(const struct transfer *t)
 /* Value number `index` of an operand, or 0 if it has no such value. */
 static uint64_t atomic_operand(const struct transfer *t, struct operand operand, unsigned index, unsigned lane)
 {
-    const unsigned dwords = t->bytes / 4;
-    uint64_t value = 0;
-    for (unsigned i = 0; i < dwords && (index + 1) * dwords <= operand.dwords; i++) {
-        const unsigned code = operand.code + index * dwords + i;
-        value |= (uint64_t)(operand_is_vector(operand) ? wave_vector(t->wave, code)[lane] : t->wave->sgpr[code])
-                 << 32 * i;
-    }
-    return value;
+    const unsigned dwords = t->bytes / 4, first = operand.code + index * dwords;
+    uint32_t halves[2] = {0};
+    for (unsigned i = 0; i < MIN(dwords, 2) && (index + 1) * dwords <= operand.dwords; i++)
+        halves[i] = operand_is_vector(operand) ? wave_vector(t->wave, first + i)[lane] : t->wave->sgpr[first + i];
+    return join32(halves[1], halves[0]);
 }
 
 /* Returns the old value. */
@@ -208,8 +205,9 @@ static void update(const struct transfer *t)
     FOR_EACH_LANE_OF (lane, t->access->device.lanes | t->access->lds.lanes)
         for (unsigned row = 0; row <= t->insn->memory.paired; row++) {
             const uint64_t old = update_lane(t, row, lane);
-            for (unsigned i = 0; i < dwords; i++)
-                rows[row * dwords + i][lane] = old >> 32 * i;
+            rows[row * dwords][lane] = (uint32_t)old;
+            if (dwords == 2)
+                rows[row * dwords + 1][lane] = old >> 32;
         }
     registers_write(t->wave, t->insn->dst, rows, wave_exec(t->wave));
 }

@@ -80,12 +80,20 @@ static void permute_forward(const struct insn *insn, struct wave *wave)
     registers_write(wave, insn->dst, &result, wave_exec(wave));
 }
 
+#define INSN(name, format, opcodes, class, types, flags, ...)                                                          \
+    static void name(G_GNUC_UNUSED const struct insn *insn, G_GNUC_UNUSED struct wave *wave)                           \
+    {                                                                                                                  \
+        __VA_ARGS__;                                                                                                   \
+    }
+#include "sim/isa/table/crosslane.def"
+#undef INSN
+
 void crosslane_execute(const struct insn *insn, struct wave *wave)
 {
     switch (insn->id) {
-#define INSN(name, format, opcodes, class, types, flags, ...)                                                          \
-    case ID_##format##_##name: __VA_ARGS__; break;
-#include "sim/isa/table/crosslane.def" // NOLINT(bugprone-branch-clone): rows may share semantics
+#define INSN(name, format, ...)                                                                                        \
+    case ID_##format##_##name: name(insn, wave); break;
+#include "sim/isa/table/crosslane.def"
 #undef INSN
     default: g_assert_not_reached();
     }

@@ -102,12 +102,6 @@ uint32_t to_byte_float(enum minifloat format, float value, uint32_t mode)
                             mode & MODE_FP16_OVERFLOW && fabsf(value) > largest ? copysignf(largest, value) : value);
 }
 
-uint64_t widen_byte_floats(enum minifloat format, uint32_t bytes)
-{
-    return join32(float_result(minifloat_decode(format, bytes >> 8 & 0xff)),
-                  float_result(minifloat_decode(format, bytes & 0xff)));
-}
-
 float round_stochastically(float value, uint32_t random, unsigned mantissa_bits)
 {
     const unsigned dropped = FLT_MANT_DIG - 1 - mantissa_bits;

@@ -57,13 +57,31 @@ LANE_INLINE uint64_t double_result(double value)
     return isnan(value) ? 0x7ff8000000000000 : double_bits(value);
 }
 
-/* minifloat_decode for F16, in a form that vectorises and keeps a NaN signalling. */
+LANE_INLINE uint32_t select_bits(bool condition, uint32_t if_true, uint32_t if_false)
+{
+    return if_false ^ ((if_true ^ if_false) & -(uint32_t)condition);
+}
+
+/* The bits of a float with the value of a narrow float's exponent and mantissa, taken as finite. */
+LANE_INLINE uint32_t widen_magnitude(int32_t bits, unsigned mantissa_bits, unsigned bias)
+{
+    const float smallest = as_float((128 - bias - mantissa_bits) << 23);
+    return select_bits(bits < 1 << mantissa_bits, float_bits((float)bits * smallest),
+                       ((uint32_t)bits << (23 - mantissa_bits)) + ((127 - bias) << 23));
+}
+
+/* These two are minifloat_decode in a form that vectorises. A signalling NaN stays one. */
 LANE_INLINE float half_to_float(uint32_t half)
 {
     const int32_t rest = (int32_t)(half & 0x7fff);
-    const uint32_t normal = ((uint32_t)rest << 13) + (112U << 23) + (-(uint32_t)(rest >= 0x7c00) & 112U << 23);
-    const uint32_t denormal = float_bits((float)rest * 0x1p-24F), is_denormal = -(uint32_t)(rest < 0x400);
-    return as_float((half & 0x8000) << 16 | (denormal & is_denormal) | (normal & ~is_denormal));
+    return as_float((half & 0x8000) << 16 | widen_magnitude(rest, 10, 15) | select_bits(rest >= 0x7c00, 0x7f800000, 0));
+}
+
+LANE_INLINE float byte_to_float(enum minifloat format, uint32_t byte)
+{
+    const int32_t rest = (int32_t)(byte & 0x7f);
+    const uint32_t wide = format == MINIFLOAT_FP8 ? widen_magnitude(rest, 3, 8) : widen_magnitude(rest, 2, 16);
+    return as_float(select_bits((byte & 0xff) == 0x80, float_bits(NAN), (byte & 0x80) << 24 | wide));
 }
 
 static inline double clamp_to_unit(double value, uint32_t mode)
@@ -116,11 +134,11 @@ float dot_f16(uint32_t a, uint32_t b, float sum);
 #define DEFINE_EXTREME(name, type, bits_of, from_bits, quiet_bit, beats, merge_zeros)                                  \
     LANE_INLINE type name(type a, type b, uint32_t mode)                                                               \
     {                                                                                                                  \
-        const bool signals =                                                                                           \
-            (isnan(a) && !bit_at(bits_of(a), quiet_bit)) || (isnan(b) && !bit_at(bits_of(b), quiet_bit));              \
-        if (signals && mode & MODE_IEEE)                                                                               \
-            return NAN;                                                                                                \
-        return a == b ? from_bits(bits_of(a) merge_zeros bits_of(b)) : a beats b || isnan(b) ? a : b;                  \
+        const bool signals = (isunordered(a, a) & !(bits_of(a) >> quiet_bit & 1)) |                                    \
+                             (isunordered(b, b) & !(bits_of(b) >> quiet_bit & 1));                                     \
+        const type zero = from_bits(bits_of(a) merge_zeros bits_of(b)),                                                \
+                   winner = (a beats b) | isunordered(b, b) ? a : b;                                                   \
+        return signals & !!(mode & MODE_IEEE) ? NAN : a == b ? zero : winner;                                          \
     }
 DEFINE_EXTREME(minimumf, float, float_bits, as_float, 22, <, |)
 DEFINE_EXTREME(maximumf, float, float_bits, as_float, 22, >, &)
@@ -155,9 +173,6 @@ static inline int64_t to_unorm16(double value)
 }
 
 uint32_t to_byte_float(enum minifloat format, float value, uint32_t mode);
-
-/* The low two bytes, as two floats. */
-uint64_t widen_byte_floats(enum minifloat format, uint32_t bytes);
 
 /* Adds the top of `random` below the last of `mantissa_bits`, and truncates there. */
 float round_stochastically(float value, uint32_t random, unsigned mantissa_bits);

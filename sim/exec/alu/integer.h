@@ -108,19 +108,36 @@ LANE_INLINE uint32_t subtract_borrow(uint32_t a, uint32_t b, uint32_t borrow_in,
     return saturate && *borrow ? 0 : a - b - borrow_in;
 }
 
-LANE_INLINE uint64_t add_u64(uint64_t a, uint64_t b, bool saturate, uint32_t *carry)
+/* Address arithmetic works on halves, as registers hold them: joining them costs more than the operation. */
+struct halves {
+    uint32_t low, high;
+};
+
+LANE_INLINE struct halves add_u64(struct halves a, struct halves b, bool saturate, uint32_t *carry)
 {
-    const uint64_t sum = a + b;
-    *carry = ((a & b) | ((a | b) & ~sum)) >> 63;
-    return saturate && *carry ? UINT64_MAX : sum;
+    const uint32_t low = add_carry(a.low, b.low, 0, false, carry);
+    const uint32_t high = add_carry(a.high, b.high, *carry, false, carry), overflow = saturate ? -*carry : 0;
+    return (struct halves){low | overflow, high | overflow};
+}
+
+/* By less than 32. */
+LANE_INLINE struct halves shift_u64(struct halves a, uint32_t shift)
+{
+    return (struct halves){a.low << shift, a.high << shift | a.low >> 1 >> (31 - shift)};
+}
+
+LANE_INLINE struct halves product_u32(uint32_t a, uint32_t b)
+{
+    return (struct halves){a * b, (uint64_t)a * b >> 32};
 }
 
 /* `top` is bit 64 of the exact sum, which is its sign. */
 LANE_INLINE int64_t add_i64(int64_t a, int64_t b, bool saturate, uint32_t *top)
 {
-    const uint64_t sum = add_u64(a, b, false, top);
-    *top ^= (uint64_t)(a ^ b) >> 63;
-    return saturate && *top != sum >> 63 ? (*top ? INT64_MIN : INT64_MAX) : (int64_t)sum;
+    int64_t sum;
+    const bool overflows = __builtin_add_overflow(a, b, &sum);
+    *top = (sum < 0) != overflows;
+    return saturate && overflows ? (*top ? INT64_MIN : INT64_MAX) : sum;
 }
 
 LANE_INLINE int64_t product_u24(uint32_t a, uint32_t b)

@@ -12,35 +12,64 @@ typedef int16_t value_I16;
 typedef uint32_t value_MASK;
 typedef float value_F16, value_F32, value_MIX;
 typedef double value_F64;
+typedef struct halves value_HALVES;
 
-LANE_INLINE uint64_t load_bits(const vector_register *rows, size_t lane, enum operand_type type)
+/* One lane of an operand. */
+struct element {
+    vector_register *rows;
+    size_t lane;
+    enum operand_type type;
+};
+
+LANE_INLINE struct halves load_halves(struct element e)
 {
-    if (type == TYPE_NONE)
+    return (struct halves){e.rows[0][e.lane], e.rows[1][e.lane]};
+}
+
+LANE_INLINE uint64_t load_integer(struct element e)
+{
+    if (e.type == TYPE_NONE)
         return 0;
-    return type_bits(type) == 64 && type != TYPE_MASK ? join32(rows[1][lane], rows[0][lane]) : rows[0][lane];
+    return join32(type_bits(e.type) == 64 && e.type != TYPE_MASK ? e.rows[1][e.lane] : 0, e.rows[0][e.lane]);
 }
 
-LANE_INLINE void store_bits(vector_register *rows, size_t lane, enum operand_type type, uint64_t bits)
+LANE_INLINE float load_float(struct element e)
 {
-    if (type == TYPE_MASK)
-        return;
-    rows[0][lane] = bits & low_ones(type_bits(type));
-    if (type_bits(type) == 64)
-        rows[1][lane] = bits >> 32;
+    return e.type == TYPE_F16 ? half_to_float(load_integer(e)) : as_float(load_integer(e));
 }
 
-/* Only the branch for the row's own type is compiled. */
-#define LOAD(type, rows)                                                                                               \
-    (value_##type) _Generic((value_##type)0,                                                                           \
-        float: (TYPE_##type == TYPE_F16 ? half_to_float(rows[0][LANE]) : as_float(rows[0][LANE])),                     \
-        double: as_double(load_bits(rows, LANE, TYPE_F64)),                                                            \
-        default: load_bits(rows, LANE, TYPE_##type))
-#define RESULT_TYPE(type) __typeof__(__builtin_choose_expr(TYPE_##type == TYPE_F16, 0.0, (value_##type)0))
-#define RESULT_BITS(type)                                                                                              \
-    _Generic(D,                                                                                                        \
-        float: float_result(D),                                                                                        \
-        double: TYPE_##type == TYPE_F16 ? half_result(D, MODE) : double_result(D),                                     \
-        default: D)
+LANE_INLINE double load_double(struct element e)
+{
+    return as_double(load_integer(e));
+}
+
+LANE_INLINE void store_halves(struct element e, struct halves value, G_GNUC_UNUSED uint32_t mode)
+{
+    e.rows[0][e.lane] = value.low;
+    if (type_bits(e.type) == 64)
+        e.rows[1][e.lane] = value.high;
+}
+
+LANE_INLINE void store_integer(struct element e, uint64_t value, uint32_t mode)
+{
+    store_halves(e, (struct halves){value & low_ones(type_bits(e.type)), value >> 32}, mode);
+}
+
+LANE_INLINE void store_float(struct element e, float value, uint32_t mode)
+{
+    store_integer(e, float_result(value), mode);
+}
+
+LANE_INLINE void store_double(struct element e, double value, uint32_t mode)
+{
+    store_integer(e, e.type == TYPE_F16 ? half_result(value, mode) : double_result(value), mode);
+}
+
+#define FOR_TYPE_OF(value, verb)                                                                                       \
+    _Generic(value, float: verb##_float, double: verb##_double, struct halves: verb##_halves, default: verb##_integer)
+#define ELEMENT(type, rows) ((struct element){(vector_register *)(rows), LANE, TYPE_##type})
+#define LOAD(type, rows) FOR_TYPE_OF((value_##type){0}, load)(ELEMENT(type, rows))
+#define RESULT_TYPE(type) __typeof__(__builtin_choose_expr(TYPE_##type == TYPE_F16, 0.0, (value_##type){0}))
 
 #define LOOP(d, s0, s1, s2, name, flags, ...)                                                                          \
     VECTORISED static uint64_t name(const struct lanes *lanes)                                                         \
@@ -57,12 +86,13 @@ LANE_INLINE void store_bits(vector_register *rows, size_t lane, enum operand_typ
             G_GNUC_UNUSED const value_##s1 S1 = LOAD(s1, src1);                                                        \
             G_GNUC_UNUSED const value_##s2 S2 = LOAD(s2, src2);                                                        \
             G_GNUC_UNUSED const bool VCC = (flags) & READS_VCC && src3[0][LANE];                                       \
-            RESULT_TYPE(d) D = 0;                                                                                      \
+            RESULT_TYPE(d) D = {0};                                                                                    \
             uint32_t CARRY = 0;                                                                                        \
             __VA_ARGS__;                                                                                               \
-            store_bits(dst, LANE, TYPE_##d, RESULT_BITS(d));                                                           \
+            if (TYPE_##d != TYPE_MASK)                                                                                 \
+                FOR_TYPE_OF(D, store)(ELEMENT(d, dst), D, MODE);                                                       \
             if (makes_mask)                                                                                            \
-                mask[LANE] = TYPE_##d == TYPE_MASK ? (uint32_t)D : CARRY;                                              \
+                mask[LANE] = __builtin_choose_expr(TYPE_##d == TYPE_MASK, D, CARRY);                                   \
         }                                                                                                              \
         return makes_mask ? lanes_to_mask(mask) : 0;                                                                   \
     }

@@ -57,8 +57,8 @@ LANE_INLINE float item_value(enum mfma_type type, uint32_t bits, bool flushes)
     case MFMA_F16: return half_to_float(flushes ? flush_f16_bits(bits) : bits);
     case MFMA_BF16: return as_float(flushes ? flush_f32_bits(bits << 16) : bits << 16);
     case MFMA_XF32: return as_float(bits & ~low_ones(13));
-    case MFMA_FP8: return minifloat_decode(MINIFLOAT_FP8, bits & 0xff);
-    case MFMA_BF8: return minifloat_decode(MINIFLOAT_BF8, bits & 0xff);
+    case MFMA_FP8: return byte_to_float(MINIFLOAT_FP8, bits);
+    case MFMA_BF8: return byte_to_float(MINIFLOAT_BF8, bits);
     case MFMA_I8: return (int8_t)bits;
     default: return as_float(flushes ? flush_f32_bits(bits) : bits);
     }
@@ -73,15 +73,18 @@ LANE_INLINE void unpack_as(enum mfma_type type, const vector_register *rows, uns
             items->f32[item][lane] = item_value(type, rows[at / 32][lane] >> at % 32, flushes);
 }
 
-/* The common types get loops of their own. */
+/* Each type gets a loop of its own. */
 VECTORISED static void unpack(enum mfma_type type, const vector_register *rows, unsigned dwords, bool flushes,
                               union items *items)
 {
     switch (type) {
     case MFMA_F16: unpack_as(MFMA_F16, rows, dwords, flushes, items); break;
     case MFMA_BF16: unpack_as(MFMA_BF16, rows, dwords, flushes, items); break;
+    case MFMA_XF32: unpack_as(MFMA_XF32, rows, dwords, flushes, items); break;
+    case MFMA_FP8: unpack_as(MFMA_FP8, rows, dwords, flushes, items); break;
+    case MFMA_BF8: unpack_as(MFMA_BF8, rows, dwords, flushes, items); break;
     case MFMA_I8: unpack_as(MFMA_I8, rows, dwords, flushes, items); break;
-    default: unpack_as(type, rows, dwords, flushes, items); break;
+    default: unpack_as(MFMA_F32, rows, dwords, flushes, items); break;
     }
 }
 
@@ -114,6 +117,7 @@ LANE_INLINE void accumulate_register(struct product *p, unsigned reg, const unsi
             const unsigned row = reg % 4 + 4 * (run + runs * (reg / 4));
             const float factor = a[offsets[k] + row], *b_row = b + offsets[k] + row / n * n;
             float *sum = sums + run * n;
+#pragma GCC unroll 4 /* unrolled further, it is no longer a loop when the vectoriser sees it */
             for (size_t j = 0; j < n; j++)
                 sum[j] = arithmetic == FUSED ? fmaf(factor, b_row[j], sum[j]) : sum[j] + factor * b_row[j];
         }

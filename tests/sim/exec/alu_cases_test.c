@@ -1,4 +1,5 @@
 /* Cases worked from the manuals, above all for what compiled C does not reach. */
+#include "schema/minifloat.h"
 #include "tests/sim/exec/alu_machine.h"
 #include "tests/support/suite.h"
 
@@ -292,6 +293,30 @@ START_TEST(transcendentals_are_within_an_ulp)
 }
 END_TEST
 
+static const struct {
+    const char *text;
+    enum minifloat format;
+    uint32_t count;
+} narrow_formats[] = {{"v_cvt_f32_f16 v0, v0", MINIFLOAT_F16, 65536},
+                      {"v_cvt_f32_fp8 v0, v0", MINIFLOAT_FP8, 256},
+                      {"v_cvt_f32_bf8 v0, v0", MINIFLOAT_BF8, 256}};
+
+START_TEST(widens_every_narrow_float)
+{
+    g_autoptr(GPtrArray) programs = machine_assemble(ARCH_GFX942, &narrow_formats[_i], 0, 1);
+    g_autofree struct machine *machine = machine_new();
+    for (uint32_t bits = 0; bits < narrow_formats[_i].count; bits++) {
+        const float expected = minifloat_decode(narrow_formats[_i].format, bits);
+        float got;
+        machine->vgpr[0][0] = bits;
+        machine_run(machine, ARCH_GFX942, programs->pdata[0]);
+        memcpy(&got, machine->vgpr[0], sizeof got);
+        if (isnan(expected) ? !isnan(got) : got != expected || !signbit(got) != !signbit(expected))
+            ck_abort_msg("%s of %#x gave %a", narrow_formats[_i].text, bits, got);
+    }
+}
+END_TEST
+
 static const char *const refused[] = {
     "s_setvskip s0, 0",
     "s_set_gpr_idx_on s0, gpr_idx(DST)",
@@ -320,5 +345,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, computes_what_the_manual_says);
     tcase_add_test(tests, moves_values_between_lanes);
     tcase_add_test(tests, transcendentals_are_within_an_ulp);
+    add_table_test(tests, widens_every_narrow_float, narrow_formats);
     tcase_add_test(tests, refuses_by_name);
 }
