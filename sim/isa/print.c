@@ -60,8 +60,8 @@ static void print_literal(struct printer *p, enum operand_type type)
 {
     const unsigned bits = type_bits(type) * (insn_has(p->insn, PACKED) ? 2 : 1);
     const bool half = type == TYPE_F16 || type == TYPE_B16 || type == TYPE_F16X2;
-    const uint32_t value = bits == 16 ? (uint16_t)p->insn->literal : p->insn->literal;
-    const int64_t integer = bits == 64 ? value : sign_extend(value, bits);
+    const uint32_t value = bits == 16 && half ? (uint16_t)p->insn->literal : p->insn->literal;
+    const int64_t integer = bits == 64 ? value : sign_extend(value, half ? bits : 32);
     const char *inline_float = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(inline_floats) && bits < 64; i++)
         if (value == (half ? inline_floats[i].f16 : inline_floats[i].f32))

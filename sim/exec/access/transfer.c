@@ -200,7 +200,7 @@ static uint64_t update_lane(const struct transfer *t, unsigned row, unsigned lan
 /* Lanes take turns, the lowest first. */
 static void update(const struct transfer *t)
 {
-    const unsigned dwords = t->bytes / 4;
+    const unsigned dwords = t->bytes == 8 ? 2 : 1;
     vector_register rows[LANE_DWORDS_MAX] = {0};
     FOR_EACH_LANE_OF (lane, t->access->device.lanes | t->access->lds.lanes)
         for (unsigned row = 0; row <= t->insn->memory.paired; row++) {
