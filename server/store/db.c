@@ -3,6 +3,17 @@
 
 enum { BUSY_TIMEOUT_MS = 10000 };
 
+void db_refuse(struct db *db, enum error_code code, const char *format, ...)
+{
+    if (db->failure.code)
+        return;
+    va_list args;
+    va_start(args, format);
+    g_autofree char *message = g_strdup_vprintf(format, args);
+    va_end(args);
+    error_set(&db->failure, code, "%s", message);
+}
+
 static void note_failure(struct db *db)
 {
     db_refuse(db, ERR_SYSTEM, "database: %s", sqlite3_errmsg(db->handle));
@@ -47,7 +58,7 @@ static int bind_arg(sqlite3_stmt *statement, int index, const struct sql_arg *ar
     }
 }
 
-sqlite3_stmt *db_bind(struct db *db, const char *sql, const struct sql_arg *args)
+sqlite3_stmt *db_query_with(struct db *db, const char *sql, const struct sql_arg *args)
 {
     if (db->failure.code)
         return NULL;
@@ -76,8 +87,9 @@ bool db_step(struct db *db, sqlite3_stmt *statement)
     return status == SQLITE_ROW;
 }
 
-int64_t db_first_int(struct db *db, sqlite3_stmt *statement)
+int64_t db_int_with(struct db *db, const char *sql, const struct sql_arg *args)
 {
+    sqlite3_stmt *statement = db_query_with(db, sql, args);
     const int64_t value = db_step(db, statement) ? sqlite3_column_int64(statement, 0) : 0;
     if (sqlite3_reset(statement) != SQLITE_OK)
         note_failure(db);
@@ -92,6 +104,11 @@ GArray *db_collect_ids(struct db *db, sqlite3_stmt *rows)
         g_array_append_val(ids, id);
     }
     return ids;
+}
+
+GArray *db_ids_with(struct db *db, const char *sql, const struct sql_arg *args)
+{
+    return db_collect_ids(db, db_query_with(db, sql, args));
 }
 
 const char *db_text(sqlite3_stmt *row, int column)

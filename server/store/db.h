@@ -32,25 +32,28 @@ void db_close(struct db *db);
 /* Runs statements that take no arguments and are not worth caching. */
 void db_script(struct db *db, const char *sql);
 
-/* Binds ?1, ?2 and so on. The arguments' memory must last until db_finish_statements. */
-sqlite3_stmt *db_bind(struct db *db, const char *sql, const struct sql_arg *args);
-#define db_query(db, sql, ...) db_bind(db, sql, (const struct sql_arg[]){__VA_ARGS__ __VA_OPT__(, ){0}})
+/* These bind ?1, ?2 and so on. The arguments' memory must last until db_finish_statements. */
+#define SQL_ARGS(...) ((const struct sql_arg[]){__VA_ARGS__ __VA_OPT__(, ){0}})
+
+/* A statement to step through. */
+sqlite3_stmt *db_query_with(struct db *db, const char *sql, const struct sql_arg *args);
+#define db_query(db, sql, ...) db_query_with(db, sql, SQL_ARGS(__VA_ARGS__))
+
+/* The first column of the first row, or 0. */
+int64_t db_int_with(struct db *db, const char *sql, const struct sql_arg *args);
+#define db_int(db, sql, ...) db_int_with(db, sql, SQL_ARGS(__VA_ARGS__))
+#define db_run(db, ...) ((void)db_int(db, __VA_ARGS__))
 
 /* True while there is another row. */
 bool db_step(struct db *db, sqlite3_stmt *statement);
 
-/* The first column of the first row, or 0. */
-int64_t db_first_int(struct db *db, sqlite3_stmt *statement);
-
 /* The first column of every row, as int64_t. */
 GArray *db_collect_ids(struct db *db, sqlite3_stmt *rows);
-
-#define db_run(db, ...) ((void)db_step(db, db_query(db, __VA_ARGS__)))
-#define db_int(db, ...) db_first_int(db, db_query(db, __VA_ARGS__))
-#define db_ids(db, ...) db_collect_ids(db, db_query(db, __VA_ARGS__))
+GArray *db_ids_with(struct db *db, const char *sql, const struct sql_arg *args);
+#define db_ids(db, sql, ...) db_ids_with(db, sql, SQL_ARGS(__VA_ARGS__))
 
 /* Fails the transaction for a reason of the caller's, unless it has failed already. */
-#define db_refuse(db, ...) ((void)((db)->failure.code || error_set(&(db)->failure, __VA_ARGS__)))
+void db_refuse(struct db *db, enum error_code code, const char *format, ...) __attribute__((format(printf, 3, 4)));
 
 /* Valid until the next step. */
 const char *db_text(sqlite3_stmt *row, int column);

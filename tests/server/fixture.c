@@ -1,0 +1,110 @@
+/* Sets up and drives a store for tests. */
+#include "tests/server/fixture.h"
+
+#include <glib/gstdio.h>
+
+struct store *store;
+char *store_path;
+struct error err;
+
+static void set_up(void)
+{
+    g_autofree char *folder = g_dir_make_tmp("mfmasim-test-XXXXXX", NULL);
+    store_path = g_build_filename(folder, "test.db", NULL);
+    reopen_store();
+}
+
+static void tear_down(void)
+{
+    g_clear_pointer(&store, store_close);
+    g_autofree char *folder = g_path_get_dirname(store_path);
+    g_autofree char *lock = g_strconcat(store_path, ".lock", NULL);
+    g_remove(lock);
+    g_remove(store_path);
+    g_rmdir(folder);
+    g_free(store_path);
+}
+
+void add_store_fixture(TCase *tests)
+{
+    tcase_add_checked_fixture(tests, set_up, tear_down);
+}
+
+void reopen_store(void)
+{
+    g_clear_pointer(&store, store_close);
+    store = store_open(store_path, &err);
+    assert_succeeds(store);
+}
+
+struct new_job job_named(const char *name)
+{
+    struct new_job job = {.spec = (char *)name, .workload = "w", .model_version = MODEL, .label = "w", .axes = "{}"};
+    g_strlcpy(job.input_hash, name, sizeof job.input_hash);
+    return job;
+}
+
+int64_t add_job(const char *name, int priority)
+{
+    struct new_job job = job_named(name);
+    job.priority = priority;
+    int64_t id = 0;
+    assert_succeeds(store_add_job(store, &job, &id, &err));
+    return id;
+}
+
+int64_t add_sweep(int64_t total)
+{
+    struct stored_sweep sweep = {
+        .name = "s", .definition = "{}", .columns = "[]", .model_version = MODEL, .total = total};
+    assert_succeeds(store_add_sweep(store, &sweep, (const char *const[]){NULL}, &err));
+    return sweep.id;
+}
+
+struct sweep_counts counts_of(int64_t sweep)
+{
+    struct stored_sweep stored;
+    assert_succeeds(store_read_sweep(store, sweep, &stored, &err));
+    const struct sweep_counts counts = stored.counts;
+    stored_sweep_free(&stored);
+    return counts;
+}
+
+struct lease *claim_job(const char *name)
+{
+    g_autoptr(GPtrArray) leases = store_claim(store, &(struct claim){"worker", MODEL, 1, 1}, LEASE_US, &err);
+    assert_succeeds(leases);
+    ck_assert_uint_eq(leases->len, 1);
+    struct lease *lease = g_ptr_array_steal_index(leases, 0);
+    ck_assert_str_eq(lease->job, name);
+    return lease;
+}
+
+void assert_queue_empty(void)
+{
+    bool any = true;
+    assert_succeeds(store_has_queued(store, &any, &err));
+    ck_assert(!any);
+}
+
+void report(const struct lease *lease, enum outcome outcome, const char *text)
+{
+    struct report one = {.token = lease->token, .outcome = outcome, .text = (char *)text, .figures = (char *)text};
+    g_strlcpy(one.input_hash, lease->job, sizeof one.input_hash);
+    g_autoptr(GPtrArray) reports = g_ptr_array_new();
+    g_ptr_array_add(reports, &one);
+    assert_succeeds(store_report(store, reports, &err));
+}
+
+void assert_job(int64_t id, const char *state, const char *text)
+{
+    struct stored_job job;
+    assert_succeeds(store_read_job(store, id, &job, &err));
+    ck_assert_str_eq(job.state, state);
+    const char *found = job.result ? job.result : job.error ? job.error : "";
+    if (text)
+        assert_contains(found, text);
+    else
+        ck_assert_str_eq(found, "");
+    stored_job_free(&job);
+}

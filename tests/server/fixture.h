@@ -1,0 +1,36 @@
+/* A store in a temporary folder, and short ways to use it. A job's input hash and its spec are both its `name`. */
+#pragma once
+
+#include "server/store/jobs.h"
+#include "server/store/leases.h"
+#include "server/store/sweeps.h"
+#include "tests/support/suite.h"
+
+#define MODEL "model"
+#define LEASE_US (INT64_C(3600) * G_USEC_PER_SEC)
+
+extern struct store *store;
+extern char *store_path;
+extern struct error err;
+
+#define assert_succeeds(call) ck_assert_msg(call, "%s", err.message)
+
+void add_store_fixture(TCase *tests);
+void reopen_store(void);
+
+struct new_job job_named(const char *name);
+int64_t add_job(const char *name, int priority);
+
+/* A sweep of `total` jobs, none of them added yet. */
+int64_t add_sweep(int64_t total);
+struct sweep_counts counts_of(int64_t sweep);
+
+/* The next lease, which must be for the job of this name. */
+struct lease *claim_job(const char *name);
+void assert_queue_empty(void);
+
+/* `text` is the result and its figures, or the error. */
+void report(const struct lease *lease, enum outcome outcome, const char *text);
+
+/* `text` is NULL, or part of the result or the error. */
+void assert_job(int64_t id, const char *state, const char *text);

@@ -1,0 +1,96 @@
+/* The database as a whole: which files it opens, blobs, and writers that share commits. */
+#include "server/store/transaction.h"
+#include "server/store/uploads.h"
+#include "tests/server/fixture.h"
+
+static void run_script(const char *sql)
+{
+    db_script(write_begin(store), sql);
+    assert_succeeds(write_end(store, &err));
+}
+
+static const struct {
+    const char *sql, *message;
+} foreign_files[] = {
+    {"PRAGMA user_version = 1000", "a newer mfmasim wrote this database"},
+    {"PRAGMA application_id = 7", "another program's database"},
+};
+
+START_TEST(refuses_a_file_that_it_cannot_know)
+{
+    run_script(foreign_files[_i].sql);
+    g_clear_pointer(&store, store_close);
+    ck_assert_ptr_null(store_open(store_path, &err));
+    assert_contains(err.message, foreign_files[_i].message);
+}
+END_TEST
+
+START_TEST(a_blob_of_several_parts_reads_back)
+{
+    const size_t size = 5 * MIB + 3;
+    uint8_t *data = g_malloc(size);
+    for (size_t i = 0; i < size; i++)
+        data[i] = (uint8_t)(i % 251);
+    g_autoptr(GBytes) blob = g_bytes_new_take(data, size);
+    for (int times = 0; times < 2; times++)
+        assert_succeeds(store_add_blob(store, "hash", data, size, &err));
+    g_autoptr(GBytes) back = store_read_blob(store, "hash", &err);
+    ck_assert(g_bytes_equal(blob, back));
+    ck_assert(!store_has_blob(store, "other", &err));
+    ck_assert_int_eq(err.code, ERR_NOT_FOUND);
+}
+END_TEST
+
+START_TEST(a_full_disk_refuses_a_write_and_loses_nothing)
+{
+    const int64_t job = add_job("a", 0);
+    g_autofree char *data = g_malloc0(MIB);
+    run_script("PRAGMA max_page_count = 100");
+    ck_assert(!store_add_blob(store, "hash", data, MIB, &err));
+    assert_contains(err.message, "full");
+    ck_assert(!store_has_blob(store, "hash", &err));
+    run_script("PRAGMA max_page_count = 100000");
+    assert_succeeds(store_add_blob(store, "hash", data, MIB, &err));
+    assert_job(job, "queued", NULL);
+}
+END_TEST
+
+enum { WRITERS = 8, WRITES = 50 };
+
+/* Every other write fails after its insert. Returns how many were not as a reader then saw them. */
+static void *write_some(void *first)
+{
+    struct error failure;
+    int wrong = 0;
+    for (int number = GPOINTER_TO_INT(first); number < GPOINTER_TO_INT(first) + WRITES; number++) {
+        struct db *db = write_begin(store);
+        db_run(db, "INSERT INTO numbers VALUES (?1)", SQL_INT(number));
+        if (number % 2)
+            db_refuse(db, ERR_INVALID, "odd");
+        const bool kept = write_end(store, &failure);
+        db = read_begin(store);
+        const bool seen = db_int(db, "SELECT 1 FROM numbers WHERE n = ?1", SQL_INT(number));
+        wrong += !read_end(store, db, &failure) || seen != kept || kept == number % 2;
+    }
+    return GINT_TO_POINTER(wrong);
+}
+
+START_TEST(each_writer_returns_after_its_own_outcome_is_committed)
+{
+    run_script("CREATE TABLE numbers (n INTEGER PRIMARY KEY)");
+    GThread *threads[WRITERS];
+    for (int i = 0; i < WRITERS; i++)
+        threads[i] = g_thread_new("writer", write_some, GINT_TO_POINTER(i * WRITES));
+    for (int i = 0; i < WRITERS; i++)
+        ck_assert_ptr_null(g_thread_join(threads[i]));
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    add_store_fixture(tests);
+    add_table_test(tests, refuses_a_file_that_it_cannot_know, foreign_files);
+    tcase_add_test(tests, a_blob_of_several_parts_reads_back);
+    tcase_add_test(tests, a_full_disk_refuses_a_write_and_loses_nothing);
+    tcase_add_test(tests, each_writer_returns_after_its_own_outcome_is_committed);
+}

@@ -1,0 +1,82 @@
+/* A stored sweep's counts and the order of its rows. */
+#include "server/store/rows.h"
+#include "tests/server/fixture.h"
+
+/* Jobs 1 to 4 are queued, 5 could not be made, and a sixth has not been added. */
+static int64_t add_partial_sweep(void)
+{
+    const int64_t sweep = add_sweep(6);
+    const struct new_job jobs[] = {job_named("a"),
+                                   job_named("b"),
+                                   job_named("c"),
+                                   job_named("d"),
+                                   {.error = "unsuited", .label = "w", .axes = "{}"}};
+    assert_succeeds(store_add_sweep_jobs(store, sweep, 0, jobs, G_N_ELEMENTS(jobs), &err));
+    return sweep;
+}
+
+static void assert_counts(int64_t sweep, struct sweep_counts expected)
+{
+    const struct sweep_counts counts = counts_of(sweep);
+    ck_assert_mem_eq(&counts, &expected, sizeof counts);
+}
+
+START_TEST(counts_follow_the_jobs)
+{
+    const int64_t sweep = add_partial_sweep();
+    assert_counts(sweep, (struct sweep_counts){.queued = 5, .failed = 1});
+    struct lease *done = claim_job("a");
+    lease_free(claim_job("b"));
+    report(done, OUTCOME_DONE, "{}");
+    assert_counts(sweep, (struct sweep_counts){.queued = 3, .running = 1, .done = 1, .failed = 1});
+
+    const int64_t shared = add_job("d", 0);
+    assert_succeeds(store_cancel_sweep(store, sweep, NULL, &err));
+    const struct new_job overtaken = job_named("e");
+    assert_succeeds(store_add_sweep_jobs(store, sweep, 5, &overtaken, 1, &err));
+    assert_counts(sweep, (struct sweep_counts){.done = 1, .failed = 1, .cancelled = 4});
+    lease_free(claim_job("d"));
+    assert_job(shared, "running", NULL);
+    assert_queue_empty();
+    lease_free(done);
+}
+END_TEST
+
+static const struct {
+    struct row_query query;
+    int64_t jobs[5];
+} orders[] = {
+    {{.order = ORDER_BY_JOB}, {1, 2, 3, 4, 5}},
+    {{.order = ORDER_BY_FINISH}, {5, 4, 3, 2, 1}},
+    {{.order = ORDER_BY_FIELD, .field = "a.b"}, {3, 1, 4, 2, 5}},
+    {{.order = ORDER_BY_FIELD, .field = "a.b", .descending = true}, {1, 4, 3, 2, 5}},
+    {{.order = ORDER_BY_FIELD, .field = "state", .descending = true}, {5, 1, 2, 3, 4}},
+};
+
+START_TEST(pages_of_one_row_give_each_once_in_order)
+{
+    static const char *const names[] = {"a", "b", "c", "d"};
+    static const char *const figures[] = {"{\"a.b\":10}", "{}", "{\"a.b\":9.5}", "{\"a.b\":10}"};
+    struct row_query query = orders[_i].query;
+    query.sweep = add_partial_sweep();
+    query.limit = 1;
+    struct lease *leases[G_N_ELEMENTS(names)];
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        leases[i] = claim_job(names[i]);
+    for (size_t i = G_N_ELEMENTS(names); i-- > 0; lease_free(leases[i]))
+        report(leases[i], OUTCOME_DONE, figures[i]);
+    for (size_t i = 0; i <= G_N_ELEMENTS(orders[_i].jobs); i++) {
+        g_autoptr(GArray) page = store_select_rows(store, &query, &err);
+        assert_succeeds(page);
+        query.after = page->len ? g_array_index(page, int64_t, 0) : 0;
+        ck_assert_int_eq(query.after, i < G_N_ELEMENTS(orders[_i].jobs) ? orders[_i].jobs[i] : 0);
+    }
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    add_store_fixture(tests);
+    tcase_add_test(tests, counts_follow_the_jobs);
+    add_table_test(tests, pages_of_one_row_give_each_once_in_order, orders);
+}
