@@ -1,6 +1,6 @@
 #include "sim/exec/slice.h"
 
-enum { STICKY_ROUNDS_MAX = 4 };
+enum { STICKY_ROUNDS_MAX = 4, NO_COPY = REG_COUNT };
 
 struct analysis {
     const struct program *program;
@@ -8,6 +8,7 @@ struct analysis {
     struct slice *slice;
     struct reg_set *live; /* before each op */
     uint32_t *rejoin;     /* per op that switches lanes off: the op at which they come back, or NO_OP */
+    bool *closes;         /* per op: some lanes come back at it */
     struct reg_set after_jump;
 };
 
@@ -62,22 +63,37 @@ static bool op_touches(const struct op *op, unsigned reg, bool writes)
     return false;
 }
 
-/* Compilers open a divergent region by saving EXEC as they change it, and close it with an op that reads the copy
- * and writes EXEC. Lanes that sit the region out carry their values from one to the other. */
+/* The scalar register that the op writes, other than EXEC and SCC, or NO_COPY. */
+static unsigned scalar_result(const struct op *op)
+{
+    for (int i = 0; i < op->use_count; i++)
+        if (use_writes(op->uses[i]) && op->uses[i].first < REG_M0)
+            return op->uses[i].first;
+    return NO_COPY;
+}
+
+/* Compilers open a divergent region by saving EXEC as they change it, and close it with an op that reads the copy, or
+ * a mask made from it, and writes EXEC. Lanes that sit the region out carry their values from one to the other. */
 static uint32_t find_rejoin(const struct program *program, uint32_t index)
 {
-    const struct op *op = &program->ops[index];
-    if (!op_touches(op, REG_EXEC, true))
-        return NO_OP;
-    for (int i = 0; i < op->use_count; i++) {
-        const struct reg_use copy = op->uses[i];
-        if (!use_writes(copy) || copy.first >= REG_M0)
+    unsigned copy = op_touches(&program->ops[index], REG_EXEC, true) ? scalar_result(&program->ops[index]) : NO_COPY;
+    for (uint32_t later = index + 1; copy != NO_COPY && later < program->op_count; later++) {
+        const struct op *op = &program->ops[later];
+        if (!op_touches(op, copy, false))
             continue;
-        for (uint32_t later = index + 1; later < program->op_count; later++)
-            if (op_touches(&program->ops[later], REG_EXEC, true) && op_touches(&program->ops[later], copy.first, false))
-                return later;
+        if (op_touches(op, REG_EXEC, true))
+            return later;
+        if (later == index + 1 && op_touches(op, REG_EXEC, false))
+            copy = scalar_result(op);
     }
     return NO_OP;
+}
+
+/* An op that closes one region and opens the next is an "else": the lanes that were active skip what follows it. */
+static void drop_else_branch(const struct analysis *analysis, struct reg_set *live)
+{
+    for (size_t i = REG_VGPR / 64; i < G_N_ELEMENTS(live->words); i++)
+        live->words[i] &= analysis->demand->sticky.words[i];
 }
 
 static struct reg_set live_after(const struct analysis *analysis, uint32_t index)
@@ -90,8 +106,11 @@ static struct reg_set live_after(const struct analysis *analysis, uint32_t index
         set_merge(&live, &analysis->live[index + 1], 0);
     if (op->target != NO_OP)
         set_merge(&live, &analysis->live[op->target], 0);
-    if (analysis->rejoin[index] != NO_OP)
-        set_merge(&live, &analysis->live[analysis->rejoin[index]], REG_VGPR);
+    if (analysis->rejoin[index] != NO_OP) {
+        if (analysis->closes[index])
+            drop_else_branch(analysis, &live);
+        set_merge(&live, &analysis->live[analysis->rejoin[index] + 1], REG_VGPR);
+    }
     set_add(&live, REG_EXEC, 2);
     set_add(&live, REG_MODE, 1);
     return live;
@@ -145,10 +164,14 @@ static void find_evaluated(const struct program *program, const struct demand *d
 {
     g_autofree struct reg_set *live = g_new0(struct reg_set, program->op_count);
     g_autofree uint32_t *rejoin = g_new(uint32_t, program->op_count);
-    struct analysis analysis = {program, demand, slice, live, rejoin, {{0}}};
+    g_autofree bool *closes = g_new0(bool, program->op_count);
+    struct analysis analysis = {program, demand, slice, live, rejoin, closes, {{0}}};
     set_add(&analysis.after_jump, 0, REG_SCALAR_COUNT); /* a jump may go anywhere */
-    for (uint32_t i = 0; i < program->op_count; i++)
+    for (uint32_t i = 0; i < program->op_count; i++) {
         rejoin[i] = find_rejoin(program, i);
+        if (rejoin[i] != NO_OP)
+            closes[rejoin[i]] = true;
+    }
     for (bool grew = true; grew;) {
         grew = false;
         for (uint32_t i = program->op_count; i-- > 0;)

@@ -250,7 +250,8 @@ static inline void account(const struct issue *issue)
     struct cu_wave *wave = issue->wave;
     const ticks ready = issue->simd->ready[issue->simd->next];
     const bool behind_mfma = issue->cost->port == PORT_VALU && issue->simd->valu_blocked >= issue->now;
-    counters->stall[wave->stall] += (double)(ready - wave->issued);
+    counters->stall[wave->wait_reason] += (double)(wave->not_before - wave->issued);
+    counters->stall[wave->stall] += (double)(ready - wave->not_before);
     counters->stall[behind_mfma ? STALL_mfma : port_stalls[issue->cost->port]] += (double)(issue->now - ready);
     counters->stall[STALL_issuing] += (double)issue->cost->issue;
     counters->instructions++;

@@ -30,7 +30,7 @@ static inline void simd_prepare(struct simd *simd, unsigned place, const struct 
     struct cu_wave *wave = simd->wave[place];
     const struct op_cost *cost = &model->ops[wave->context.op];
     ticks ready = wave->not_before;
-    wave->stall = wave->wait_reason;
+
     const bool own_limits = cost->class != CLASS_WAITCNT;
     const unsigned vm_limit = own_limits ? MIN(wave->vm_limit, cost->vm_limit) : wave->vm_limit;
     const unsigned lgkm_limit = own_limits ? MIN(wave->lgkm_limit, cost->lgkm_limit) : wave->lgkm_limit;

@@ -177,6 +177,8 @@ template <typename Type, u32 tile_m, u32 tile_n, u32 waves_m, u32 waves_n> struc
     {
         using Quad = vec<Out, 4>;
         constexpr u32 round_parts = slab_bytes / (fragment * sizeof(Out)), chunk_items = chunk_bytes / sizeof(Out);
+        // Sixteen lanes write 8-byte quads at once. Rows 8 apart would meet in a bank, so one has its halves exchanged.
+        constexpr u32 turned = sizeof(Quad) % chunk_bytes;
         u8 *own = lds + wave * fragment * slab_bytes;
         lds_barrier();
 #pragma unroll
@@ -186,7 +188,8 @@ template <typename Type, u32 tile_m, u32 tile_n, u32 waves_m, u32 waves_n> struc
                 const u32 byte = (i * 8 + lane / fragment * 4) * sizeof(Out);
                 const auto &sum = sums[first + i / 4];
                 const u32 item = i % 4 * 4;
-                *(Quad *)(own + lds_offset(lane % fragment, byte / chunk_bytes) + byte % chunk_bytes) =
+                *(Quad *)(own + lds_offset(lane % fragment, byte / chunk_bytes) +
+                          (byte ^ (lane & turned)) % chunk_bytes) =
                     Quad{Type::finish(sum[item]), Type::finish(sum[item + 1]), Type::finish(sum[item + 2]),
                          Type::finish(sum[item + 3])};
             }
@@ -195,8 +198,8 @@ template <typename Type, u32 tile_m, u32 tile_n, u32 waves_m, u32 waves_n> struc
             for (u32 i = 0; i < fragment; i += wave_lanes / row_chunks) {
                 const u32 y = row + first / parts_n * fragment + i + lane / row_chunks;
                 const u32 x = column + first % parts_n * fragment + lane % row_chunks * chunk_items;
-                const auto items =
-                    *(const vec<Out, chunk_items> *)(own + lds_offset(i + lane / row_chunks, lane % row_chunks));
+                const chunk bits = *(const chunk *)(own + lds_offset(i + lane / row_chunks, lane % row_chunks));
+                const auto items = __builtin_bit_cast(vec<Out, chunk_items>, i & turned ? chunk(bits.zwxy) : bits);
                 if (y < rows_left)
                     write_chunk(c + u64(y) * n + x, items, int(columns_left - x));
             }

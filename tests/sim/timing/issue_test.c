@@ -77,7 +77,8 @@ START_TEST(instructions_cost_what_the_rules_say)
 }
 END_TEST
 
-/* Wavefronts 0 and 4 share a SIMD. Each runs 100 adds and notes the time; one may first raise its priority. */
+/* Wavefronts 0 and 4 share a SIMD. Each runs 100 adds and notes the time; one may first raise its priority.
+ * The loser waits for those of the winner, and for its three instructions after them. */
 static const struct {
     const char *raise;
     bool older_wins;
@@ -92,7 +93,7 @@ START_TEST(priority_then_age_decides_who_issues)
         NULL);
     g_autoptr(Run) run = succeeded(try_assembly(body, "threads=512"));
     const uint32_t *ended = buffer_of(run, "out");
-    ck_assert_int_eq((int32_t)(ended[4] - ended[0]), races[_i].older_wins ? 400 : -400);
+    ck_assert_int_eq((int32_t)(ended[4] - ended[0]), races[_i].older_wins ? 412 : -412);
 }
 END_TEST
 

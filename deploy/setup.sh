@@ -1,0 +1,33 @@
+#!/bin/sh
+# Installs the Debian 12 packages that are missing for the given purposes: build, test, lint.
+set -eu
+
+packages=
+for purpose in "$@"; do
+    case $purpose in
+    build)
+        packages="$packages gcc libc6-dev pkg-config clang-22 lld-22 libglib2.0-dev libcjson-dev libsodium-dev libelf-dev
+            libmsgpack-dev libmicrohttpd-dev libsqlite3-dev libuv1-dev libcurl4-openssl-dev ca-certificates"
+        command -v npm >/dev/null || packages="$packages npm"
+        ;;
+    test) packages="$packages check llvm-22 curl chromium" ;;
+    lint) packages="$packages git clang-format-22 clang-tidy-22 shellcheck" ;;
+    *)
+        echo "usage: $0 [build] [test] [lint]" >&2
+        exit 2
+        ;;
+    esac
+done
+
+missing=
+for package in $packages; do
+    [ "$(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null)" = installed ] || missing="$missing $package"
+done
+[ -n "$missing" ] || exit 0
+
+echo "Installing$missing" >&2
+as_root=
+[ "$(id -u)" = 0 ] || as_root=sudo
+$as_root apt-get update -qq
+# shellcheck disable=SC2086 # one word for each package
+$as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing >&2
