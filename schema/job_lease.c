@@ -9,7 +9,7 @@ static const char *const outcome_names[] = {"done", "failed", "crashed", "return
 
 static bool required_name(const cJSON *json, const char *key, char **name, struct error *err)
 {
-    return member_require(json, key, err) && member_name(json, key, name, err);
+    return member_name(json, key, name, err) && (*name || error_set(err, ERR_INVALID, "%s: is required", key));
 }
 
 static const cJSON *required_array(const cJSON *json, const char *key, struct error *err)

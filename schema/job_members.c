@@ -30,15 +30,13 @@ bool member_text(const cJSON *object, const char *key, char **text, struct error
 
 bool member_name(const cJSON *object, const char *key, char **name, struct error *err)
 {
-    if (!member_text(object, key, name, err))
+    g_autofree char *text = NULL;
+    if (!member_text(object, key, &text, err))
         return false;
-    if (!*name)
-        return true;
-    if (!**name || g_utf8_strlen(*name, -1) > NAME_CHARACTERS_MAX)
-        return error_set(err, ERR_INVALID, "%s: must have 1 to %d characters", key, NAME_CHARACTERS_MAX);
-    for (const char *c = *name; *c; c = g_utf8_next_char(c))
-        if (g_unichar_iscntrl(g_utf8_get_char(c)))
-            return error_set(err, ERR_INVALID, "%s: must not hold control characters", key);
+    if (text && g_utf8_strlen(text, -1) > NAME_CHARACTERS_MAX)
+        return error_set(err, ERR_INVALID, "%s: may have at most %d characters", key, NAME_CHARACTERS_MAX);
+    if (text && *text)
+        *name = g_steal_pointer(&text);
     return true;
 }
 

@@ -12,7 +12,7 @@ const cJSON *member_get(const cJSON *object, const char *key);
 /* A copy, to be freed with g_free. */
 bool member_text(const cJSON *object, const char *key, char **text, struct error *err);
 
-/* Text that will be shown on one line: not empty, not long, and without control characters. */
+/* The same for text that has to fit on a line. Empty text counts as absent. */
 bool member_name(const cJSON *object, const char *key, char **name, struct error *err);
 
 bool member_integer(const cJSON *object, const char *key, int64_t min, int64_t max, int64_t *number, struct error *err);

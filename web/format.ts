@@ -3,7 +3,7 @@ import { format } from "d3-format";
 import type { Column, Value } from "./api";
 
 const BYTE_UNITS = ["B", "KiB", "MiB", "GiB", "TiB"];
-const SELF_EVIDENT_UNITS = ["", "factor"];
+const SELF_EVIDENT_UNITS = ["", "factor", "share"];
 
 export const count = format(",");
 
@@ -28,13 +28,12 @@ export function show(value: Value | null, column: Column): string {
 }
 
 export function tick(value: number, column: Column): string {
-  if (column.unit === "bytes") return `${format("~s")(value)}B`.replace(/(\d)([a-zA-Z])/, "$1 $2");
   if (column.unit === "share") return format("~%")(value);
   return format(Math.abs(value) >= 1e6 ? "~s" : ",~r")(value);
 }
 
 export function unitOf(column: Column): string {
-  if (column.unit === "share") return "%";
+  if (column.kind === "axis" && column.unit === "bytes") return ""; // each value carries its own
   return SELF_EVIDENT_UNITS.includes(column.unit) ? "" : column.unit.replace(/^us$/, "µs");
 }
 

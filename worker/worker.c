@@ -33,6 +33,7 @@ struct worker {
     int64_t job_us; /* how long the last job took, or 0 if that says nothing about the next */
     GQueue outbox;  /* of struct report */
     GPtrArray *sending;
+    int64_t last_report_us;
 
     int64_t heartbeat_us, last_renewal_us;
     bool server_away;
@@ -104,8 +105,13 @@ static void claim(struct worker *worker, int idle)
               claim_to_json(&request));
 }
 
+/* While short jobs keep coming, their reports are gathered so that they share a request and a commit. */
 static void send_reports(struct worker *worker)
 {
+    const int64_t now_us = g_get_monotonic_time();
+    if (worker->waiting.length && now_us - worker->last_report_us < LOOKAHEAD_US)
+        return;
+    worker->last_report_us = now_us;
     for (size_t bytes = 0; worker->outbox.length && bytes < REPORT_BATCH_BYTES;) {
         struct report *report = g_queue_pop_head(&worker->outbox);
         bytes += strlen(report->token) + (report->text ? strlen(report->text) : 0);

@@ -148,6 +148,11 @@ describe("sweeps", () => {
     assert.equal((await server.rows(sweep))[0].workload, '=SUM(1,"2")');
   });
 
+  it("keep a label from commanding the terminal", async () => {
+    const sweep = await server.runSweep({ workloads: [{ ...TINY, label: "a\u001b[2J\nb" }], space: {} });
+    assert.match(await server.output("results", `${sweep.id}`), /^workload .*\na \[2J b .*\n$/);
+  });
+
   for (const [space, status, detail] of [
     [{ "param.cont": [1] }, 400, /no workload has this parameter.*"count"/],
     [{ "param.count": [8, -1, 16] }, 400, /^space.param.count: .*-1 is outside/],

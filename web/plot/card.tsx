@@ -131,7 +131,9 @@ export function PlotCard({ sweep, rows, choices }: { sweep: Sweep; rows: Row[]; 
   const x =
     dimensions.find(({ column }) => column.name === choices.get("x")) ??
     greatest(dimensions, ({ values }) => (isNumeric(values) ? values.length : 0));
-  const y = metrics.find(({ name }) => name === choices.get("y")) ?? metrics.find(({ main }) => main);
+  const y =
+    metrics.find(({ name }) => name === choices.get("y")) ??
+    metrics.find(({ main, name }) => main && rows.every((row) => row.state === "failed" || row[name] !== null));
   const figure = useMemo(() => x && y && makeFigure(rows, dimensions, x, y), [rows, x, y]);
   if (!figure) return null;
   return (
