@@ -37,7 +37,8 @@ static int64_t finished(const cJSON *sweep)
 /* How many of `steps` equal steps are behind it. */
 static int64_t steps_taken(const cJSON *sweep, int steps)
 {
-    return finished(sweep) * steps / MAX(whole_member(sweep, "jobs"), 1);
+    const int64_t jobs = whole_member(sweep, "jobs");
+    return jobs > 0 ? finished(sweep) * steps / jobs : 0;
 }
 
 static void append_count(GString *text, int64_t count, const char *what)

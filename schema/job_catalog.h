@@ -18,7 +18,7 @@ struct catalog *catalog_new(struct catalog_origin origin);
 void catalog_free(struct catalog *catalog);
 
 /* The catalog owns the workload. NULL on error. */
-const struct workload *catalog_workload(struct catalog *catalog, const char *workload, struct error *err);
+const struct workload *catalog_workload(struct catalog *catalog, const char *name, struct error *err);
 
 /* The plan's code and data last until the next call. */
 bool catalog_resolve(struct catalog *catalog, const struct job_spec *spec, struct plan *plan, struct error *err);

@@ -15,8 +15,8 @@ char *service_new_secret(void)
     if (sodium_init() < 0)
         g_error("libsodium cannot start");
     randombytes_buf(bytes, sizeof bytes);
-    const size_t size = 2 * sizeof bytes + 1;
-    return sodium_bin2hex(g_malloc(size), size, bytes, sizeof bytes);
+    char hex[2 * sizeof bytes + 1];
+    return g_strdup(sodium_bin2hex(hex, sizeof hex, bytes, sizeof bytes));
 }
 
 bool service_check_token(const char *token, struct error *err)

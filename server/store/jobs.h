@@ -6,11 +6,11 @@
 
 /* All strings are owned. A job that cannot run has an `error` and no `spec`. */
 struct new_job {
-    char *spec; /* what a worker is told */
-    char input_hash[HASH_TEXT_SIZE];
+    char *spec;     /* what a worker is told */
     char *workload; /* a built-in's name or an upload's id */
     const char *model_version;
     int priority;
+    char input_hash[HASH_TEXT_SIZE];
     char *error;
 
     /* Within a sweep: */

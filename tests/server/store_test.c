@@ -44,7 +44,7 @@ END_TEST
 START_TEST(a_full_disk_refuses_a_write_and_loses_nothing)
 {
     const int64_t job = add_job("a", 0);
-    g_autofree char *data = g_malloc0(MIB);
+    static const char data[MIB];
     run_script("PRAGMA max_page_count = 100");
     ck_assert(!store_add_blob(store, "hash", data, MIB, &err));
     assert_contains(err.message, "full");
