@@ -1,5 +1,5 @@
 // Draws a figure on a canvas, which stays quick at sizes where SVG would not.
-import { max, min } from "d3-array";
+import { max, min, ticks } from "d3-array";
 import { scaleLinear, scaleLog, scalePoint } from "d3-scale";
 import type { Value } from "../api";
 import { show, tick, title } from "../format";
@@ -8,6 +8,7 @@ import { colourOf, dashesOf } from "./style";
 
 const MARGIN = { top: 30, right: 28, bottom: 50, left: 64 };
 const INSET = 20;
+const LABELLED_VALUES_MAX = 16;
 const MARKED_POINTS_MAX = 2000;
 
 /** A point, and where it was drawn. */
@@ -36,10 +37,16 @@ function horizontalScale({ values }: Dimension, range: [number, number]): (value
   return (value) => scale(value as number);
 }
 
+/** The values that were swept, or round numbers in place of a long, even run of them. */
+function labelledValues({ values, column }: Dimension): Value[] {
+  if (values.length <= LABELLED_VALUES_MAX || column.unit === "bytes") return values;
+  return isNumeric(values) && !isGeometric(values) ? ticks(values[0]!, values.at(-1)!, 10) : values;
+}
+
 function drawHorizontalAxis(pen: Pen, x: Dimension, across: (value: Value) => number, width: number, bottom: number) {
   pen.textAlign = "center";
   let free = 0;
-  for (const value of x.values) {
+  for (const value of labelledValues(x)) {
     const text = show(value, x.column);
     const half = pen.measureText(text).width / 2;
     if (across(value) - half < free) continue;
