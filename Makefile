@@ -1,44 +1,29 @@
-# make         builds build/mfmasim
-# make demo    sweeps a GEMM through a local server
-# make test    runs every test
-# make lint    runs the linters
-# make bench   measures speed and memory
+# make                 builds build/mfmasim
+# make demo            sweeps a GEMM through a local server
+# make test            runs the Check suites and the end-to-end tests
+# make test-sanitized  the same under ASan and UBSan
+# make lint            runs the linters
+# make bench           measures speed and memory
+#
+# Each installs the Debian packages that it lacks, then hands over to rules.mk.
 
-BUILD ?= build
-LLVM_SUFFIX := -22
-PACKAGES := glib-2.0 libcjson libsodium libelf msgpack libmicrohttpd sqlite3 libuv libcurl
+RULES = $(MAKE) --no-print-directory -f rules.mk $(if $(findstring -j,$(MAKEFLAGS)),,-j$(shell nproc))
 
-CFLAGS ?= -O3 -g
-# Fused multiply-adds would make results depend on the host.
-PROJECT_CFLAGS = -std=gnu11 -D_GNU_SOURCE -ffp-contract=off -fno-math-errno -Wall -Wextra -Werror -I. -I$(BUILD) \
-	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES)))
-LDLIBS = -Wl,--as-needed $(shell pkg-config --libs $(PACKAGES)) -lm -pthread
+.PHONY: all demo test test-sanitized lint bench clean
+all demo:
+	@deploy/setup.sh build
+	+@$(RULES) $@
 
-sources = $(sort $(shell find $(1) -name '*.c'))
-objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+test test-sanitized bench:
+	@deploy/setup.sh build test
+	+@$(RULES) $@
 
-# Everything but main(), so that tests can link any part. The included files add what they generate.
-LIBRARY_OBJECTS := $(call objects,$(filter-out cli/main.c,$(call sources,schema sim server worker cli)))
-
-.DELETE_ON_ERROR:
-.SECONDARY:
-.PHONY: all clean
-all: $(BUILD)/mfmasim
-
--include sim/build.mk web/build.mk tests/build.mk tests/e2e/build.mk
-
-$(BUILD)/obj/%.o: %.c
-	@mkdir -p $(@D)
-	$(CC) $(PROJECT_CFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
-
-$(BUILD)/libmfmasim.a: $(LIBRARY_OBJECTS)
-	@rm -f $@
-	@$(AR) qcsT $@ $^
-
-$(BUILD)/mfmasim: $(BUILD)/obj/cli/main.o $(BUILD)/libmfmasim.a
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LDLIBS) -o $@
+lint:
+	@deploy/setup.sh build test lint
+	+@$(RULES) $@
 
 clean:
-	rm -rf $(BUILD)
+	rm -rf build node_modules
 
--include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
+.DEFAULT:
+	+@$(RULES) $@

@@ -11,17 +11,17 @@ MODEL_SOURCES := $(sort $(shell find sim schema -type f))
 define kernel_rule
 $(BUILD)/sim/$(1)/%.hsaco: sim/workloads/%.hip $(wildcard sim/workloads/*.hpp) schema/mfma.def
 	@mkdir -p $$(@D)
-	$(HIP_COMPILE) --offload-arch=$(1) $$< -o $$@
+	@echo HIP $$< $(1)
+	@$(HIP_COMPILE) --offload-arch=$(1) $$< -o $$@
 endef
 $(foreach arch,$(ARCHITECTURES),$(eval $(call kernel_rule,$(arch))))
 
 $(BUILD)/sim/embedded.def: sim/workloads/embed.sh $(EMBEDDED)
-	$< $(EMBEDDED) >$@
+	@$< $(EMBEDDED) >$@
 
 $(BUILD)/sim/model_version.def: $(MODEL_SOURCES)
 	@mkdir -p $(@D)
 	@sha256sum $^ | sha256sum | sed -E 's/(.{16}).*/"\1"/' >$@
 
-GENERATED += $(BUILD)/sim/embedded.def $(BUILD)/sim/model_version.def
 $(BUILD)/obj/sim/workloads/builtin.o: $(BUILD)/sim/embedded.def
 $(BUILD)/obj/sim/version.o: $(BUILD)/sim/model_version.def

@@ -2,7 +2,7 @@
 ONLY ?= tests
 TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(sort $(shell find $(ONLY) -name '*_test.c')))
 TEST_SUPPORT := $(call objects,$(filter-out %_test.c tests/bench/%,$(call sources,tests)))
-SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+SANITIZED = BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
 
 $(BUILD)/libtests.a: $(TEST_SUPPORT)
 	@rm -f $@
@@ -10,13 +10,22 @@ $(BUILD)/libtests.a: $(TEST_SUPPORT)
 
 $(BUILD)/tests/%_test: $(BUILD)/obj/tests/%_test.o $(BUILD)/libtests.a $(BUILD)/libmfmasim.a
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LDLIBS) $(shell pkg-config --libs check) -o $@
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LDLIBS) $(shell pkg-config --libs check) -o $@
 
 %_test.run: %_test
-	$<
+	@$<
 
-.PHONY: check check-sanitized
+$(BUILD)/bench: $(call objects,$(call sources,tests/bench)) $(BUILD)/libmfmasim.a
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LDLIBS) -o $@
+
+.PHONY: check check-sanitized test test-sanitized bench
 check: $(TEST_PROGRAMS:=.run)
 
-check-sanitized:
-	$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' check
+test: check
+	+@$(AGAIN) e2e
+
+check-sanitized test-sanitized:
+	+@$(AGAIN) $(SANITIZED) $(@:-sanitized=)
+
+bench: $(BUILD)/bench $(BUILD)/mfmasim
+	@$^

@@ -1,6 +1,7 @@
 #include "sim/exec/execute.h"
 
 #include "sim/exec/alu.h"
+#include "sim/exec/tracking.h"
 
 #include <inttypes.h>
 
@@ -8,24 +9,14 @@
  * scalar loads are merged into wider ones, and vector loads fetch whole dwords. */
 enum { SCALAR_SLACK_BYTES = 60, VECTOR_SLACK_BYTES = 3 };
 
-/* Checks that the op reads no lane that holds a skipped result, and notes what its own results will be. */
-static inline bool track(struct executor *executor, struct context *context, struct slice_op op)
+static inline bool track(struct executor *executor, struct context *context)
 {
-    const uint64_t exec = wave_exec(&context->wave);
-    const struct tracked_use *use = &executor->slice->tracked[op.first_tracked];
-    for (const struct tracked_use *end = use + op.tracked_count; use < end; use++) {
-        uint64_t *unknown = &context->unknown[use->mask_index];
-        const bool under_exec = use->role == ROLE_READ || use->role == ROLE_ADDRESS || use->role == ROLE_WRITE;
-        const uint64_t lanes = under_exec ? exec : UINT64_MAX;
-        if (use->role == ROLE_WRITE || use->role == ROLE_WRITE_ALL) {
-            *unknown = op.evaluated ? *unknown & ~lanes : *unknown | lanes;
-        } else if (*unknown & lanes) {
-            demand_register(&executor->demand, use->reg);
-            executor->demand_grew = true;
-            return false;
-        }
-    }
-    return true;
+    const unsigned needed = tracking_step(executor->slice, context->op, wave_exec(&context->wave), context->unknown);
+    if (needed == REG_COUNT)
+        return true;
+    demand_register(&executor->demand, executor->slice, needed);
+    executor->demand_grew = true;
+    return false;
 }
 
 static uint64_t address_of(const struct executor *executor, const struct op *op)
@@ -35,9 +26,9 @@ static uint64_t address_of(const struct executor *executor, const struct op *op)
 
 bool execute_alu(struct executor *executor, struct context *context)
 {
-    const struct slice_op sliced = executor->slice->ops[context->op];
-    if (!track(executor, context, sliced))
+    if (!track(executor, context))
         return false;
+    const struct slice_op sliced = executor->slice->ops[context->op];
     const struct op *op = &executor->program->ops[context->op++];
     if (sliced.evaluated)
         alu_execute(&op->insn, &context->wave, address_of(executor, op));
@@ -46,6 +37,7 @@ bool execute_alu(struct executor *executor, struct context *context)
 
 void execute_clock(struct executor *executor, struct context *context, uint64_t cycles, uint64_t realtime)
 {
+    track(executor, context); /* it reads nothing */
     if (executor->slice->ops[context->op].evaluated) {
         alu_read_clock(&executor->program->ops[context->op].insn, &context->wave, cycles, realtime);
         executor->memory->changes++; /* a loop that watches the clock is not stuck */
@@ -55,6 +47,8 @@ void execute_clock(struct executor *executor, struct context *context, uint64_t 
 
 bool execute_control(struct executor *executor, struct context *context, bool *taken)
 {
+    if (!track(executor, context))
+        return false;
     const struct op *op = &executor->program->ops[context->op];
     uint32_t next = op->target;
     *taken = op->insn.class == CLASS_JUMP || alu_branch(&op->insn, &context->wave, address_of(executor, op));
@@ -175,11 +169,11 @@ static void port_write(void *memory, uint64_t address, const void *bytes, size_t
 
 bool execute_memory(struct executor *executor, struct context *context)
 {
+    if (!track(executor, context))
+        return false;
     const uint32_t index = context->op++;
     const struct op *op = &executor->program->ops[index];
     const struct slice_op sliced = executor->slice->ops[index];
-    if (!track(executor, context, sliced))
-        return false;
     access_locate(&op->insn, &context->wave, &executor->access);
     if (executor->access.device.lanes && !check_device_access(executor, index))
         return false;

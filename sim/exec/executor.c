@@ -50,7 +50,8 @@ void executor_demand_cheap_stores(struct executor *executor)
     g_autofree bool *stores = g_new(bool, program->op_count);
     for (uint32_t i = 0; i < program->op_count; i++)
         stores[i] = op_writes_device_memory(&program->ops[i]);
-    const struct demand all = {.stores = stores};
-    if (count_heavy_ops(program, &all) == count_heavy_ops(program, &executor->demand))
+    const struct demand all = {.depth = DEPTH_MFMA, .stores = stores},
+                        none = {.depth = DEPTH_MFMA, .stores = executor->demand.stores};
+    if (count_heavy_ops(program, &all) == count_heavy_ops(program, &none))
         memcpy(executor->demand.stores, stores, program->op_count);
 }

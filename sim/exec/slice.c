@@ -1,5 +1,7 @@
 #include "sim/exec/slice.h"
 
+#include "sim/exec/tracking.h"
+
 enum { STICKY_ROUNDS_MAX = 4, NO_COPY = REG_COUNT };
 
 struct analysis {
@@ -12,26 +14,16 @@ struct analysis {
     struct reg_set after_jump;
 };
 
-static void set_add(struct reg_set *set, unsigned first, unsigned count)
+void demand_register(struct demand *demand, const struct slice *slice, unsigned reg)
 {
-    for (unsigned reg = first; reg < first + count; reg++)
-        set->words[reg / 64] |= UINT64_C(1) << reg % 64;
-}
-
-static void set_merge(struct reg_set *set, const struct reg_set *other, unsigned first_reg)
-{
-    for (size_t i = first_reg / 64; i < G_N_ELEMENTS(set->words); i++)
-        set->words[i] |= other->words[i];
-}
-
-void demand_register(struct demand *demand, unsigned reg)
-{
-    if (reg_set_has(&demand->sticky, reg))
+    if (slice->next_depth)
+        demand->depth = slice->next_depth;
+    else if (reg_set_has(&demand->sticky, reg))
         demand->everything = true;
     else if (++demand->sticky_rounds < STICKY_ROUNDS_MAX)
-        set_add(&demand->sticky, reg, 1);
+        reg_set_add(&demand->sticky, reg, 1);
     else
-        set_add(&demand->sticky, REG_VGPR, REG_COUNT - REG_VGPR);
+        reg_set_add(&demand->sticky, REG_VGPR, REG_COUNT - REG_VGPR);
 }
 
 static bool op_stores(const struct op *op)
@@ -103,17 +95,34 @@ static struct reg_set live_after(const struct analysis *analysis, uint32_t index
     if (op->insn.class == CLASS_JUMP)
         live = analysis->after_jump;
     if (op->defect == OP_SOUND && insn_falls_through(&op->insn))
-        set_merge(&live, &analysis->live[index + 1], 0);
+        reg_set_merge(&live, &analysis->live[index + 1], 0);
     if (op->target != NO_OP)
-        set_merge(&live, &analysis->live[op->target], 0);
-    if (analysis->rejoin[index] != NO_OP) {
-        if (analysis->closes[index])
-            drop_else_branch(analysis, &live);
-        set_merge(&live, &analysis->live[analysis->rejoin[index] + 1], REG_VGPR);
-    }
-    set_add(&live, REG_EXEC, 2);
-    set_add(&live, REG_MODE, 1);
+        reg_set_merge(&live, &analysis->live[op->target], 0);
+    if (analysis->closes[index] && scalar_result(op) != NO_COPY)
+        drop_else_branch(analysis, &live);
+    if (analysis->rejoin[index] != NO_OP)
+        reg_set_merge(&live, &analysis->live[analysis->rejoin[index] + 1], REG_VGPR);
+    reg_set_add(&live, REG_EXEC, 2);
+    reg_set_add(&live, REG_MODE, 1);
     return live;
+}
+
+static enum depth depth_of(const struct op *op)
+{
+    switch (op->insn.class) {
+    case CLASS_MFMA: return DEPTH_MFMA;
+    case CLASS_LDS: return DEPTH_LDS;
+    case CLASS_VMEM: return op->insn.memory.space == SPACE_FLAT ? DEPTH_LDS : DEPTH_VECTOR_LOADS;
+    default: return DEPTH_REGISTERS;
+    }
+}
+
+static bool writes_any(const struct op *op, const struct reg_set *set)
+{
+    for (int i = 0; i < op->use_count; i++)
+        if (use_writes(op->uses[i]) && reg_set_meets(set, op->uses[i]))
+            return true;
+    return false;
 }
 
 static bool is_needed(const struct analysis *analysis, uint32_t index, const struct reg_set *live)
@@ -122,16 +131,12 @@ static bool is_needed(const struct analysis *analysis, uint32_t index, const str
     if (analysis->demand->everything || analysis->demand->stores[index] || op->insn.class == CLASS_BRANCH ||
         op->insn.class == CLASS_JUMP || (analysis->slice->reads_lds && op_writes_lds(op)))
         return true;
-    for (int i = 0; i < op->use_count; i++)
-        for (unsigned n = 0; use_writes(op->uses[i]) && n < op->uses[i].count; n++)
-            if (reg_set_has(live, op->uses[i].first + n))
-                return true;
-    return false;
-}
-
-static bool slice_reads(struct reg_use use, bool evaluated)
-{
-    return use.role == ROLE_ADDRESS || (evaluated && !use_writes(use));
+    if (!writes_any(op, live))
+        return false;
+    enum depth *next = &analysis->slice->next_depth;
+    if (depth_of(op) > analysis->demand->depth && (!*next || depth_of(op) < *next))
+        *next = depth_of(op);
+    return depth_of(op) <= analysis->demand->depth;
 }
 
 /* Returns whether anything grew. */
@@ -142,6 +147,9 @@ static bool visit(struct analysis *analysis, uint32_t index)
     const bool needed = is_needed(analysis, index, &live);
     const bool newly_needed = needed && !analysis->slice->ops[index].evaluated;
     analysis->slice->ops[index].evaluated = needed;
+    analysis->slice->ops[index].decides = op_writes_device_memory(op) || op_writes_lds(op) ||
+                                          op_touches(op, REG_EXEC, true) || op_touches(op, REG_EXEC + 1, true) ||
+                                          op_touches(op, REG_MODE, true);
     analysis->slice->reads_lds |= needed && op_may_address_lds(op) && op->insn.memory.action != MEMORY_STORE;
 
     for (int i = 0; i < op->use_count; i++)
@@ -151,10 +159,10 @@ static bool visit(struct analysis *analysis, uint32_t index)
                 live.words[reg / 64] &= ~(UINT64_C(1) << reg % 64);
     for (int i = 0; i < op->use_count; i++)
         if (slice_reads(op->uses[i], needed))
-            set_add(&live, op->uses[i].first, op->uses[i].count);
+            reg_set_add(&live, op->uses[i].first, op->uses[i].count);
 
     if (op->starts_function || (index && (op[-1].insn.class == CLASS_JUMP || op[-1].insn.class == CLASS_BRANCH)))
-        set_merge(&analysis->after_jump, &live, REG_VGPR);
+        reg_set_merge(&analysis->after_jump, &live, REG_VGPR);
     const bool grew = memcmp(&live, &analysis->live[index], sizeof live) != 0;
     analysis->live[index] = live;
     return grew || newly_needed;
@@ -166,7 +174,7 @@ static void find_evaluated(const struct program *program, const struct demand *d
     g_autofree uint32_t *rejoin = g_new(uint32_t, program->op_count);
     g_autofree bool *closes = g_new0(bool, program->op_count);
     struct analysis analysis = {program, demand, slice, live, rejoin, closes, {{0}}};
-    set_add(&analysis.after_jump, 0, REG_SCALAR_COUNT); /* a jump may go anywhere */
+    reg_set_add(&analysis.after_jump, 0, REG_SCALAR_COUNT); /* a jump may go anywhere */
     for (uint32_t i = 0; i < program->op_count; i++) {
         rejoin[i] = find_rejoin(program, i);
         if (rejoin[i] != NO_OP)
@@ -179,59 +187,12 @@ static void find_evaluated(const struct program *program, const struct demand *d
     }
 }
 
-/* Lists an op's reads, or its writes, of the registers that have a mask. */
-static void list_tracked(const struct op *op, bool evaluated, bool writes, const int *mask_of, GArray *tracked)
-{
-    for (int i = 0; i < op->use_count; i++) {
-        const struct reg_use use = op->uses[i];
-        if (writes ? !use_writes(use) : !slice_reads(use, evaluated))
-            continue;
-        for (uint16_t reg = use.first; reg < use.first + use.count; reg++)
-            if (mask_of[reg] >= 0) {
-                const struct tracked_use entry = {reg, (uint16_t)mask_of[reg], use.role};
-                g_array_append_val(tracked, entry);
-            }
-    }
-}
-
-static void plan_tracking(const struct program *program, struct slice *slice)
-{
-    struct reg_set read = {0}, skipped = {0};
-    for (uint32_t i = 0; i < program->op_count; i++)
-        for (int u = 0; u < program->ops[i].use_count; u++) {
-            const struct reg_use use = program->ops[i].uses[u];
-            if (slice_reads(use, slice->ops[i].evaluated))
-                set_add(&read, use.first, use.count);
-            else if (use_writes(use) && !slice->ops[i].evaluated)
-                set_add(&skipped, use.first, use.count);
-        }
-
-    int mask_of[REG_COUNT];
-    slice->read_vectors = g_new(uint16_t, REG_COUNT);
-    for (unsigned reg = 0; reg < REG_COUNT; reg++) {
-        const bool is_read = reg >= REG_VGPR && reg_set_has(&read, reg);
-        if (is_read)
-            slice->read_vectors[slice->read_vector_count++] = (uint16_t)reg;
-        mask_of[reg] = is_read && reg_set_has(&skipped, reg) ? (int)slice->mask_count++ : -1;
-    }
-
-    GArray *tracked = g_array_sized_new(false, false, sizeof(struct tracked_use), 1);
-    for (uint32_t i = 0; i < program->op_count; i++) {
-        struct slice_op *op = &slice->ops[i];
-        op->first_tracked = tracked->len;
-        list_tracked(&program->ops[i], op->evaluated, false, mask_of, tracked);
-        list_tracked(&program->ops[i], op->evaluated, true, mask_of, tracked);
-        op->tracked_count = (uint8_t)(tracked->len - op->first_tracked);
-    }
-    slice->tracked = (struct tracked_use *)g_array_free(tracked, false);
-}
-
 struct slice *slice_new(const struct program *program, const struct demand *demand)
 {
     struct slice *slice = g_new0(struct slice, 1);
     slice->ops = g_new0(struct slice_op, program->op_count);
     find_evaluated(program, demand, slice);
-    plan_tracking(program, slice);
+    tracking_plan(program, slice);
     for (uint32_t i = 0; i < program->op_count; i++) {
         const struct insn *insn = &program->ops[i].insn;
         slice->touches_lds |= slice->ops[i].evaluated && (op_may_address_lds(&program->ops[i]) || insn->memory.to_lds);

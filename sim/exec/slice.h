@@ -1,42 +1,38 @@
 /* The slice: the instructions whose values can change a kernel's time. A timing run evaluates no others.
  *
- * A backward liveness analysis starts from branches, EXEC, MODE and addresses. It is exact for scalar registers. For
- * vector registers it is hopeful: it takes a write to replace the register, though lanes outside EXEC keep their old
- * value, and it does not follow data through device memory. So a run tracks which lanes and which memory hold a
- * skipped result. Where one is needed after all, the run adds to the kernel's `demand` and starts again. */
+ * A backward liveness analysis starts from branches, EXEC, MODE and addresses. It is hopeful in three ways. It takes a
+ * write to replace a vector register, though lanes outside EXEC keep their old value. It does not follow data through
+ * device memory. And at first it stops at loads and MFMAs, since a register that only seems to carry their result to an
+ * address would otherwise draw in the whole computation. So a run tracks which lanes and which memory hold a skipped
+ * result. Where one is needed after all, the run adds to the kernel's `demand` and starts again. */
 #pragma once
 
 #include "sim/exec/program.h"
+#include "sim/exec/reg_set.h"
 
-struct reg_set {
-    uint64_t words[REG_COUNT / 64];
-};
-
-static inline bool reg_set_has(const struct reg_set *set, unsigned reg)
-{
-    return set->words[reg / 64] >> reg % 64 & 1;
-}
+/* How far back the slice may follow a value. Each step lets in far more work than the one before. */
+enum depth { DEPTH_REGISTERS, DEPTH_VECTOR_LOADS, DEPTH_LDS, DEPTH_MFMA };
 
 /* What earlier attempts found that a kernel's slice must hold. It only grows. */
 struct demand {
     bool everything;
+    enum depth depth;
     bool *stores;           /* per op: its data is needed */
     struct reg_set sticky;  /* vector registers whose old lanes outlive a write */
     unsigned sticky_rounds; /* how often `sticky` has grown */
 };
 
-/* Makes a demand for a register's earlier values. Repeated demands escalate, so that attempts stay few. */
-void demand_register(struct demand *demand, unsigned reg);
-
 /* A register that both skipped and evaluated ops touch has a mask of unknown lanes. An op lists those that it uses. */
 struct tracked_use {
     uint16_t reg, mask_index;
     uint8_t role; /* enum reg_role */
+    bool by_lane; /* it concerns the lanes in EXEC, each on its own */
 };
 
 struct slice_op {
     bool evaluated;
-    uint8_t tracked_count; /* reads come first */
+    bool decides;           /* it writes EXEC, MODE or memory, so what it reads must be known */
+    uint16_t tracked_count; /* reads come first */
     uint32_t first_tracked;
 };
 
@@ -47,11 +43,20 @@ struct slice {
     uint16_t *read_vectors; /* the vector registers that the slice reads */
     unsigned read_vector_count;
     bool reads_lds, touches_lds; /* an evaluated op may read LDS; may read or write it */
+    enum depth next_depth;       /* at which the slice would grow; DEPTH_REGISTERS if it was not cut short */
     unsigned heavy_ops;          /* evaluated MFMAs and vector loads */
 };
 
 struct slice *slice_new(const struct program *program, const struct demand *demand);
 void slice_free(struct slice *slice);
 
+/* The slice needed an unknown value in `reg`. Repeated demands escalate, so that attempts stay few. */
+void demand_register(struct demand *demand, const struct slice *slice, unsigned reg);
+
 bool op_writes_device_memory(const struct op *op);
 bool op_writes_lds(const struct op *op);
+
+static inline bool slice_reads(struct reg_use use, bool evaluated)
+{
+    return use.role == ROLE_ADDRESS || (evaluated && !use_writes(use));
+}

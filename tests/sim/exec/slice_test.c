@@ -1,5 +1,6 @@
 /* Cycles and counters are the same with and without values, and what a timing run does compute is right. */
-#include "sim/exec/slice.h"
+#include "sim/device.h"
+#include "sim/timing/chip.h"
 #include "tests/sim/running.h"
 
 enum { N = 2048 };
@@ -87,22 +88,21 @@ START_TEST(lanes_that_outlive_a_write_are_found_at_run_time)
 }
 END_TEST
 
+static const char *const gemm_types[] = {"f16", "bf16", "f32", "i8"};
+
+/* At a ragged size, so that every path runs. */
 START_TEST(a_gemm_evaluates_no_mfma_and_loads_no_data)
 {
-    struct error err;
-    struct asset code;
-    ck_assert(sim_builtin_assets.open(NULL, "gemm.hip", ASSET_CODE, (enum arch)_i, &code, &err));
-    struct code_object *object = code_object_load(code.data, code.size, &err);
-    for (guint i = 0; i < object->kernels->len; i++) {
-        struct program *program = program_new(object, &g_array_index(object->kernels, struct kernel, i));
-        g_autofree bool *stores = g_new0(bool, program->op_count);
-        struct slice *slice = slice_new(program, &(struct demand){.stores = stores});
-        ck_assert_uint_eq(slice->heavy_ops, 0);
-        ck_assert(!slice->touches_lds);
-        slice_free(slice);
-        program_free(program);
-    }
-    code_object_free(object);
+    g_autofree char *words = g_strdup_printf("%s type=%s m=300 n=259 k=133", kernels[_i % 2].gpu, gemm_types[_i / 2]);
+    g_autoptr(Run) run = succeeded(try_workload("gemm", words));
+    struct device device;
+    struct counters counters = {0};
+    ck_assert(device_open(&device, &run->config, &run->plan, &run->err) && device_reset(&device, &run->err));
+    struct chip *chip = chip_new(&run->config, &run->err);
+    ck_assert_msg(chip_run(chip, device.launches, device.occupancies, &counters), "the first slice was too narrow");
+    ck_assert_uint_eq(device.launches->executor->slice->heavy_ops, 0);
+    chip_free(chip);
+    device_close(&device);
 }
 END_TEST
 
@@ -110,5 +110,5 @@ void add_tests(TCase *tests)
 {
     add_table_test(tests, values_change_no_figure, kernels);
     tcase_add_test(tests, lanes_that_outlive_a_write_are_found_at_run_time);
-    tcase_add_loop_test(tests, a_gemm_evaluates_no_mfma_and_loads_no_data, 0, ARCH_COUNT);
+    tcase_add_loop_test(tests, a_gemm_evaluates_no_mfma_and_loads_no_data, 0, 2 * G_N_ELEMENTS(gemm_types));
 }

@@ -1,0 +1,42 @@
+# How the program is built. The Makefile installs what these rules need.
+BUILD ?= build
+LLVM_SUFFIX := -22
+PACKAGES := glib-2.0 libcjson libsodium libelf msgpack libmicrohttpd sqlite3 libuv libcurl
+
+CFLAGS ?= -O3 -g
+# Fused multiply-adds would make results depend on the host.
+PROJECT_CFLAGS := -std=gnu11 -D_GNU_SOURCE -ffp-contract=off -fno-math-errno -Wall -Wextra -Werror -I. -I$(BUILD) \
+	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES)))
+LDLIBS := -Wl,--as-needed $(shell pkg-config --libs $(PACKAGES)) -lm -pthread
+AGAIN = $(MAKE) --no-print-directory -f rules.mk
+
+sources = $(sort $(shell find $(1) -name '*.c'))
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+
+# Everything but main(), so that tests can link any part. The included files add what they generate.
+LIBRARY_OBJECTS := $(call objects,$(filter-out cli/main.c,$(call sources,schema sim server worker cli)))
+
+.DELETE_ON_ERROR:
+.SECONDARY:
+.PHONY: all demo
+all: $(BUILD)/mfmasim
+
+demo: $(BUILD)/mfmasim
+	@examples/demo.sh $<
+
+include sim/build.mk web/build.mk tests/build.mk tests/e2e/build.mk tests/lint.mk
+
+$(BUILD)/obj/%.o: %.c
+	@mkdir -p $(@D)
+	@echo CC $<
+	@$(CC) $(PROJECT_CFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+$(BUILD)/libmfmasim.a: $(LIBRARY_OBJECTS)
+	@rm -f $@
+	@$(AR) qcsT $@ $^
+
+$(BUILD)/mfmasim: $(BUILD)/obj/cli/main.o $(BUILD)/libmfmasim.a
+	@echo LINK $@
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LDLIBS) -o $@
+
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -1,0 +1,74 @@
+#include "sim/exec/tracking.h"
+
+static bool may_write_unknown(const struct op *op, bool evaluated, const struct reg_set *doubtful)
+{
+    for (int i = 0; evaluated && i < op->use_count; i++)
+        if (!use_writes(op->uses[i]) && op->uses[i].role != ROLE_ADDRESS && reg_set_meets(doubtful, op->uses[i]))
+            return true;
+    return !evaluated;
+}
+
+/* The registers that may hold an unknown value that matters. The analysis is exact for scalar registers, so only an
+ * unknown value that has spread makes one doubtful. */
+static struct reg_set find_doubtful(const struct program *program, const struct slice *slice)
+{
+    struct reg_set doubtful = {0}, before;
+    do {
+        before = doubtful;
+        for (uint32_t i = 0; i < program->op_count; i++) {
+            const struct op *op = &program->ops[i];
+            const bool evaluated = slice->ops[i].evaluated;
+            if ((evaluated && !slice->next_depth) || !may_write_unknown(op, evaluated, &doubtful))
+                continue;
+            for (int u = 0; u < op->use_count; u++)
+                if (use_writes(op->uses[u]) && (evaluated || op->uses[u].first >= REG_VGPR))
+                    reg_set_add(&doubtful, op->uses[u].first, op->uses[u].count);
+        }
+    } while (memcmp(&before, &doubtful, sizeof before) != 0);
+    return doubtful;
+}
+
+/* Lists an op's reads, or its writes, of the registers that have a mask. */
+static void list_uses(const struct op *op, bool evaluated, bool writes, const int *mask_of, GArray *tracked)
+{
+    for (int i = 0; i < op->use_count; i++) {
+        const struct reg_use use = op->uses[i];
+        if (writes ? !use_writes(use) : !slice_reads(use, evaluated))
+            continue;
+        const bool by_lane =
+            use.first >= REG_VGPR && (use.role == ROLE_READ || use.role == ROLE_ADDRESS || use.role == ROLE_WRITE);
+        for (unsigned reg = use.first; reg < use.first + use.count; reg++)
+            if (mask_of[reg] >= 0) {
+                const struct tracked_use entry = {(uint16_t)reg, (uint16_t)mask_of[reg], use.role, by_lane};
+                g_array_append_val(tracked, entry);
+            }
+    }
+}
+
+void tracking_plan(const struct program *program, struct slice *slice)
+{
+    struct reg_set read = {0};
+    for (uint32_t i = 0; i < program->op_count; i++)
+        for (int u = 0; u < program->ops[i].use_count; u++)
+            if (slice_reads(program->ops[i].uses[u], slice->ops[i].evaluated))
+                reg_set_add(&read, program->ops[i].uses[u].first, program->ops[i].uses[u].count);
+
+    const struct reg_set doubtful = find_doubtful(program, slice);
+    int mask_of[REG_COUNT];
+    slice->read_vectors = g_new(uint16_t, REG_COUNT);
+    for (unsigned reg = 0; reg < REG_COUNT; reg++) {
+        if (reg >= REG_VGPR && reg_set_has(&read, reg))
+            slice->read_vectors[slice->read_vector_count++] = (uint16_t)reg;
+        mask_of[reg] = reg_set_has(&read, reg) && reg_set_has(&doubtful, reg) ? (int)slice->mask_count++ : -1;
+    }
+
+    GArray *tracked = g_array_sized_new(false, false, sizeof(struct tracked_use), 1);
+    for (uint32_t i = 0; i < program->op_count; i++) {
+        struct slice_op *op = &slice->ops[i];
+        op->first_tracked = tracked->len;
+        list_uses(&program->ops[i], op->evaluated, false, mask_of, tracked);
+        list_uses(&program->ops[i], op->evaluated, true, mask_of, tracked);
+        op->tracked_count = (uint16_t)(tracked->len - op->first_tracked);
+    }
+    slice->tracked = (struct tracked_use *)g_array_free(tracked, false);
+}

@@ -1,0 +1,18 @@
+# The linters, over every file that git tracks or would track.
+TRACKED = $(wildcard $(shell git ls-files --cached --others --exclude-standard -- $(1)))
+
+.PHONY: lint lint-format lint-shell
+lint: lint-format lint-shell lint-web $(patsubst %.c,$(BUILD)/lint/%.tidy,$(call sources,schema sim server worker cli tests))
+
+lint-format:
+	@clang-format$(LLVM_SUFFIX) --dry-run --Werror $(call TRACKED,'*.c' '*.h' '*.hip' '*.hpp' '*.cl')
+
+lint-shell:
+	shellcheck $(call TRACKED,'*.sh' .ci/run)
+
+# The object stands for everything that the file includes.
+$(BUILD)/lint/%.tidy: %.c $(BUILD)/obj/%.o .clang-tidy
+	@mkdir -p $(@D)
+	@echo TIDY $<
+	@clang-tidy$(LLVM_SUFFIX) --quiet $< -- $(PROJECT_CFLAGS) -Wno-error
+	@touch $@
