@@ -26,6 +26,7 @@ struct demand {
 struct tracked_use {
     uint16_t reg, mask_index;
     uint8_t role; /* enum reg_role */
+    bool upper;   /* as in struct reg_use */
     bool by_lane; /* it concerns the lanes in EXEC, each on its own */
 };
 

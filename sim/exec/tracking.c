@@ -39,7 +39,7 @@ static void list_uses(const struct op *op, bool evaluated, bool writes, const in
             use.first >= REG_VGPR && (use.role == ROLE_READ || use.role == ROLE_ADDRESS || use.role == ROLE_WRITE);
         for (unsigned reg = use.first; reg < use.first + use.count; reg++)
             if (mask_of[reg] >= 0) {
-                const struct tracked_use entry = {(uint16_t)reg, (uint16_t)mask_of[reg], use.role, by_lane};
+                const struct tracked_use entry = {(uint16_t)reg, (uint16_t)mask_of[reg], use.role, use.upper, by_lane};
                 g_array_append_val(tracked, entry);
             }
     }

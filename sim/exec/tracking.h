@@ -15,16 +15,17 @@ static inline unsigned tracking_step(const struct slice *slice, uint32_t index, 
 {
     const struct slice_op op = slice->ops[index];
     const struct tracked_use *use = &slice->tracked[op.first_tracked];
-    uint64_t unknown = op.evaluated ? 0 : UINT64_MAX;
+    uint64_t everywhere = op.evaluated ? 0 : UINT64_MAX, in_upper = 0;
     for (const struct tracked_use *end = use + op.tracked_count; use < end; use++) {
         uint64_t *mask = &masks[use->mask_index];
         const uint64_t lanes = use->by_lane ? exec : UINT64_MAX;
         if (use->role == ROLE_WRITE || use->role == ROLE_WRITE_ALL) {
+            const uint64_t unknown = everywhere | (use->upper ? in_upper : 0);
             *mask = (*mask & ~lanes) | (use->by_lane ? unknown & lanes : -(uint64_t)(unknown != 0));
         } else if (*mask & lanes) {
             if (use->role == ROLE_ADDRESS || op.decides || !slice->next_depth)
                 return use->reg;
-            unknown |= use->by_lane ? *mask & lanes : UINT64_MAX;
+            *(use->upper ? &in_upper : &everywhere) |= use->by_lane ? *mask & lanes : UINT64_MAX;
         }
     }
     return REG_COUNT;

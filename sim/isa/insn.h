@@ -158,7 +158,8 @@ enum reg_role {
 struct reg_use {
     uint16_t first;
     uint8_t count;
-    uint8_t role; /* enum reg_role */
+    uint8_t role : 7; /* enum reg_role */
+    bool upper : 1;   /* a read that reaches only the writes so marked: the top of a 64-bit sum, and its carry */
 };
 
 enum { INSN_USES_MAX = 10 };

@@ -63,6 +63,7 @@ enum insn_flag {
     RESOURCE = FLAG(29), /* scalar access through a buffer resource */
     INVALIDATES = FLAG(30),
     WRITES_BACK = FLAG(31),
+    CARRIES_UP = FLAG(32), /* the lower half of a 64-bit result depends on lower halves alone */
 };
 #undef FLAG
 

@@ -8,7 +8,7 @@ struct use_list {
 
 static void add(struct use_list *list, unsigned first, unsigned count, enum reg_role role)
 {
-    list->uses[list->count++] = (struct reg_use){first, count, role};
+    list->uses[list->count++] = (struct reg_use){first, count, role, false};
 }
 
 static void add_operand(struct use_list *list, struct operand operand, enum reg_role role)
@@ -57,6 +57,26 @@ static void list_scalar(struct use_list *list, const struct insn *insn)
     add_operand(list, insn->dst, ROLE_WRITE);
     if (insn_has(insn, SETS_SCC))
         add(list, REG_SCC, 1, ROLE_WRITE);
+}
+
+/* Compilers leave an upper half undefined where they want only the lower half of the result. */
+static void add_halves(struct use_list *list, struct operand operand, enum reg_role role)
+{
+    if (operand.dwords != 2 || !operand_is_vector(operand)) {
+        add_operand(list, operand, role);
+        return;
+    }
+    add(list, operand.code, 1, role);
+    list->uses[list->count++] = (struct reg_use){operand.code + 1, 1, role, true};
+}
+
+static void list_carrying(struct use_list *list, const struct insn *insn)
+{
+    for (int i = 0; i < INSN_SOURCES_MAX; i++)
+        add_halves(list, insn->src[i], ROLE_READ);
+    add_halves(list, insn->dst, ROLE_WRITE);
+    if (insn->mask_dst.dwords)
+        list->uses[list->count++] = (struct reg_use){insn->mask_dst.code, insn->mask_dst.dwords, ROLE_WRITE, true};
 }
 
 static void list_vector(struct use_list *list, const struct insn *insn)
@@ -112,6 +132,8 @@ size_t insn_uses(const struct insn *insn, struct reg_use uses[INSN_USES_MAX])
         list_memory(&list, insn);
     else if (format == FORMAT_MATRIX)
         list_matrix(&list, insn);
+    else if (insn_has(insn, CARRIES_UP) && !insn->valu.clamp)
+        list_carrying(&list, insn);
     else
         list_vector(&list, insn);
     if (insn_has(insn, SETS_EXEC))

@@ -161,7 +161,9 @@ END_TEST
 
 static const struct {
     const char *text;
-    struct reg_use uses[INSN_USES_MAX];
+    struct {
+        unsigned first, count, role;
+    } uses[INSN_USES_MAX];
 } listings[] = {
     {"s_add_u32 s0, s1, 7", {{1, 1, ROLE_READ}, {0, 1, ROLE_WRITE}, {REG_SCC, 1, ROLE_WRITE}}},
     {"s_cbranch_vccz 1", {{REG_VCC, 2, ROLE_ADDRESS}}},
@@ -188,7 +190,10 @@ START_TEST(instructions_list_no_more_than_they_touch)
         struct reg_use uses[INSN_USES_MAX] = {0};
         ck_assert(insn_decode(ARCH_GFX942, (const uint32_t *)words->data, words->len, &insn));
         insn_uses(&insn, uses);
-        ck_assert_msg(memcmp(uses, listings[i].uses, sizeof uses) == 0, "%s", listings[i].text);
+        for (int u = 0; u < INSN_USES_MAX; u++)
+            ck_assert_msg(uses[u].first == listings[i].uses[u].first && uses[u].count == listings[i].uses[u].count &&
+                              uses[u].role == listings[i].uses[u].role,
+                          "%s", listings[i].text);
     }
 }
 END_TEST
