@@ -2,7 +2,7 @@
 
 #include <glib.h>
 
-static const char *const names[ARCH_COUNT] = {[ARCH_GFX90A] = "gfx90a", [ARCH_GFX942] = "gfx942"};
+static const char *const names[ARCH_COUNT] = {"gfx906", "gfx908", "gfx90a", "gfx942", "gfx950"};
 
 const char *arch_name(enum arch arch)
 {

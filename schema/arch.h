@@ -3,7 +3,8 @@
 
 #include <stdbool.h>
 
-enum arch { ARCH_GFX90A, ARCH_GFX942, ARCH_COUNT };
+/* In order of generation: Vega 7nm, then CDNA1 to CDNA4. */
+enum arch { ARCH_GFX906, ARCH_GFX908, ARCH_GFX90A, ARCH_GFX942, ARCH_GFX950, ARCH_COUNT };
 
 const char *arch_name(enum arch arch);
 

@@ -5,7 +5,24 @@
 
 #include <stdint.h>
 
-enum mfma_type { MFMA_F64, MFMA_F32, MFMA_XF32, MFMA_F16, MFMA_BF16, MFMA_FP8, MFMA_BF8, MFMA_I32, MFMA_I8 };
+enum mfma_type {
+    MFMA_F64,
+    MFMA_F32,
+    MFMA_XF32,
+    MFMA_F16,
+    MFMA_BF16,
+    MFMA_FP8,
+    MFMA_BF8,
+    MFMA_I32,
+    MFMA_I8,
+    MFMA_F8F6F4, /* a field of the instruction chooses a float of 8, 6 or 4 bits; the table is for 8 */
+};
+
+enum mfma_kind {
+    MFMA_DENSE,
+    MFMA_SCALED, /* 16 bytes long: a prefix gives a power of two for each 32 elements of A and of B */
+    MFMA_SPARSE, /* A holds two of each four elements along k, which counts the others too */
+};
 
 enum mfma_id {
 #define MFMA(id, ...) MFMA_ID_##id,
@@ -25,6 +42,7 @@ struct mfma_on_arch {
 struct mfma_def {
     uint8_t m, n, k, blocks;
     enum mfma_type a, b, cd;
+    enum mfma_kind kind;
     struct mfma_on_arch on[ARCH_COUNT];
 };
 

@@ -7,7 +7,8 @@
 enum { NOTE_AMDGPU_METADATA = 32, RELOCATION_ABS64 = 3, RELOCATION_RELATIVE64 = 13 };
 
 /* EF_AMDGPU_MACH, the low byte of e_flags. */
-static const uint8_t machine_of[ARCH_COUNT] = {[ARCH_GFX90A] = 0x3f, [ARCH_GFX942] = 0x4c};
+static const uint8_t machine_of[ARCH_COUNT] = {
+    [ARCH_GFX906] = 0x2f, [ARCH_GFX908] = 0x30, [ARCH_GFX90A] = 0x3f, [ARCH_GFX942] = 0x4c, [ARCH_GFX950] = 0x4f};
 
 struct loader {
     Elf *elf;

@@ -270,7 +270,8 @@ void decode_vop3p(struct decoder *d)
     const unsigned opcode = bit_field(d->word[0], 22, 16);
     for (int id = 0; id < MFMA_COUNT; id++) {
         const struct mfma_on_arch *on = &mfma_defs[id].on[d->insn->arch];
-        if (on->name && on->opcode == opcode) {
+        if (on->name && on->opcode == opcode && mfma_defs[id].kind == MFMA_DENSE &&
+            mfma_defs[id].k * mfma_defs[id].m * mfma_type_bits(mfma_defs[id].a) <= 64 * 64) {
             decode_mfma(d, id);
             return;
         }

@@ -106,9 +106,10 @@ struct memory_modifiers {
 
 struct insn {
     uint8_t class;          /* enum insn_class */
-    uint8_t size_bytes;     /* 4 or 8 */
+    uint8_t size_bytes;     /* 4 or 8; 16 for a scaled MFMA */
     uint8_t flops_per_lane; /* of a VALU instruction: 1 for add or multiply, 2 for FMA, twice that if packed */
-    uint8_t mfma;           /* CLASS_MFMA: enum mfma_id */
+    uint8_t mfma : 7;       /* CLASS_MFMA: enum mfma_id */
+    bool mfma_halved : 1;   /* MFMA_F8F6F4 with both inputs under 8 bits: half the cycles of the table */
     /* s_nop, s_sleep, s_setprio, s_waitcnt: simm16. CLASS_BRANCH: bytes from the next instruction. Memory: offset. */
     int32_t immediate;
     struct insn_memory memory;
