@@ -7,10 +7,10 @@
 
 enum { MAGIC_BYTES = sizeof MAGIC - 1, LENGTH_OFFSET = MAGIC_BYTES + 2, ALIGNMENT = 64, HEADER_BYTES_MAX = 65535 };
 
-static const char *const descrs[TYPE_COUNT] = {
-    [TYPE_F64] = "<f8", [TYPE_F32] = "<f4", [TYPE_F16] = "<f2", [TYPE_BF16] = "<u2", [TYPE_F8] = "|u1",
-    [TYPE_I64] = "<i8", [TYPE_U64] = "<u8", [TYPE_I32] = "<i4", [TYPE_U32] = "<u4",  [TYPE_I16] = "<i2",
-    [TYPE_U16] = "<u2", [TYPE_I8] = "|i1",  [TYPE_U8] = "|u1",
+static const char *const descrs[] = {
+    [TYPE_F64] = "<f8", [TYPE_F32] = "<f4", [TYPE_F16] = "<f2", [TYPE_BF16] = "<u2",   [TYPE_F8] = "|u1",
+    [TYPE_I64] = "<i8", [TYPE_U64] = "<u8", [TYPE_I32] = "<i4", [TYPE_U32] = "<u4",    [TYPE_I16] = "<i2",
+    [TYPE_U16] = "<u2", [TYPE_I8] = "|i1",  [TYPE_U8] = "|u1",  [TYPE_OCP_F8] = "|u1",
 };
 
 bool npy_detect(const uint8_t *file, size_t size)
@@ -45,7 +45,8 @@ static bool check_type(const char *descr, enum scalar_type type, struct error *e
 {
     const char *wanted = descrs[type];
     /* ml_dtypes saves its floats as opaque items, such as "<V2". */
-    const bool opaque = (type == TYPE_BF16 || type == TYPE_F8) && descr[1] == 'V' && g_str_equal(descr + 2, wanted + 2);
+    const bool opaque =
+        scalar_is_float(type) && wanted[1] == 'u' && descr[1] == 'V' && g_str_equal(descr + 2, wanted + 2);
     if (!opaque && !g_str_equal(descr + 1, wanted + 1))
         return error_set(err, ERR_INVALID, "the .npy file holds '%s', but a buffer of %s needs '%s'", descr,
                          scalar_name(type), wanted);

@@ -17,7 +17,7 @@ static const struct {
     size_t bytes;
     enum family family;
     enum minifloat format; /* of floats narrower than 4 bytes */
-} types[TYPE_COUNT] = {
+} types[] = {
     [TYPE_F64] = {"f64", 8, FLOAT, 0},
     [TYPE_F32] = {"f32", 4, FLOAT, 0},
     [TYPE_F16] = {"f16", 2, FLOAT, MINIFLOAT_F16},
@@ -31,6 +31,7 @@ static const struct {
     [TYPE_U16] = {"u16", 2, UNSIGNED, 0},
     [TYPE_I8] = {"i8", 1, SIGNED, 0},
     [TYPE_U8] = {"u8", 1, UNSIGNED, 0},
+    [TYPE_OCP_F8] = {"f8", 1, FLOAT, MINIFLOAT_OCP_FP8},
 };
 
 union element {
@@ -49,6 +50,11 @@ bool scalar_find(const char *name, enum scalar_type *type, struct error *err)
         return false;
     *type = (enum scalar_type)index;
     return true;
+}
+
+enum scalar_type scalar_on(enum arch arch, enum scalar_type type)
+{
+    return type == TYPE_F8 && minifloat_on(arch, MINIFLOAT_FP8) == MINIFLOAT_OCP_FP8 ? TYPE_OCP_F8 : type;
 }
 
 const char *scalar_name(enum scalar_type type)

@@ -20,17 +20,21 @@ enum scalar_type {
     TYPE_U16,
     TYPE_I8,
     TYPE_U8,
-    TYPE_COUNT
+    TYPE_COUNT, /* of those with names of their own */
+    TYPE_OCP_F8 = TYPE_COUNT,
 };
 
 /* Finds "f32", in any letter case. An unknown name is answered with the list. */
 bool scalar_find(const char *name, enum scalar_type *type, struct error *err);
 
+/* "f8" is the GPU's own FP8: TYPE_OCP_F8 from gfx950 on. Any other type stays as it is. */
+enum scalar_type scalar_on(enum arch arch, enum scalar_type type);
+
 const char *scalar_name(enum scalar_type type);
 size_t scalar_bytes(enum scalar_type type);
 bool scalar_is_float(enum scalar_type type);
 
-/* One little-endian element. Floats round to nearest even; integers wrap. f8 is MINIFLOAT_FP8. */
+/* One little-endian element. Floats round to nearest even; integers wrap. */
 double scalar_load(enum scalar_type type, const void *element);
 void scalar_store(enum scalar_type type, double value, void *element);
 

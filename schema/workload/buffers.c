@@ -98,7 +98,12 @@ static bool resolve_expectation(struct resolver *r, const struct field *field, s
 static bool resolve_type(struct resolver *r, const struct field *field, enum scalar_type *type)
 {
     g_autofree char *name = scope_template(&r->scope, field, r->err);
-    return name && (scalar_find(name, type, r->err) || field_blame(field, r->err));
+    if (!name)
+        return false;
+    if (!scalar_find(name, type, r->err))
+        return field_blame(field, r->err);
+    *type = scalar_on(r->scope.config->arch, *type);
+    return true;
 }
 
 static bool resolve_buffer(struct resolver *r, const struct field *field, struct plan_buffer *buffer)

@@ -50,7 +50,7 @@ static bool resolve_value_arg(struct resolver *r, const struct field *value, str
     if (!scalar_find(value->key, &type, r->err))
         return false;
     arg->size = (uint32_t)scalar_bytes(type);
-    return scope_element(&r->scope, value, type, arg->bytes, r->err);
+    return scope_element(&r->scope, value, scalar_on(r->scope.config->arch, type), arg->bytes, r->err);
 }
 
 static bool resolve_offset(struct resolver *r, const struct field *field, struct plan_arg *arg)
