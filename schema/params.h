@@ -63,7 +63,7 @@ struct preset {
     size_t value_count;
 };
 
-enum { PRESET_COUNT = 2 };
+enum { PRESET_COUNT = 8 };
 
 extern const struct preset presets[PRESET_COUNT];
 

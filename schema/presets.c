@@ -6,17 +6,37 @@
 
 #define VALUE(group, name, value, basis, source) {PARAM_ID_##group##_##name, value, #basis, source},
 
+static const struct preset_value mi60[] = {
+#include "schema/presets/mi60.def"
+};
+static const struct preset_value mi100[] = {
+#include "schema/presets/mi100.def"
+};
 static const struct preset_value mi210[] = {
 #include "schema/presets/mi210.def"
 };
-
+static const struct preset_value mi250x[] = {
+#include "schema/presets/mi250x.def"
+};
+static const struct preset_value mi300a[] = {
+#include "schema/presets/mi300a.def"
+};
 static const struct preset_value mi300x[] = {
 #include "schema/presets/mi300x.def"
+};
+static const struct preset_value mi325x[] = {
+#include "schema/presets/mi325x.def"
+};
+static const struct preset_value mi355x[] = {
+#include "schema/presets/mi355x.def"
 };
 
 #define PRESET(name, arch) {#name, arch, name, G_N_ELEMENTS(name)}
 
-const struct preset presets[PRESET_COUNT] = {PRESET(mi210, ARCH_GFX90A), PRESET(mi300x, ARCH_GFX942)};
+const struct preset presets[PRESET_COUNT] = {
+    PRESET(mi60, ARCH_GFX906),   PRESET(mi100, ARCH_GFX908),  PRESET(mi210, ARCH_GFX90A),  PRESET(mi250x, ARCH_GFX90A),
+    PRESET(mi300a, ARCH_GFX942), PRESET(mi300x, ARCH_GFX942), PRESET(mi325x, ARCH_GFX942), PRESET(mi355x, ARCH_GFX950),
+};
 
 const struct preset *preset_find(const char *name, struct error *err)
 {

@@ -17,7 +17,7 @@ static uint32_t field(uint32_t word, int low, int width)
     return word >> low & ((1U << width) - 1);
 }
 
-struct kernel_descriptor descriptor_read(const uint8_t bytes[DESCRIPTOR_BYTES])
+struct kernel_descriptor descriptor_read(const uint8_t bytes[DESCRIPTOR_BYTES], enum arch arch)
 {
     struct raw_descriptor raw;
     memcpy(&raw, bytes, sizeof raw);
@@ -26,14 +26,15 @@ struct kernel_descriptor descriptor_read(const uint8_t bytes[DESCRIPTOR_BYTES])
         .lds_bytes = raw.group_segment_bytes,
         .scratch_bytes = raw.private_segment_bytes,
         .entry_offset = raw.entry_offset,
-        .vgprs = (field(raw.rsrc1, 0, 6) + 1) * 8,
+        .vgprs = (field(raw.rsrc1, 0, 6) + 1) * (arch >= ARCH_GFX90A ? 8 : 4),
         .sgprs = (field(raw.rsrc1, 6, 4) / 2 + 1) * 16,
         .mode = field(raw.rsrc1, 12, 8) | dx10_clamp << 8 | ieee << 9 | field(raw.rsrc1, 26, 1) << 23,
         .user_sgpr_count = field(raw.rsrc2, 1, 5),
         .wants_scratch_offset = field(raw.rsrc2, 0, 1),
         .wants_group_id = {field(raw.rsrc2, 7, 1), field(raw.rsrc2, 8, 1), field(raw.rsrc2, 9, 1)},
         .wants_group_info = field(raw.rsrc2, 10, 1),
-        .thread_id_dimensions = field(raw.rsrc2, 11, 2) + 1,
+        .thread_id_dimensions = field(raw.rsrc2, 11, 2) < 2 ? field(raw.rsrc2, 11, 2) + 1 : 3,
+        .packs_thread_ids = arch >= ARCH_GFX90A,
         .dynamic_stack = field(raw.properties, 11, 1),
         .preload_dwords = field(raw.preload, 0, 7),
         .preload_offset_dwords = field(raw.preload, 7, 9),

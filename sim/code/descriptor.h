@@ -1,6 +1,8 @@
 /* The 64-byte kernel descriptor: what a kernel asks of the dispatcher. Layout: LLVM's AMDGPUUsage. */
 #pragma once
 
+#include "schema/arch.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -21,15 +23,16 @@ enum user_sgpr {
 struct kernel_descriptor {
     uint32_t lds_bytes, scratch_bytes;
     int64_t entry_offset; /* from the descriptor */
-    uint32_t vgprs;       /* as allocated: VGPRs and AGPRs together */
+    uint32_t vgprs;       /* as allocated: VGPRs and AGPRs together, or on gfx908 the larger of the two */
     uint32_t sgprs;
     uint32_t mode; /* the MODE register at launch */
     uint32_t user_sgpr_count;
     bool wants[USER_SGPR_KINDS];
     bool wants_group_id[3], wants_group_info, wants_scratch_offset;
     uint32_t thread_id_dimensions;
+    bool packs_thread_ids; /* all in v0, not in v0, v1 and v2 */
     bool dynamic_stack;
     uint32_t preload_dwords, preload_offset_dwords; /* arguments copied into SGPRs */
 };
 
-struct kernel_descriptor descriptor_read(const uint8_t bytes[DESCRIPTOR_BYTES]);
+struct kernel_descriptor descriptor_read(const uint8_t bytes[DESCRIPTOR_BYTES], enum arch arch);

@@ -194,7 +194,7 @@ static bool locate_kernels(struct loader *loader)
         if (!address || !in_image(object, *address, DESCRIPTOR_BYTES))
             return error_set(loader->err, ERR_INVALID, "kernel %s has no descriptor named %s", kernel.metadata->name,
                              kernel.metadata->symbol);
-        kernel.descriptor = descriptor_read(object->image + *address);
+        kernel.descriptor = descriptor_read(object->image + *address, object->arch);
         kernel.code.start = *address + (uint64_t)kernel.descriptor.entry_offset;
         const struct code_range *text = text_at(object, kernel.code.start);
         if (!text)

@@ -143,7 +143,7 @@ static void set_thread_ids(const struct launch *launch, uint32_t first, uint32_t
             v0[lane] = first + lane;
         return;
     }
-    const uint32_t mask = (1U << 10 * MIN(kernel_of(launch)->descriptor.thread_id_dimensions, 3)) - 1;
+    const uint32_t mask = (1U << 10 * kernel_of(launch)->descriptor.thread_id_dimensions) - 1;
     uint32_t x = first % block[0], y = first / block[0] % block[1], z = first / block[0] / block[1];
     for (uint32_t lane = 0; lane < WAVE_LANES; lane++) {
         v0[lane] = (x | y << 10 | z << 20) & mask;
@@ -151,6 +151,14 @@ static void set_thread_ids(const struct launch *launch, uint32_t first, uint32_t
         y = x ? y : y + 1 < block[1] ? y + 1 : 0;
         z += !x && !y;
     }
+}
+
+/* Registers that the program never names have no storage. */
+static void unpack_thread_ids(const struct program *program, vector_register *vgpr)
+{
+    for (unsigned axis = MIN(program->kernel->descriptor.thread_id_dimensions, program->vgprs); axis-- > 0;)
+        for (int lane = 0; lane < WAVE_LANES; lane++)
+            vgpr[axis][lane] = vgpr[0][lane] >> 10 * axis & 0x3ff;
 }
 
 void launch_start_wave(const struct launch *launch, const struct placement *placement, struct context *context)
@@ -174,4 +182,6 @@ void launch_start_wave(const struct launch *launch, const struct placement *plac
         memset(wave_vector(&context->wave, slice->read_vectors[i]), 0, sizeof(vector_register));
     set_sgprs(launch, placement, &context->wave);
     set_thread_ids(launch, placement->wave_in_group * WAVE_LANES, vgpr[0]);
+    if (!program->kernel->descriptor.packs_thread_ids)
+        unpack_thread_ids(program, vgpr);
 }

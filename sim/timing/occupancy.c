@@ -2,8 +2,6 @@
 
 #include <inttypes.h>
 
-enum { LDS_GRANULE_BYTES = 512 };
-
 bool occupancy_of(const struct launch *launch, const struct config *config, struct occupancy *occupancy,
                   struct error *err)
 {
@@ -31,7 +29,7 @@ bool occupancy_of(const struct launch *launch, const struct config *config, stru
         return error_set(err, ERR_FAILED,
                          "kernel %s does not fit: a workgroup needs %u bytes of LDS, and lds.size is %" PRId64,
                          kernel->metadata->name, launch->lds_bytes, config->lds_size);
-    const int64_t allocated = (launch->lds_bytes + LDS_GRANULE_BYTES - 1) / LDS_GRANULE_BYTES * LDS_GRANULE_BYTES;
+    const int64_t allocated = (launch->lds_bytes + config->lds_granule - 1) / config->lds_granule * config->lds_granule;
     const int64_t by_slots = slots * SIMDS / launch->waves,
                   by_lds = allocated ? MAX(config->lds_size / allocated, 1) : by_slots;
     occupancy->simd_slots = (unsigned)slots;

@@ -123,7 +123,7 @@ static const struct example refusals[] = {
     {command_run, "run gem", "unknown workload \"gem\"; choose from"},
     {command_run, "run none.json", "none.json: No such file"},
     {command_run, "run examples/saxpy.hip", "is code, not a workload"},
-    {command_run, "run gemm --gpu h100", "choose from mi210"},
+    {command_run, "run gemm --gpu h100", "choose from mi60"},
     {command_run, "run gemm --gpu examples/saxpy.json", "examples/saxpy.json: unknown key"},
     {command_run, "run gemm --set l2.size", "--set: \"l2.size\" is not of the form KEY=VALUE"},
     {command_run, "run gemm --param m=\xff", "not UTF-8"},

@@ -42,7 +42,7 @@ describe("the API", () => {
     [{ ...TINY, parms: {} }, /"parms".*"params"/],
     [{ ...TINY, set: { "l2.sise": 1 } }, /^set: .*did you mean "l2.size"/],
     [{ ...TINY, set: { "chip.xcds": 0 } }, /chip.xcds: 0 is outside 1\.\./],
-    [{ ...TINY, gpu: "h100" }, /^gpu: .*mi210, mi300x/],
+    [{ ...TINY, gpu: "h100" }, /^gpu: .*mi210, mi250x/],
     [{ ...TINY, mode: "quick" }, /^mode: .*exact, fast/],
     [{ workload: "gemm", params: { mm: 1 } }, /"mm"/],
     [{ workload: "walk.json" }, /^workload: unknown workload "walk.json".*gemm/],

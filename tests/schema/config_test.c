@@ -115,7 +115,7 @@ END_TEST
 static const struct {
     const char *json, *message;
 } bad_files[] = {
-    {"'h100'", "unknown GPU \"h100\"; choose from mi210, mi300x"},
+    {"'h100'", "unknown GPU \"h100\"; choose from mi60, mi100, mi210"},
     {"[]", "expected a GPU's name"},
     {"{'set': {}}", "base: expected the name of a preset"},
     {"{'base': 'mi210', 'sett': {}}", "did you mean \"set\"?"},

@@ -1,7 +1,7 @@
 /* What a kernel is told about its launch, and what its buffers hold at the start. */
 #include "tests/sim/running.h"
 
-static const char *const gpus[] = {"mi210", "mi300x"};
+static const char *const gpus[] = {"mi60", "mi100", "mi210", "mi300x", "mi355x"};
 
 START_TEST(every_thread_knows_its_place_in_three_dimensions)
 {

@@ -46,7 +46,8 @@ static const struct {
     const char *name, *gpu;
     int (*expect)(int i);
 } kernels[] = {
-#define X(name, expression) {#name, "mi210", expect_##name}, {#name, "mi300x", expect_##name},
+#define X(name, expression)                                                                                            \
+    {#name, "mi210", expect_##name}, {#name, "mi300x", expect_##name}, {#name, "mi100", expect_##name},
     KERNELS(X)};
 
 /* Runs the loaded plan again, with `out` as an output or not. Compiling is the slow part, so it is done once. */
@@ -93,7 +94,8 @@ static const char *const gemm_types[] = {"f16", "bf16", "f32", "i8"};
 /* At a ragged size, so that every path runs. */
 START_TEST(a_gemm_evaluates_no_mfma_and_loads_no_data)
 {
-    g_autofree char *words = g_strdup_printf("%s type=%s m=300 n=259 k=133", kernels[_i % 2].gpu, gemm_types[_i / 2]);
+    g_autofree char *words =
+        g_strdup_printf("%s type=%s m=300 n=259 k=133", _i % 2 ? "mi300x" : "mi210", gemm_types[_i / 2]);
     g_autoptr(Run) run = succeeded(try_workload("gemm", words));
     struct device device;
     struct counters counters = {0};
