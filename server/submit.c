@@ -1,6 +1,7 @@
 /* Checks submissions against their workloads' code, and stores them. */
 #include "server/submit.h"
 
+#include "schema/expr.h"
 #include "schema/sweep_columns.h"
 #include "server/store/sweeps.h"
 #include "server/workloads.h"
@@ -112,6 +113,15 @@ static struct design probe_design(const struct sweep *sweep, const struct axis *
     return design;
 }
 
+/* An expression such as "2 * m" has its own value in each design, so one design's must not take its place. */
+static bool stands_for(struct value given, struct value resolved)
+{
+    double number;
+    struct error ignored;
+    return !given.text || resolved.text || value_size(given, &number, &ignored) ||
+           expr_evaluate(given.text, NULL, NULL, &number, &ignored);
+}
+
 static bool probe(struct admission *admission, size_t workload, struct axis *axis, size_t value, enum others others,
                   struct error *err)
 {
@@ -124,7 +134,7 @@ static bool probe(struct admission *admission, size_t workload, struct axis *axi
     if (!ok)
         return false;
     const struct value *canonical = axis && axis->kind == AXIS_PARAM ? settings_find(&plan.params, axis->key) : NULL;
-    if (canonical)
+    if (canonical && stands_for(axis->values[value], *canonical))
         axis_respell(axis, value, *canonical);
     plan_free(&plan);
     return true;

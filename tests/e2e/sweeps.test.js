@@ -92,6 +92,20 @@ describe("sweeps", () => {
     );
   });
 
+  it("work out an expression on a parameter's axis in each design", async () => {
+    const space = { "hbm.latency": [10, 20], "param.count": ["2 * hbm.latency", "2 * 4"] };
+    const rows = await server.rows(await server.runSweep({ workloads: [TINY], space }));
+    assert.deepEqual(
+      rows.map((row) => [row["param.count"], row.mfma_instructions]),
+      [
+        ["2 * hbm.latency", 20],
+        [8, 8],
+        ["2 * hbm.latency", 40],
+        [8, 8],
+      ],
+    );
+  });
+
   it("make a failed row of a design that cannot run the workload", async () => {
     writeWalk(box);
     const workloads = [{ workload: "walk.json", params: { lds: 32768 } }];
