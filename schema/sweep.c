@@ -99,7 +99,7 @@ static const struct axis *gpu_axis(const struct sweep *sweep)
     return NULL;
 }
 
-static size_t gpu_count(const struct sweep *sweep)
+size_t sweep_gpu_count(const struct sweep *sweep)
 {
     const struct axis *axis = gpu_axis(sweep);
     return axis ? axis->count : 1;
@@ -129,7 +129,7 @@ static bool check_gpu_value(struct axis *axis, size_t index, struct error *err)
 /* A value that only some of the sweep's GPUs can take is allowed: the other designs become failed rows. */
 static bool check_config_value(const struct sweep *sweep, struct axis *axis, size_t index, struct error *err)
 {
-    for (size_t gpu = 0; gpu < gpu_count(sweep); gpu++) {
+    for (size_t gpu = 0; gpu < sweep_gpu_count(sweep); gpu++) {
         struct config config;
         double number = 0;
         if (!base_config(sweep, (int)gpu, &config, err) || !config_set(&config, axis->key, axis->values[index], err))
@@ -162,7 +162,7 @@ static bool check_set(const struct sweep *sweep, struct error *err)
     const cJSON *changes = json_get(gpu, "set");
     if (gpu_axis(sweep) && changes && changes->child)
         return error_set(err, ERR_INVALID, "gpu: the \"gpu\" axis would drop its changes; put them in \"set\"");
-    for (size_t i = 0; i < gpu_count(sweep); i++)
+    for (size_t i = 0; i < sweep_gpu_count(sweep); i++)
         if (!base_config(sweep, (int)i, &config, err))
             return false;
     return true;
@@ -246,7 +246,7 @@ unsigned sweep_archs(const struct sweep *sweep)
     unsigned archs = 0;
     struct config config;
     struct error unexpected;
-    for (size_t i = 0; i < gpu_count(sweep); i++)
+    for (size_t i = 0; i < sweep_gpu_count(sweep); i++)
         if (base_config(sweep, (int)i, &config, &unexpected))
             archs |= 1U << config.arch;
     return archs;

@@ -34,6 +34,9 @@ void sweep_free(struct sweep *sweep);
 /* A sweep file that reads back as the same sweep. */
 cJSON *sweep_to_json(const struct sweep *sweep);
 
+/* The values of its "gpu" axis, or 1. */
+size_t sweep_gpu_count(const struct sweep *sweep);
+
 /* The architectures of its GPUs: bit (1 << arch) for each. */
 unsigned sweep_archs(const struct sweep *sweep);
 

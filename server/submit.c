@@ -95,21 +95,29 @@ static bool find_workloads(struct store *store, struct admission *admission, str
     return true;
 }
 
-/* A probe tries one value of one axis, or none, with the other axes all in one place. */
-enum others { OTHERS_FIRST, OTHERS_LAST, OTHERS_UNSET, OTHERS_COUNT };
+/* Where a probe puts the axes of one kind. */
+enum place { PLACE_FIRST, PLACE_LAST, PLACE_UNSET, PLACE_COUNT };
 
-static struct design probe_design(const struct sweep *sweep, const struct axis *tried, size_t value, enum others others)
+/* A probe tries one value of one axis, or none, beside a choice for the others. */
+struct others {
+    int gpu;
+    enum place config, params;
+};
+
+static int index_at(const struct axis *axis, struct others others)
+{
+    if (axis->kind == AXIS_GPU)
+        return others.gpu;
+    const enum place place = axis->kind == AXIS_CONFIG ? others.config : others.params;
+    return place == PLACE_FIRST ? 0 : place == PLACE_LAST ? (int)axis->count - 1 : AXIS_UNSET;
+}
+
+static struct design probe_design(const struct sweep *sweep, const struct axis *tried, size_t value,
+                                  struct others others)
 {
     struct design design = {0};
-    for (size_t i = 0; i < sweep->axis_count; i++) {
-        const struct axis *axis = &sweep->axes[i];
-        if (axis == tried)
-            design.at[i] = (int)value;
-        else if (axis->kind == AXIS_CONFIG || (axis->kind == AXIS_PARAM && others == OTHERS_UNSET))
-            design.at[i] = AXIS_UNSET;
-        else
-            design.at[i] = others == OTHERS_LAST ? (int)axis->count - 1 : 0;
-    }
+    for (size_t i = 0; i < sweep->axis_count; i++)
+        design.at[i] = &sweep->axes[i] == tried ? (int)value : index_at(&sweep->axes[i], others);
     return design;
 }
 
@@ -122,7 +130,7 @@ static bool stands_for(struct value given, struct value resolved)
            expr_evaluate(given.text, NULL, NULL, &number, &ignored);
 }
 
-static bool probe(struct admission *admission, size_t workload, struct axis *axis, size_t value, enum others others,
+static bool probe(struct admission *admission, size_t workload, struct axis *axis, size_t value, struct others others,
                   struct error *err)
 {
     const struct design design = probe_design(admission->sweep, axis, value, others);
@@ -145,9 +153,11 @@ static bool probe(struct admission *admission, size_t workload, struct axis *axi
 static bool check_value(struct admission *admission, size_t workload, struct axis *axis, size_t value,
                         struct error *err)
 {
-    for (int others = 0; others < OTHERS_COUNT; others++)
-        if (probe(admission, workload, axis, value, others, err))
-            return true;
+    for (int gpu = (int)sweep_gpu_count(admission->sweep); gpu-- > 0;)
+        for (enum place config = 0; config < PLACE_COUNT; config++)
+            for (enum place params = 0; params < PLACE_COUNT; params++)
+                if (probe(admission, workload, axis, value, (struct others){gpu, config, params}, err))
+                    return true;
     return error_prefix(err, "workloads[%zu]", workload);
 }
 

@@ -106,6 +106,14 @@ describe("sweeps", () => {
     );
   });
 
+  it("admit a workload that suits their designs but not the unchanged GPU", async () => {
+    const require = [{ that: "lds.size >= 128KiB", else: "needs more LDS" }];
+    const { id } = await server.api("/workloads", { ...(await uploadWalk(server)), name: "roomy", require });
+    const { counts } = await server.runSweep({ workloads: [id], space: { "lds.size": ["64KiB", "128KiB"] } });
+    assert.deepEqual([counts.done, counts.failed], [1, 1]);
+    await server.refuses("/sweeps", { workloads: [id], space: { "lds.size": ["32KiB"] } }, 400, /needs more LDS/);
+  });
+
   it("make a failed row of a design that cannot run the workload", async () => {
     writeWalk(box);
     const workloads = [{ workload: "walk.json", params: { lds: 32768 } }];
