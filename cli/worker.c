@@ -21,7 +21,9 @@ static bool run_slot(const char *server, struct error *err)
     struct client *client = client_new(server, err);
     if (!client)
         return false;
-    signal(SIGINT, SIG_IGN); /* Ctrl-C is for the worker, which must not take it for a crash */
+    /* Ctrl-C, systemd and Slurm signal every process. The worker must not take that for a crash. */
+    signal(SIGINT, SIG_IGN);
+    signal(SIGTERM, SIG_IGN);
     simulate_jobs(client, stdin, stdout);
     client_free(client);
     return true;

@@ -54,6 +54,15 @@ it("a killed slot costs one attempt", async (test) => {
   assert.equal((await server.finishedJob(job)).state, "done");
 });
 
+it("a signal to stop is left to the worker, and does not end its slot", async (test) => {
+  const server = await startServer(new Sandbox(test));
+  const worker = await server.localWorker();
+  const slot = await freezeSlot(server, worker);
+  for (const signal of ["SIGINT", "SIGTERM", "SIGCONT"]) process.kill(slot, signal);
+  assert.equal((await server.runJob(TINY)).state, "done");
+  assert.deepEqual(childrenOf(worker), [slot]);
+});
+
 it("a job that kills its slot three times fails, and others go on", async (test) => {
   const server = await startServer(new Sandbox(test));
   await uploadWalk(server);
