@@ -14,6 +14,7 @@ enum { BATCH_JOBS = 256, WINDOW_JOBS = 2048, TICK_US = G_USEC_PER_SEC / 2 };
 struct scheduler {
     struct store *store;
     GThread *thread;
+    int64_t lease_us, leases_checked_us;
     struct catalog *catalog; /* NULL while there is nothing to expand */
 };
 
@@ -98,6 +99,15 @@ static bool expand_sweeps(struct scheduler *scheduler, struct error *err)
     return true;
 }
 
+static bool expire_leases(struct scheduler *scheduler, struct error *err)
+{
+    const int64_t now_us = g_get_real_time();
+    if (!store_expire_leases(scheduler->store, scheduler->leases_checked_us, now_us, scheduler->lease_us, err))
+        return false;
+    scheduler->leases_checked_us = now_us;
+    return true;
+}
+
 static void *run(void *context)
 {
     struct scheduler *scheduler = context;
@@ -109,7 +119,7 @@ static void *run(void *context)
         bool ok = expand_sweeps(scheduler, &err);
         if (g_get_monotonic_time() >= next_expiry_us) {
             next_expiry_us = g_get_monotonic_time() + TICK_US;
-            ok &= store_expire_leases(scheduler->store, g_get_real_time(), &err);
+            ok &= expire_leases(scheduler, &err);
         }
         if (!ok) {
             service_log("%s", err.message);
@@ -120,10 +130,12 @@ static void *run(void *context)
     return NULL;
 }
 
-struct scheduler *scheduler_start(struct store *store)
+struct scheduler *scheduler_start(struct store *store, int64_t lease_us)
 {
     struct scheduler *scheduler = g_new0(struct scheduler, 1);
     scheduler->store = store;
+    scheduler->lease_us = lease_us;
+    scheduler->leases_checked_us = g_get_real_time();
     scheduler->thread = g_thread_new("scheduler", run, scheduler);
     return scheduler;
 }

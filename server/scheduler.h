@@ -5,7 +5,7 @@
 
 struct scheduler;
 
-struct scheduler *scheduler_start(struct store *store);
+struct scheduler *scheduler_start(struct store *store, int64_t lease_us);
 
 /* Call store_end_waits first. */
 void scheduler_join(struct scheduler *scheduler);

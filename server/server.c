@@ -23,7 +23,7 @@ struct server *server_start(struct store *store, const struct server_options *op
         server_stop(server);
         return NULL;
     }
-    server->scheduler = scheduler_start(server->store);
+    server->scheduler = scheduler_start(server->store, options->lease_us);
     return server;
 }
 

@@ -4,7 +4,7 @@
 #include "server/http/routes.h"
 #include "sim/mfmasim.h"
 
-/* Waiting workers only read, so an idle server commits nothing. */
+/* While it waits it only reads, so that idle workers do not wake each other with commits. */
 static GPtrArray *claim_when_queued(struct request *request, const struct claim *claim, struct error *err)
 {
     const struct server *server = request->server;

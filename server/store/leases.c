@@ -4,6 +4,8 @@
 #include "server/store/runs.h"
 #include "server/store/transaction.h"
 
+enum { CHECK_LATE_US = G_USEC_PER_SEC }; /* as late as a check may be on a server that is only busy */
+
 static const int64_t worker_listed_us = (int64_t)WORKER_LISTED_SECONDS * G_USEC_PER_SEC;
 
 bool store_has_queued(struct store *store, bool *any, struct error *err)
@@ -110,8 +112,10 @@ static void end_attempts(struct db *db, sqlite3_stmt *rows, const char *crash, i
         end_attempt(db, g_array_index(runs, int64_t, i), crash, now_us);
 }
 
-bool store_expire_leases(struct store *store, int64_t now_us, struct error *err)
+bool store_expire_leases(struct store *store, int64_t checked_us, int64_t now_us, int64_t lease_us, struct error *err)
 {
+    if (now_us - checked_us > lease_us / 2 + CHECK_LATE_US)
+        return store_extend_leases(store, lease_us, err);
     struct db *db = write_begin(store);
     end_attempts(db, db_query(db, "SELECT run FROM leases WHERE expires_us < ?1", SQL_INT(now_us)),
                  "the worker stopped answering", write_time_us(store));

@@ -20,8 +20,9 @@ GPtrArray *store_renew(struct store *store, const struct renewal *renewal, int64
  * that have ended are ignored, so that sending one twice is harmless. */
 bool store_report(struct store *store, const GPtrArray *reports, struct error *err);
 
-/* Ends the leases that ran out before `now_us`. Each costs its run an attempt. */
-bool store_expire_leases(struct store *store, int64_t now_us, struct error *err);
+/* Ends the leases that ran out before `now_us`. Each costs its run an attempt. If the last check, at `checked_us`, is
+ * long past, then the server was suspended and no worker could renew, so the leases get their full time again. */
+bool store_expire_leases(struct store *store, int64_t checked_us, int64_t now_us, int64_t lease_us, struct error *err);
 
 /* Ends the leases of a worker known to be gone. They cost an attempt only if it `crashed`. */
 bool store_release_worker(struct store *store, const char *worker, bool crashed, struct error *err);

@@ -3,7 +3,8 @@
 
 static void let_leases_run_out(void)
 {
-    assert_succeeds(store_expire_leases(store, g_get_real_time() + 2 * LEASE_US, &err));
+    const int64_t later_us = g_get_real_time() + 2 * LEASE_US;
+    assert_succeeds(store_expire_leases(store, later_us, later_us, LEASE_US, &err));
 }
 
 static bool renews(const struct lease *lease, int64_t lease_us)
@@ -84,6 +85,17 @@ START_TEST(a_renewed_lease_lasts_through_a_restart)
 }
 END_TEST
 
+START_TEST(a_lease_lasts_through_the_servers_sleep)
+{
+    const int64_t job = add_job("a", 0), now_us = g_get_real_time();
+    struct lease *lease = claim_job("a");
+    assert_succeeds(store_expire_leases(store, now_us, now_us + 2 * LEASE_US, LEASE_US, &err));
+    assert_job(job, "running", NULL);
+    ck_assert(renews(lease, LEASE_US));
+    lease_free(lease);
+}
+END_TEST
+
 START_TEST(only_crashes_and_silence_cost_attempts)
 {
     const int64_t job = add_job("a", 0);
@@ -142,6 +154,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, equal_jobs_share_one_run);
     tcase_add_test(tests, the_first_result_wins_even_if_it_is_late);
     tcase_add_test(tests, a_renewed_lease_lasts_through_a_restart);
+    tcase_add_test(tests, a_lease_lasts_through_the_servers_sleep);
     tcase_add_test(tests, only_crashes_and_silence_cost_attempts);
     tcase_add_test(tests, a_failure_is_not_served_from_the_store);
     tcase_add_test(tests, a_result_for_other_input_is_not_stored);
