@@ -114,6 +114,13 @@ describe("sweeps", () => {
     await server.refuses("/sweeps", { workloads: [id], space: { "lds.size": ["32KiB"] } }, 400, /needs more LDS/);
   });
 
+  it("admit a value that only one of their GPUs can run", async () => {
+    const workloads = [{ workload: "gemm", params: { m: 64, n: 64, k: 64 } }];
+    const space = { gpu: ["mi210", "mi300x", "mi250x"], "param.type": ["f16", "f8"] };
+    const { counts } = await server.runSweep({ workloads, space });
+    assert.deepEqual([counts.done, counts.failed], [4, 2]);
+  });
+
   it("make a failed row of a design that cannot run the workload", async () => {
     writeWalk(box);
     const workloads = [{ workload: "walk.json", params: { lds: 32768 } }];
