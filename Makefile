@@ -3,13 +3,14 @@
 # make test            runs the Check suites and the end-to-end tests
 # make test-sanitized  the same under ASan and UBSan
 # make lint            runs the linters
+# make fuzz            fuzzes the readers of code
 # make bench           measures speed and memory
 #
 # Each installs the Debian packages that it lacks, then hands over to rules.mk.
 
 RULES = $(MAKE) --no-print-directory -f rules.mk $(if $(findstring -j,$(MAKEFLAGS)),,-j$(shell nproc))
 
-.PHONY: all demo test test-sanitized lint bench clean
+.PHONY: all demo test test-sanitized lint bench fuzz clean
 all demo:
 	@deploy/setup.sh build
 	+@$(RULES) $@
@@ -20,6 +21,10 @@ test test-sanitized bench:
 
 lint:
 	@deploy/setup.sh build test lint
+	+@$(RULES) $@
+
+fuzz:
+	@deploy/setup.sh build fuzz
 	+@$(RULES) $@
 
 clean:

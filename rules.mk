@@ -1,7 +1,7 @@
 # How the program is built. The Makefile installs what these rules need.
 BUILD ?= build
 LLVM_SUFFIX := -22
-PACKAGES := glib-2.0 libcjson libsodium libelf msgpack libmicrohttpd sqlite3 libuv libcurl
+PACKAGES := glib-2.0 libcjson libsodium libelf msgpack libzstd zlib libmicrohttpd sqlite3 libuv libcurl
 
 CFLAGS ?= -O3 -g
 # Fused multiply-adds would make results depend on the host.
@@ -24,7 +24,7 @@ all: $(BUILD)/mfmasim
 demo: $(BUILD)/mfmasim
 	@examples/demo.sh $<
 
-include sim/build.mk web/build.mk tests/build.mk tests/e2e/build.mk tests/lint.mk
+include sim/build.mk web/build.mk tests/build.mk tests/e2e/build.mk tests/fuzz/build.mk tests/lint.mk
 
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)

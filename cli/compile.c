@@ -154,3 +154,8 @@ GBytes *compile(const char *path, enum arch arch, struct error *err)
     g_remove(directory);
     return code;
 }
+
+GBytes *code_read(const char *path, enum arch arch, struct error *err)
+{
+    return compile_is_source(path) ? compile(path, arch, err) : file_read(path, CODE_BYTES_MAX, err);
+}

@@ -12,3 +12,6 @@ bool compile_is_source(const char *path);
 /* Runs clang-22, or the program that MFMASIM_CLANG names. Its messages go to standard error. The bytes do not depend on
  * where the source lies. NULL on error. */
 GBytes *compile(const char *path, enum arch arch, struct error *err);
+
+/* The bytes of a code file: compiled if it is source, and otherwise as they are. NULL on error. */
+GBytes *code_read(const char *path, enum arch arch, struct error *err);

@@ -40,8 +40,7 @@ static bool open_file(void *context, const char *name, enum asset_kind kind, enu
     g_autofree char *key = g_strconcat(is_source ? arch_name(arch) : "", ":", path, NULL);
     struct entry *entry = g_hash_table_lookup(files->entries, key);
     if (!entry) {
-        GBytes *bytes = is_source ? compile(path, arch, err)
-                                  : file_read(path, kind == ASSET_CODE ? CODE_BYTES_MAX : DATA_BYTES_MAX, err);
+        GBytes *bytes = kind == ASSET_CODE ? code_read(path, arch, err) : file_read(path, DATA_BYTES_MAX, err);
         if (!bytes)
             return false;
         entry = entry_new(bytes);

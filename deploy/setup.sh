@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs the Debian 12 packages that are missing for the given purposes: build, test, lint.
+# Installs the Debian 12 packages that are missing for the given purposes: build, test, lint, fuzz.
 set -eu
 
 packages=
@@ -7,13 +7,14 @@ for purpose in "$@"; do
     case $purpose in
     build)
         packages="$packages gcc libc6-dev pkg-config clang-22 lld-22 libglib2.0-dev libcjson-dev libsodium-dev libelf-dev
-            libmsgpack-dev libmicrohttpd-dev libsqlite3-dev libuv1-dev libcurl4-openssl-dev ca-certificates"
+            libmsgpack-dev libzstd-dev zlib1g-dev libmicrohttpd-dev libsqlite3-dev libuv1-dev libcurl4-openssl-dev ca-certificates"
         command -v npm >/dev/null || packages="$packages npm"
         ;;
     test) packages="$packages check llvm-22 curl chromium" ;;
     lint) packages="$packages git clang-format-22 clang-tidy-22 shellcheck" ;;
+    fuzz) packages="$packages libclang-rt-22-dev clang-tools-22 llvm-22" ;;
     *)
-        echo "usage: $0 [build] [test] [lint]" >&2
+        echo "usage: $0 [build] [test] [lint] [fuzz]" >&2
         exit 2
         ;;
     esac

@@ -67,7 +67,7 @@ struct registration {
 static bool check_code(struct store *store, const char *hash, struct error *err)
 {
     g_autoptr(GBytes) code = store_read_blob(store, hash, err);
-    enum arch arch;
+    enum arch arch = ARCH_GFX942;
     return code && sim_code_arch(g_bytes_get_data(code, NULL), g_bytes_get_size(code), &arch, err);
 }
 

@@ -19,12 +19,8 @@ static bool check_launch(const struct code_object *object, const struct plan_lau
     return kernarg_check(kernel, launch, err);
 }
 
-static bool check_code(const struct code_object *object, const struct config *config, const struct plan *plan,
-                       struct error *err)
+static bool check_launches(const struct code_object *object, const struct plan *plan, struct error *err)
 {
-    if (object->arch != config->arch)
-        return error_set(err, ERR_INVALID, "code: it was built for %s, but %s is %s", arch_name(object->arch),
-                         config->gpu, arch_name(config->arch));
     for (size_t i = 0; i < plan->launch_count; i++)
         if (!check_launch(object, &plan->launches[i], err))
             return error_set(err, err->code, "launches[%zu].%s", i, err->message);
@@ -33,10 +29,10 @@ static bool check_code(const struct code_object *object, const struct config *co
 
 struct code_object *device_load_code(const struct config *config, const struct plan *plan, struct error *err)
 {
-    struct code_object *object = code_object_load(plan->code.data, plan->code.size, err);
+    struct code_object *object = code_object_load(plan->code.data, plan->code.size, config->arch, err);
     if (!object)
         error_prefix(err, "code");
-    else if (!check_code(object, config, plan, err))
+    else if (!check_launches(object, plan, err))
         g_clear_pointer(&object, code_object_free);
     return object;
 }

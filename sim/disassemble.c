@@ -1,4 +1,5 @@
 /* Lists a code object's instructions. */
+#include "sim/code/container.h"
 #include "sim/code/object.h"
 #include "sim/isa/insn.h"
 #include "sim/mfmasim.h"
@@ -7,12 +8,12 @@
 
 bool sim_code_arch(const uint8_t *code, size_t size, enum arch *arch, struct error *err)
 {
-    struct code_object *object = code_object_load(code, size, err);
-    if (!object)
+    if (!container_choose_arch((struct span){code, size}, arch, err))
         return false;
-    *arch = object->arch;
+    struct code_object *object = code_object_load(code, size, *arch, err);
+    const bool loads = object != NULL;
     code_object_free(object);
-    return true;
+    return loads;
 }
 
 static void append_labels(const struct code_object *object, uint64_t address, guint *next, GString *listing)
@@ -42,9 +43,9 @@ static void append_range(const struct code_object *object, struct code_range ran
     }
 }
 
-bool sim_disassemble(const uint8_t *code, size_t size, FILE *out, struct error *err)
+bool sim_disassemble(const uint8_t *code, size_t size, enum arch arch, FILE *out, struct error *err)
 {
-    struct code_object *object = code_object_load(code, size, err);
+    struct code_object *object = code_object_load(code, size, arch, err);
     if (!object)
         return false;
     g_autoptr(GString) listing = g_string_new(NULL);

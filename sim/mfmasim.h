@@ -25,11 +25,11 @@ struct sim_options {
 bool sim_run(const struct config *config, const struct plan *plan, const struct sim_options *options,
              struct result *result, struct error *err);
 
-/* The architecture that a code object was built for. */
+/* Checks that the code loads. *arch is the architecture to prefer; if the code lacks it, it becomes one that it has. */
 bool sim_code_arch(const uint8_t *code, size_t size, enum arch *arch, struct error *err);
 
 /* Prints a code object's instructions, one a line. */
-bool sim_disassemble(const uint8_t *code, size_t size, FILE *out, struct error *err);
+bool sim_disassemble(const uint8_t *code, size_t size, enum arch arch, FILE *out, struct error *err);
 
 /* A built-in workload is an ordinary workload file whose code comes from sim_builtin_assets. */
 struct sim_builtin {

@@ -16,7 +16,7 @@ static bool is_mangled_from(const char *symbol, const char *name)
     while (g_ascii_isdigit(*at)) {
         char *part = NULL;
         const size_t length = strtoul(at, &part, 10);
-        if (length > strlen(part))
+        if (length > strnlen(part, length))
             return false;
         matches = length == strlen(name) && strncmp(part, name, length) == 0;
         at = nested ? part + length : "";
@@ -40,7 +40,9 @@ const struct kernel *code_object_find_kernel(const struct code_object *object, c
         if (strcmp(kernel->metadata->name, name) == 0)
             return kernel;
         list_name(all, kernel->metadata->name, i);
-        if (is_mangled_from(kernel->metadata->name, name)) {
+        /* Each source file of a program has its own copy of a template that they share. */
+        const bool is_copy = found && strcmp(found->metadata->name, kernel->metadata->name) == 0;
+        if (!is_copy && is_mangled_from(kernel->metadata->name, name)) {
             list_name(candidates, kernel->metadata->name, matches++);
             found = kernel;
         }

@@ -1,5 +1,7 @@
 #include "sim/code/metadata.h"
 
+#include "sim/code/packed.h"
+
 #include <msgpack.h>
 
 static const msgpack_object *member(const msgpack_object *map, const char *key, msgpack_object_type type)
@@ -21,34 +23,62 @@ static char *text_member(const msgpack_object *map, const char *key)
     return text ? g_strndup(text->via.str.ptr, text->via.str.size) : NULL;
 }
 
+static uint32_t number_of(const msgpack_object *number)
+{
+    return number && number->type == MSGPACK_OBJECT_POSITIVE_INTEGER ? (uint32_t)MIN(number->via.u64, INT32_MAX) : 0;
+}
+
 static uint32_t number_member(const msgpack_object *map, const char *key)
 {
-    const msgpack_object *number = member(map, key, MSGPACK_OBJECT_POSITIVE_INTEGER);
-    return number ? (uint32_t)MIN(number->via.u64, INT32_MAX) : 0;
+    return number_of(member(map, key, MSGPACK_OBJECT_POSITIVE_INTEGER));
 }
 
 static void clear_arg(void *element)
 {
-    g_free(((struct kernel_arg *)element)->kind);
+    struct kernel_arg *arg = element;
+    g_free(arg->kind);
+    g_free(arg->name);
+    g_free(arg->type);
 }
 
-static void clear_kernel(void *element)
+static void free_kernel(void *element)
 {
     struct kernel_metadata *kernel = element;
     g_free(kernel->name);
     g_free(kernel->symbol);
     g_array_unref(kernel->args);
+    g_free(kernel);
 }
 
-GArray *metadata_new(void)
+GPtrArray *metadata_new(void)
 {
-    GArray *kernels = g_array_new(false, true, sizeof(struct kernel_metadata));
-    g_array_set_clear_func(kernels, clear_kernel);
-    return kernels;
+    return g_ptr_array_new_with_free_func(free_kernel);
 }
 
-static bool read_kernel(const msgpack_object *map, struct kernel_metadata *kernel, struct error *err)
+static bool read_args(const msgpack_object *args, struct kernel_metadata *kernel, struct error *err)
 {
+    for (uint32_t i = 0; args && i < args->via.array.size; i++) {
+        const msgpack_object *item = &args->via.array.ptr[i];
+        const struct kernel_arg arg = {
+            .kind = text_member(item, ".value_kind"),
+            .offset = number_member(item, ".offset"),
+            .size = number_member(item, ".size"),
+            .name = text_member(item, ".name"),
+            .type = text_member(item, ".type_name") ?: text_member(item, ".value_type"),
+        };
+        g_array_append_val(kernel->args, arg);
+        if (!arg.kind)
+            return error_set(err, ERR_INVALID, "argument %u of kernel %s lacks its .value_kind", i, kernel->name);
+        kernel->kernarg_bytes = MAX(kernel->kernarg_bytes, arg.offset + arg.size);
+    }
+    return kernel->kernarg_bytes <= KERNARG_BYTES_MAX ||
+           error_set(err, ERR_INVALID, "kernel %s has %u bytes of arguments; the limit is %d", kernel->name,
+                     kernel->kernarg_bytes, KERNARG_BYTES_MAX);
+}
+
+static bool read_kernel(const msgpack_object *map, GPtrArray *kernels, struct error *err)
+{
+    struct kernel_metadata *kernel = g_new(struct kernel_metadata, 1);
     *kernel = (struct kernel_metadata){
         .name = text_member(map, ".name"),
         .symbol = text_member(map, ".symbol"),
@@ -57,43 +87,32 @@ static bool read_kernel(const msgpack_object *map, struct kernel_metadata *kerne
         .args = g_array_new(false, false, sizeof(struct kernel_arg)),
     };
     g_array_set_clear_func(kernel->args, clear_arg);
+    g_ptr_array_add(kernels, kernel);
     if (!kernel->name || !kernel->symbol)
         return error_set(err, ERR_INVALID, "a kernel in the metadata lacks its .name or .symbol");
-    const msgpack_object *args = member(map, ".args", MSGPACK_OBJECT_ARRAY);
-    for (uint32_t i = 0; args && i < args->via.array.size; i++) {
-        const msgpack_object *item = &args->via.array.ptr[i];
-        const struct kernel_arg arg = {text_member(item, ".value_kind"), number_member(item, ".offset"),
-                                       number_member(item, ".size")};
-        g_array_append_val(kernel->args, arg);
-        if (!arg.kind)
-            return error_set(err, ERR_INVALID, "argument %u of kernel %s lacks its .value_kind", i, kernel->name);
-        kernel->kernarg_bytes = MAX(kernel->kernarg_bytes, arg.offset + arg.size);
-    }
-    if (kernel->kernarg_bytes > KERNARG_BYTES_MAX)
-        return error_set(err, ERR_INVALID, "kernel %s has %u bytes of arguments; the limit is %d", kernel->name,
-                         kernel->kernarg_bytes, KERNARG_BYTES_MAX);
-    return true;
+    const msgpack_object *block = member(map, ".reqd_workgroup_size", MSGPACK_OBJECT_ARRAY);
+    for (uint32_t i = 0; block && i < MIN(block->via.array.size, G_N_ELEMENTS(kernel->block)); i++)
+        kernel->block[i] = number_of(&block->via.array.ptr[i]);
+    return read_args(member(map, ".args", MSGPACK_OBJECT_ARRAY), kernel, err);
 }
 
-static bool read_kernels(const msgpack_object *root, GArray *kernels, struct error *err)
+static bool read_kernels(const msgpack_object *root, GPtrArray *kernels, struct error *err)
 {
     const msgpack_object *list = member(root, "amdhsa.kernels", MSGPACK_OBJECT_ARRAY);
-    for (uint32_t i = 0; list && i < list->via.array.size; i++) {
-        g_array_set_size(kernels, kernels->len + 1);
-        if (!read_kernel(&list->via.array.ptr[i], &g_array_index(kernels, struct kernel_metadata, kernels->len - 1),
-                         err))
+    for (uint32_t i = 0; list && i < list->via.array.size; i++)
+        if (!read_kernel(&list->via.array.ptr[i], kernels, err))
             return false;
-    }
     return true;
 }
 
-bool metadata_read(const char *note, size_t size, GArray *kernels, struct error *err)
+bool metadata_read(const char *note, size_t size, GPtrArray *kernels, struct error *err)
 {
     msgpack_unpacked unpacked;
     msgpack_unpacked_init(&unpacked);
-    const bool ok = msgpack_unpack_next(&unpacked, note, size, NULL) == MSGPACK_UNPACK_SUCCESS
-                        ? read_kernels(&unpacked.data, kernels, err)
-                        : error_set(err, ERR_INVALID, "the metadata note is not valid MessagePack");
+    const bool valid = packed_is_whole((const uint8_t *)note, size) &&
+                       msgpack_unpack_next(&unpacked, note, size, NULL) == MSGPACK_UNPACK_SUCCESS;
+    const bool ok = valid ? read_kernels(&unpacked.data, kernels, err)
+                          : error_set(err, ERR_INVALID, "the metadata note is not valid MessagePack, or is too large");
     msgpack_unpacked_destroy(&unpacked);
     return ok;
 }

@@ -1,4 +1,5 @@
-/* A code object: the image that a loader would map, and the kernels in it. */
+/* A code object: the image that a loader would map, and the kernels in it. The code of a program's several source
+ * files shares one image. */
 #pragma once
 
 #include "schema/arch.h"
@@ -14,9 +15,9 @@ struct code_range {
 };
 
 struct code_symbol {
-    char *name;
+    const char *name;
     struct code_range range;
-    bool is_function;
+    bool is_function, is_kernel;
 };
 
 struct kernel {
@@ -34,15 +35,17 @@ struct code_object {
     enum arch arch;
     uint8_t *image;
     size_t image_bytes;
-    GArray *text;     /* of struct code_range: the executable sections */
-    GArray *symbols;  /* of struct code_symbol: labels in those sections, by address */
-    GArray *pointers; /* of struct code_pointer */
-    GArray *metadata; /* of struct kernel_metadata */
-    GArray *kernels;  /* of struct kernel */
+    GArray *text;        /* of struct code_range: the executable sections, by address */
+    GArray *symbols;     /* of struct code_symbol: labels in those sections, by address */
+    GArray *pointers;    /* of struct code_pointer */
+    GArray *kernels;     /* of struct kernel */
+    GPtrArray *metadata; /* of struct kernel_metadata */
+    GStringChunk *names; /* of the symbols */
 };
 
-/* Takes any bytes. Fails with ERR_INVALID, and returns NULL. */
-struct code_object *code_object_load(const uint8_t *bytes, size_t size, struct error *err);
+/* Loads the architecture's code from a code object, offload bundle, program or library. Takes any bytes. Fails with
+ * ERR_INVALID, and returns NULL. */
+struct code_object *code_object_load(const uint8_t *bytes, size_t size, enum arch arch, struct error *err);
 void code_object_free(struct code_object *object);
 
 /* Finds a kernel by its symbol, or by its name in C++ source where only one kernel has that. */

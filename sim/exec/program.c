@@ -38,14 +38,6 @@ static bool may_leave(const GArray *ops, struct code_range range)
     return false;
 }
 
-static bool is_kernel(const struct code_object *object, uint64_t address)
-{
-    for (guint i = 0; i < object->kernels->len; i++)
-        if (g_array_index(object->kernels, struct kernel, i).code.start == address)
-            return true;
-    return false;
-}
-
 /* Decodes the kernel again, with every function that is no kernel, in address order. */
 static void decode_with_functions(const struct code_object *object, struct code_range kernel, GArray *ops)
 {
@@ -59,7 +51,7 @@ static void decode_with_functions(const struct code_object *object, struct code_
             decoded_to = kernel.end;
             kernel_decoded = true;
         }
-        if (symbol->is_function && symbol->range.start >= decoded_to && !is_kernel(object, symbol->range.start)) {
+        if (symbol->is_function && symbol->range.start >= decoded_to && !symbol->is_kernel) {
             decode_range(object, symbol->range, ops);
             decoded_to = symbol->range.end;
         }

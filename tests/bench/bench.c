@@ -71,7 +71,7 @@ static void write_gemm_loop(const char *path)
     size_t size;
     FILE *stream = open_memstream(&listing, &size);
     if (!sim_builtin_assets.open(NULL, "gemm.hip", ASSET_CODE, ARCH_GFX942, &code, &err) ||
-        !sim_disassemble(code.data, code.size, stream, &err))
+        !sim_disassemble(code.data, code.size, ARCH_GFX942, stream, &err))
         give_up("gemm", err.message);
     fclose(stream);
     const char *start = strstr(listing, "\tv_mfma"), *end = start ? strstr(start, "\ts_cbranch") : NULL;

@@ -110,7 +110,7 @@ START_TEST(code_of_another_architecture_is_bad_input)
     struct config other;
     ck_assert(config_init(&other, "mi300x", &run->err));
     ck_assert(!sim_check(&other, &run->plan, &run->err));
-    ck_assert_str_eq(run->err.message, "code: it was built for gfx90a, but mi300x is gfx942");
+    ck_assert_str_eq(run->err.message, "code: it was built for gfx90a, not for gfx942");
 }
 END_TEST
 

@@ -14,7 +14,7 @@ START_TEST(a_cut_file_is_an_error)
     const struct asset code = stream_code();
     for (size_t size = 0; size < code.size; size += 61) {
         struct error err = {0};
-        ck_assert_ptr_null(code_object_load(code.data, size, &err));
+        ck_assert_ptr_null(code_object_load(code.data, size, ARCH_GFX942, &err));
         ck_assert_int_eq(err.code, ERR_INVALID);
     }
 }
@@ -30,7 +30,7 @@ START_TEST(a_damaged_file_is_an_error_or_has_its_kernels_inside_it)
         for (int i = 0; i < 4; i++)
             bytes[g_rand_int_range(random, 0, (int)code.size)] = (uint8_t)g_rand_int(random);
         struct error err = {0};
-        struct code_object *object = code_object_load(bytes, code.size, &err);
+        struct code_object *object = code_object_load(bytes, code.size, ARCH_GFX942, &err);
         ck_assert(object || err.code == ERR_INVALID);
         for (guint i = 0; object && i < object->kernels->len; i++)
             ck_assert_uint_le(g_array_index(object->kernels, struct kernel, i).code.end, object->image_bytes);
