@@ -1,14 +1,14 @@
-/* Compiles without ROCm: the headers in prelude/ stand in for its headers and device libraries. */
+/* HIP's own headers take a second or more to read. Source that includes none of them gets a small prelude instead. */
 #include "cli/compile.h"
 
+#include "cli/compile_rocm.h"
 #include "cli/files.h"
 #include "schema/json.h"
 
 /* These are empty in C. Including them tells the build that this file depends on them. */
+#include "cli/prelude/debian_hip.h"
 #include "cli/prelude/hip.h"
-#include "cli/prelude/opencl.h"
 
-#include <errno.h>
 #include <glib/gstdio.h>
 #include <sys/wait.h>
 
@@ -17,53 +17,52 @@
     extern const char name[] __attribute__((visibility("hidden")))
 
 EMBED_TEXT(hip_prelude, "cli/prelude/hip.h");
-EMBED_TEXT(opencl_prelude, "cli/prelude/opencl.h");
+EMBED_TEXT(debian_hip_prelude, "cli/prelude/debian_hip.h");
 
 #define DEFAULT_CLANG "clang-22"
 
-static const struct language {
+enum language { LANGUAGE_HIP, LANGUAGE_OPENCL, LANGUAGE_ASSEMBLY, LANGUAGE_NONE };
+
+static const struct {
     const char *extension;
     const char *arch_option;
     const char *options[12];
-    const char *prelude, *prelude_name; /* the name is the one that source may #include */
-} languages[] = {
-    {".hip",
-     "--offload-arch=",
-     /* Without -fuse-cuid=none, the bytes depend on the source's path. */
-     {"-x", "hip", "--offload-device-only", "--no-gpu-bundle-output", "-nogpuinc", "-nogpulib", "-fuse-cuid=none",
-      "-O3"},
-     hip_prelude,
-     "hip/hip_runtime.h"},
-    {".cl",
-     "-mcpu=",
-     /* Unless symbols are internal, clang keeps a second, callable copy of each kernel. */
-     {"-x", "cl", "--target=amdgcn-amd-amdhsa", "-nogpulib", "-cl-std=CL2.0", "-cl-uniform-work-group-size", "-O3",
-      "-mllvm", "-amdgpu-internalize-symbols"},
-     opencl_prelude,
-     "opencl/prelude.h"},
-    {".s", "-mcpu=", {"-x", "assembler", "--target=amdgcn-amd-amdhsa"}, NULL, NULL},
+} languages[LANGUAGE_NONE] = {
+    /* Without -fuse-cuid=none, the bytes depend on the source's path. */
+    [LANGUAGE_HIP] = {".hip",
+                      "--offload-arch=",
+                      {"-x", "hip", "--offload-device-only", "--no-gpu-bundle-output", "-fuse-cuid=none",
+                       "-fhip-kernel-arg-name", "-O3"}},
+    /* Unless symbols are internal, clang keeps a second, callable copy of each kernel. */
+    [LANGUAGE_OPENCL] = {".cl",
+                         "-mcpu=",
+                         {"-x", "cl", "--target=amdgcn-amd-amdhsa", "-cl-std=CL2.0", "-cl-uniform-work-group-size",
+                          "-cl-kernel-arg-info", "-O3", "-mllvm", "-amdgpu-internalize-symbols"}},
+    [LANGUAGE_ASSEMBLY] = {".s", "-mcpu=", {"-x", "assembler", "--target=amdgcn-amd-amdhsa"}},
 };
 
 struct compilation {
-    const struct language *language;
+    enum language language;
     enum arch arch;
     const char *path;
     char *directory; /* temporary */
-    GPtrArray *made; /* the paths of what is in it, oldest first */
+    GPtrArray *made; /* the paths of what is in it */
     const char *input, *output;
+    bool needs_rocm;
+    const char *rocm; /* the installation that meets that need, or NULL for Debian's packages */
 };
 
-static const struct language *language_of(const char *path)
+static enum language language_of(const char *path)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(languages); i++)
-        if (file_has_extension(path, languages[i].extension))
-            return &languages[i];
-    return NULL;
+    enum language language = 0;
+    while (language < LANGUAGE_NONE && !file_has_extension(path, languages[language].extension))
+        language++;
+    return language;
 }
 
 bool compile_is_source(const char *path)
 {
-    return language_of(path) != NULL;
+    return language_of(path) != LANGUAGE_NONE;
 }
 
 static const char *temporary_path(struct compilation *c, const char *name)
@@ -73,67 +72,115 @@ static const char *temporary_path(struct compilation *c, const char *name)
     return path;
 }
 
-static bool write_prelude(struct compilation *c, struct error *err)
+static GStrvBuilder *start_command(const struct compilation *c)
 {
-    const struct language *language = c->language;
-    if (!language->prelude)
-        return true;
-    g_autofree char *folder_name = g_path_get_dirname(language->prelude_name);
-    const char *folder = temporary_path(c, folder_name), *path = temporary_path(c, language->prelude_name);
-    return (g_mkdir(folder, 0700) == 0 || error_set(err, ERR_SYSTEM, "%s: %s", folder, g_strerror(errno))) &&
-           file_write(path, NULL, language->prelude, strlen(language->prelude), err);
+    const char *named = g_getenv("MFMASIM_CLANG");
+    g_autofree char *own = c->rocm ? rocm_clang(c->rocm) : NULL;
+    /* A name that starts with '-' or '@' would be taken for an option. */
+    g_autofree char *input = g_strconcat(strchr("-@", *c->input) ? "./" : "", c->input, NULL);
+    g_autofree char *home = g_path_get_dirname(c->path);
+    g_autofree char *include = g_strconcat("-I", home, NULL);
+    g_autofree char *target = g_strconcat(languages[c->language].arch_option, arch_name(c->arch), NULL);
+    g_autofree char *hide_home = g_strdup_printf("-ffile-prefix-map=%s/=", home); /* from __FILE__ */
+    GStrvBuilder *argv = g_strv_builder_new();
+    g_strv_builder_add(argv, named && *named ? named : own ? own : DEFAULT_CLANG);
+    g_strv_builder_addv(argv, (const char **)languages[c->language].options);
+    if (c->language != LANGUAGE_ASSEMBLY)
+        g_strv_builder_add(argv, hide_home);
+    g_strv_builder_add_many(argv, target, include, input, NULL);
+    return argv;
+}
+
+/* With `output`, it keeps what the compiler prints and drops its messages. */
+static bool run(GStrvBuilder *command, char **output, bool *succeeded, struct error *err)
+{
+    g_auto(GStrv) argv = g_strv_builder_end(command);
+    const GSpawnFlags quiet = output ? G_SPAWN_STDERR_TO_DEV_NULL : G_SPAWN_STDOUT_TO_DEV_NULL;
+    g_autoptr(GError) error = NULL;
+    int status;
+    if (!g_spawn_sync(NULL, argv, NULL, G_SPAWN_SEARCH_PATH | quiet, NULL, NULL, output, NULL, &status, &error))
+        return error_set(err, ERR_SYSTEM, "%s. Install " DEFAULT_CLANG " and lld-22, or set MFMASIM_CLANG",
+                         error->message);
+    *succeeded = status == 0;
+    return !WIFSIGNALED(status) || error_set(err, ERR_SYSTEM, "%s was killed by signal %d", argv[0], WTERMSIG(status));
+}
+
+/* The preprocessor follows the source's own headers, and names those that it is not allowed to find. */
+static bool find_hip_header(const struct compilation *c, bool *found, struct error *err)
+{
+    g_autoptr(GStrvBuilder) argv = start_command(c);
+    g_strv_builder_add_many(argv, "-nogpuinc", "-nogpulib", "-nostdinc", "-M", "-MG", NULL);
+    g_autofree char *headers = NULL;
+    bool succeeded;
+    if (!run(argv, &headers, &succeeded, err))
+        return false;
+    /* It may fail for want of a macro from those headers. */
+    *found = !succeeded || g_regex_match_simple("\\s(hip|roc)\\w*/\\S+\\.(h|hpp)\\s", headers, G_REGEX_RAW, 0);
+    return true;
 }
 
 /* The compiler skips a byte-order mark but the assembler does not, so it gets a copy without. */
-static bool prepare_input(struct compilation *c, struct error *err)
+static bool drop_byte_order_mark(struct compilation *c, const char *text, size_t size, struct error *err)
 {
-    g_autoptr(GBytes) source = file_read(c->path, CODE_BYTES_MAX, err);
-    if (!source)
-        return false;
-    size_t size;
-    const char *text = g_bytes_get_data(source, &size);
     const size_t mark = byte_order_mark_size(text, size);
-    if (!mark || c->language->prelude)
+    if (!mark)
         return true;
     g_autofree char *name = g_path_get_basename(c->path);
     c->input = temporary_path(c, name);
     return file_write(c->input, NULL, text + mark, size - mark, err);
 }
 
-static char **command_line(const struct compilation *c)
+static bool inspect_source(struct compilation *c, struct error *err)
 {
-    const struct language *language = c->language;
-    const char *clang = g_getenv("MFMASIM_CLANG");
-    /* A name that starts with '-' or '@' would be taken for an option. */
-    g_autofree char *input = g_strconcat(strchr("-@", *c->input) ? "./" : "", c->input, NULL);
-    g_autofree char *home = g_path_get_dirname(c->path);
-    g_autofree char *include = g_strconcat("-I", home, NULL);
-    g_autofree char *target = g_strconcat(language->arch_option, arch_name(c->arch), NULL);
-    g_autofree char *hide_home = g_strdup_printf("-ffile-prefix-map=%s/=", home); /* from __FILE__ */
-    g_autofree char *prelude = g_build_filename(c->directory, language->prelude_name, NULL);
-    g_autoptr(GStrvBuilder) argv = g_strv_builder_new();
-    g_strv_builder_add(argv, clang && *clang ? clang : DEFAULT_CLANG);
-    g_strv_builder_addv(argv, (const char **)language->options);
-    if (language->prelude)
-        g_strv_builder_add_many(argv, "-isystem", c->directory, "-include", prelude, hide_home, NULL);
-    g_strv_builder_add_many(argv, target, include, input, "-o", c->output, NULL);
-    return g_strv_builder_end(argv);
+    g_autoptr(GBytes) source = file_read(c->path, CODE_BYTES_MAX, err);
+    if (!source)
+        return false;
+    size_t size;
+    const char *text = g_bytes_get_data(source, &size);
+    if (c->language == LANGUAGE_ASSEMBLY)
+        return drop_byte_order_mark(c, text, size, err);
+    c->needs_rocm = c->language == LANGUAGE_OPENCL;
+    if (c->language == LANGUAGE_HIP && g_strstr_len(text, (gssize)size, "include") &&
+        !find_hip_header(c, &c->needs_rocm, err))
+        return false;
+    c->rocm = c->needs_rocm ? rocm_root() : NULL;
+    return true;
 }
 
-static bool run_clang(const struct compilation *c, struct error *err)
+static bool add_prelude(struct compilation *c, GStrvBuilder *argv, const char *text, struct error *err)
 {
-    g_auto(GStrv) argv = command_line(c);
-    g_autoptr(GError) error = NULL;
-    int status;
-    if (!g_spawn_sync(NULL, argv, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, NULL, NULL,
-                      &status, &error))
-        return error_set(err, ERR_SYSTEM, "%s. Install " DEFAULT_CLANG " and lld-22, or set MFMASIM_CLANG",
-                         error->message);
-    if (WIFSIGNALED(status))
-        return error_set(err, ERR_SYSTEM, "%s was killed by signal %d", argv[0], WTERMSIG(status));
-    return WEXITSTATUS(status) == 0 ||
-           error_set(err, ERR_INVALID, "%s did not compile for %s; the compiler's messages are above", c->path,
-                     arch_name(c->arch));
+    const char *path = temporary_path(c, "prelude.h");
+    g_strv_builder_add_many(argv, "-include", path, NULL);
+    return file_write(path, NULL, text, strlen(text), err);
+}
+
+static bool add_libraries(struct compilation *c, GStrvBuilder *argv, struct error *err)
+{
+    const bool hip = c->language == LANGUAGE_HIP;
+    if (c->rocm) {
+        g_autofree char *option = g_strconcat("--rocm-path=", c->rocm, NULL);
+        g_strv_builder_add(argv, option);
+        return true;
+    }
+    if (c->needs_rocm)
+        return rocm_add_debian_options(argv, c->arch, hip, err) &&
+               (!hip || add_prelude(c, argv, debian_hip_prelude, err));
+    if (hip)
+        g_strv_builder_add_many(argv, "-nogpuinc", "-nogpulib", NULL);
+    return !hip || add_prelude(c, argv, hip_prelude, err);
+}
+
+static bool build(struct compilation *c, struct error *err)
+{
+    g_autoptr(GStrvBuilder) argv = start_command(c);
+    g_strv_builder_add_many(argv, "-o", c->output, NULL);
+    bool succeeded = false;
+    if (!add_libraries(c, argv, err) || !run(argv, NULL, &succeeded, err))
+        return false;
+    const bool had_little = c->language == LANGUAGE_HIP && !c->needs_rocm;
+    return succeeded ||
+           error_set(err, ERR_INVALID, "%s did not compile for %s; the compiler's messages are above%s", c->path,
+                     arch_name(c->arch), had_little ? ". For all of HIP, #include <hip/hip_runtime.h>" : "");
 }
 
 GBytes *compile(const char *path, enum arch arch, struct error *err)
@@ -147,9 +194,8 @@ GBytes *compile(const char *path, enum arch arch, struct error *err)
     g_autoptr(GPtrArray) made = g_ptr_array_new_with_free_func(g_free);
     struct compilation c = {language_of(path), arch, path, directory, made, .input = path};
     c.output = temporary_path(&c, "code.hsaco");
-    const bool ok = prepare_input(&c, err) && write_prelude(&c, err) && run_clang(&c, err);
-    GBytes *code = ok ? file_read(c.output, CODE_BYTES_MAX, err) : NULL;
-    for (size_t i = made->len; i-- > 0;)
+    GBytes *code = inspect_source(&c, err) && build(&c, err) ? file_read(c.output, CODE_BYTES_MAX, err) : NULL;
+    for (size_t i = 0; i < made->len; i++)
         g_remove(made->pdata[i]);
     g_remove(directory);
     return code;

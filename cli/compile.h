@@ -9,8 +9,8 @@
 /* Whether the name ends in .hip, .cl or .s. */
 bool compile_is_source(const char *path);
 
-/* Runs clang-22, or the program that MFMASIM_CLANG names. Its messages go to standard error. The bytes do not depend on
- * where the source lies. NULL on error. */
+/* Runs the program that MFMASIM_CLANG names, or else clang-22 or an installed ROCm's clang. Its messages go to standard
+ * error. The bytes do not depend on where the source lies. NULL on error. */
 GBytes *compile(const char *path, enum arch arch, struct error *err);
 
 /* The bytes of a code file: compiled if it is source, and otherwise as they are. NULL on error. */

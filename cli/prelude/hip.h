@@ -1,7 +1,7 @@
-/* The part of HIP that simple kernels use, on clang's builtins alone. It is included before every .hip file, and is
- * what <hip/hip_runtime.h> names. Functions are templates, so that a kernel's own function of the same name wins. */
-#if defined(__HIP__) && !defined(MFMASIM_HIP_PRELUDE)
-#define MFMASIM_HIP_PRELUDE
+/* The part of HIP that simple kernels use, on clang's builtins alone. It is included before a .hip file that uses
+ * none of HIP's headers. Functions are templates, so that a kernel's own function of the same name wins. */
+#ifdef __HIP__
+#pragma clang system_header
 
 #include <stddef.h>
 #include <stdint.h>

@@ -1,7 +1,5 @@
 // Uses each kind of thing in the HIP prelude. One workgroup of 32 x 2 threads in a grid of 1 x 1 x 2 leaves `out`
 // all 1.
-#include <hip/hip_runtime.h>
-
 static_assert(sizeof(float3) == 12 && alignof(float4) == 16 && sizeof(uint64_t) == 8);
 
 extern "C" __global__ __launch_bounds__(64, 1) void check(int32_t *out, int one)

@@ -1,7 +1,5 @@
 // Kernels whose time depends on values in awkward ways. slice_test.c has each one's result as host code.
 // `permute` runs first and writes index[i] = (5 i + 3) mod n; data[i] is i.
-#include <hip/hip_runtime.h>
-
 constexpr int n = 2048, block = 256;
 
 #define CASE(name) extern "C" __global__ void name(int *index, const int *data, int *out)

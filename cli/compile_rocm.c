@@ -1,0 +1,63 @@
+#include "cli/compile_rocm.h"
+
+#include <glob.h>
+
+#define DEFAULT_ROOT "/opt/rocm"
+#define DEBIAN_ROOT "/usr"
+
+static bool has_hip_headers(const char *root)
+{
+    g_autofree char *header = g_build_filename(root, "include/hip/hip_runtime.h", NULL);
+    return g_file_test(header, G_FILE_TEST_IS_REGULAR);
+}
+
+const char *rocm_root(void)
+{
+    const char *named = g_getenv("ROCM_PATH"), *root = named && *named ? named : DEFAULT_ROOT;
+    return has_hip_headers(root) && strcmp(root, DEBIAN_ROOT) != 0 ? root : NULL;
+}
+
+char *rocm_clang(const char *root)
+{
+    g_autofree char *path = g_build_filename(root, "llvm/bin/clang", NULL);
+    return g_file_test(path, G_FILE_TEST_IS_EXECUTABLE) ? g_steal_pointer(&path) : NULL;
+}
+
+static char *debian_library_folder(void)
+{
+    glob_t found = {0};
+    glob(DEBIAN_ROOT "/lib/*/amdgcn/bitcode/ocml.bc", 0, NULL, &found);
+    char *folder = found.gl_pathc ? g_path_get_dirname(found.gl_pathv[0]) : NULL;
+    globfree(&found);
+    return folder;
+}
+
+/* Clang would pick the libraries itself, but these are older than gfx942. They treat all since gfx940 alike, and know
+ * the hidden arguments of code objects up to version 5. */
+bool rocm_add_debian_options(GStrvBuilder *argv, enum arch arch, bool hip, struct error *err)
+{
+    g_autofree char *folder = debian_library_folder();
+    if (!folder || (hip && !has_hip_headers(DEBIAN_ROOT)))
+        return error_set(err, ERR_SYSTEM, "the source needs ROCm. Set ROCM_PATH, or install Debian's %s",
+                         hip ? "libamdhip64-dev and rocm-device-libs" : "rocm-device-libs");
+    g_autofree char *isa =
+        g_strconcat("oclc_isa_version_", arch >= ARCH_GFX942 ? "940" : arch_name(arch) + strlen("gfx"), NULL);
+    const char *const libraries[] = {
+        hip ? "hip" : "opencl",
+        "ocml",
+        "ockl",
+        "oclc_daz_opt_off",
+        "oclc_unsafe_math_off",
+        "oclc_finite_only_off",
+        hip ? "oclc_correctly_rounded_sqrt_on" : "oclc_correctly_rounded_sqrt_off",
+        "oclc_wavefrontsize64_on",
+        "oclc_abi_version_500",
+        isa,
+    };
+    g_strv_builder_add_many(argv, "--rocm-path=" DEBIAN_ROOT, "-nogpulib", "-mcode-object-version=5", NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(libraries); i++) {
+        g_autofree char *path = g_strdup_printf("%s/%s.bc", folder, libraries[i]);
+        g_strv_builder_add_many(argv, "-Xclang", "-mlink-builtin-bitcode", "-Xclang", path, NULL);
+    }
+    return true;
+}

@@ -1,0 +1,16 @@
+/* Where HIP's headers and the device libraries come from: an installed ROCm, or else Debian's packages. */
+#pragma once
+
+#include "schema/arch.h"
+#include "schema/error.h"
+
+#include <glib.h>
+
+/* The folder that ROCM_PATH names, or /opt/rocm, if it holds HIP's headers. Otherwise NULL. */
+const char *rocm_root(void);
+
+/* That ROCm's own compiler, which is the one that its headers suit; or NULL. Free with g_free. */
+char *rocm_clang(const char *root);
+
+/* Adds the options that link Debian's device libraries. Fails with ERR_SYSTEM if a package is missing. */
+bool rocm_add_debian_options(GStrvBuilder *argv, enum arch arch, bool hip, struct error *err);

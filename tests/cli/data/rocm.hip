@@ -1,0 +1,54 @@
+// An ordinary HIP program, host code and all. The same launch as prelude.hip's leaves `out` all 1.
+#include <hip/hip_bfloat16.h>
+#include <hip/hip_fp16.h>
+#include <hip/hip_runtime.h>
+
+#include <vector>
+
+__device__ bool near(double got, double want, double share)
+{
+    return fabs(got - want) <= share * fabs(want);
+}
+
+__device__ bool maths_works(float one)
+{
+    return near(sinf(one), 0.8414709848, 1e-6) && near(tanhf(one), 0.7615941560, 1e-6) &&
+           near(erff(one), 0.8427007929, 1e-6) && near(powf(3 * one, 2.5f), 15.58845727, 1e-6) &&
+           near(rsqrtf(4 * one), 0.5, 1e-6) && near(__expf(one), M_E, 1e-6) && near(exp((double)one), M_E, 1e-15) &&
+           near(log(2.0 * one), M_LN2, 1e-15) && near(4 * atan((double)one), M_PI, 1e-15);
+}
+
+__device__ bool halves_work(float one)
+{
+    const __half2 pair = __floats2half2_rn(2 * one, 4 * one);
+    return __half2float(hrcp(__low2half(pair))) == 0.5f && __high2float(h2rcp(pair)) == 0.25f &&
+           __high2float(__hfma2(pair, pair, pair)) == 20 && float(hip_bfloat16(1.5f * one)) == 1.5f;
+}
+
+__global__ void check(int *out, int one)
+{
+    __shared__ unsigned wrapped;
+    __shared__ float sum;
+    if (blockIdx.z != gridDim.z - 1)
+        return;
+    const int lane = threadIdx.y * blockDim.x + threadIdx.x;
+    if (lane == 0)
+        wrapped = sum = 0;
+    __syncthreads();
+    atomicInc(&wrapped, 9);
+    atomicAdd(&sum, 0.5f);
+    __threadfence();
+    __syncthreads();
+    const bool lanes_work = __shfl_xor(lane, 1) == (lane ^ 1) && __popcll(__ballot(lane < 5)) == 5 && __any(lane == 9);
+    out[lane] = lanes_work && wrapped == 4 && sum == 32 && maths_works(one) && halves_work(one);
+}
+
+int main()
+{
+    std::vector<int> result(64);
+    int *out;
+    if (hipMalloc(&out, sizeof(int) * result.size()) != hipSuccess)
+        return 1;
+    check<<<dim3(1, 1, 2), dim3(32, 2)>>>(out, 1);
+    return hipMemcpy(result.data(), out, sizeof(int) * result.size(), hipMemcpyDeviceToHost) != hipSuccess;
+}
