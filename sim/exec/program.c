@@ -1,5 +1,7 @@
 #include "sim/exec/program.h"
 
+#include "sim/exec/indexing.h"
+
 /* A kernel that preloads arguments starts with this much code for firmware that cannot. */
 enum { PRELOAD_HEADER_BYTES = 256 };
 
@@ -7,10 +9,8 @@ static void decode_range(const struct code_object *object, struct code_range ran
 {
     for (uint64_t address = range.start; address < range.end;) {
         struct op op = {.address = (uint32_t)address, .starts_function = address == range.start};
-        if (insn_decode(object->arch, (const uint32_t *)(object->image + address), (range.end - address) / 4,
-                        &op.insn)) {
-            op.use_count = (uint8_t)insn_uses(&op.insn, op.uses);
-        } else {
+        if (!insn_decode(object->arch, (const uint32_t *)(object->image + address), (range.end - address) / 4,
+                         &op.insn)) {
             op.insn = (struct insn){.class = CLASS_UNSUPPORTED, .size_bytes = 4};
             op.defect = OP_UNKNOWN;
         }
@@ -60,9 +60,9 @@ static void decode_with_functions(const struct code_object *object, struct code_
         decode_range(object, kernel, ops);
 }
 
-static void link_op(struct program *program, struct op *op)
+static void list_uses(struct program *program, struct op *op)
 {
-    op->target = op->insn.class == CLASS_BRANCH ? program_find(program, branch_target(op)) : NO_OP;
+    op->use_count = op->defect == OP_SOUND ? (uint8_t)insn_uses(&op->insn, op->uses) : 0;
     for (int i = 0; i < op->use_count; i++) {
         const unsigned end = op->uses[i].first + op->uses[i].count;
         if (op->uses[i].first >= REG_AGPR)
@@ -85,8 +85,11 @@ struct program *program_new(const struct code_object *object, const struct kerne
     struct program *program = g_new(struct program, 1);
     *program = (struct program){.object = object, .kernel = kernel, .op_count = ops->len, .vgprs = 1};
     program->ops = (struct op *)g_array_free(ops, false);
+    for (struct op *op = program->ops; op < program->ops + program->op_count; op++)
+        op->target = op->insn.class == CLASS_BRANCH ? program_find(program, branch_target(op)) : NO_OP;
+    indexing_mark(program);
     for (uint32_t i = 0; i < program->op_count; i++)
-        link_op(program, &program->ops[i]);
+        list_uses(program, &program->ops[i]);
     program->entry = program_find(program, range.start);
     return program;
 }

@@ -41,6 +41,8 @@ struct operand decode_operand(struct decoder *d, unsigned code, enum operand_typ
     if (code == CODE_LITERAL && d->takes_literal) {
         d->insn->literal = d->word[1];
         d->insn->size_bytes = 8;
+    } else if (code == CODE_LDS_DIRECT && !insn_is_from_cdna2(d->insn)) {
+        d->insn->class = CLASS_UNSUPPORTED;
     } else if (!operand_exists(code, dwords)) {
         d->invalid = true;
     }
@@ -62,7 +64,7 @@ struct operand decode_sgprs(struct decoder *d, unsigned code, enum operand_type 
 
 static struct operand decode_immediate(struct decoder *d, enum operand_type type)
 {
-    const uint32_t field = bit_field(d->word[0], 15, 0);
+    const uint32_t field = bit_field(d->word[0], 15, d->def->format == FORMAT_SOPC ? 8 : 0);
     d->insn->immediate = type == TYPE_LABEL ? (int16_t)field * 4 : type == TYPE_SIMM16 ? (int16_t)field : (int)field;
     return (struct operand){CODE_IMMEDIATE, 1, type};
 }
@@ -71,7 +73,8 @@ static bool hwreg_is_modelled(const struct insn *insn)
 {
     const unsigned id = hwreg_field(insn->immediate).id;
     const bool is_read = insn->dst.dwords;
-    return id == HWREG_MODE || (is_read && (id == HWREG_HW_ID || id == HWREG_SH_MEM_BASES || id == HWREG_XCC_ID));
+    return id == HWREG_MODE || (is_read && (id == HWREG_HW_ID || id == HWREG_SH_MEM_BASES ||
+                                            (id == HWREG_XCC_ID && insn_is_from_cdna3(insn))));
 }
 
 static void decode_scalar(struct decoder *d, enum insn_format format, unsigned opcode)
@@ -79,11 +82,8 @@ static void decode_scalar(struct decoder *d, enum insn_format format, unsigned o
     struct insn *insn = d->insn;
     const unsigned sdst = bit_field(d->word[0], 22, 16);
     const unsigned ssrc[] = {bit_field(d->word[0], 7, 0), bit_field(d->word[0], 15, 8)};
-    if (!decode_row(d, format, opcode)) {
-        if (d->def->src[0] != TYPE_NONE && ssrc[0] == CODE_LITERAL)
-            insn->size_bytes = 8;
+    if (!decode_row(d, format, opcode))
         return;
-    }
     insn->dst = decode_typed(d, sdst, d->def->dst);
     for (int i = 0; i < 2; i++) {
         const enum operand_type type = d->def->src[i];
@@ -126,11 +126,19 @@ static void decode_long(struct decoder *d)
     d->insn->size_bytes = 8;
     switch (word >> 26) {
     case 0x30: decode_smem(d); break;
-    case 0x34: word >> 23 == 0x1a7 ? decode_vop3p(d) : decode_vop3(d); break;
+    case 0x31: decode_row(d, FORMAT_EXP, 0); break;
+    case 0x34:
+        if (!decode_matrix(d))
+            word >> 23 == VOP3P_PREFIX ? decode_vop3p(d) : decode_vop3(d);
+        break;
+    case 0x35:
+        d->insn->size_bytes = 4;
+        decode_row(d, FORMAT_VINTRP, bit_field(word, 17, 16));
+        break;
     case 0x36: decode_ds(d); break;
     case 0x37: decode_flat(d); break;
     case 0x38: decode_mubuf(d); break;
-    case 0x3a: decode_row(d, FORMAT_MTBUF, bit_field(word, 18, 15)); break;
+    case 0x3a: decode_mtbuf(d); break;
     case 0x3c: decode_row(d, FORMAT_MIMG, bit_field(word, 24, 18)); break;
     default: break;
     }
@@ -149,7 +157,9 @@ bool insn_decode(enum arch arch, const uint32_t *words, size_t word_count, struc
     reset(insn, arch);
     if (!word_count)
         return false;
-    struct decoder d = {.insn = insn, .word = {words[0], word_count > 1 ? words[1] : 0}};
+    struct decoder d = {.insn = insn};
+    for (size_t i = 0; i < word_count && i < INSN_WORDS_MAX; i++)
+        d.word[i] = words[i];
     if (words[0] >> 30 == 3)
         decode_long(&d);
     else

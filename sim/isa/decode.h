@@ -3,10 +3,12 @@
 
 #include "sim/isa/table.h"
 
+enum { VOP3P_PREFIX = 0x1a7 }; /* the top nine bits */
+
 struct decoder {
     struct insn *insn;
     const struct insn_def *def;
-    uint32_t word[2]; /* the second is 0 past the end of the code */
+    uint32_t word[INSN_WORDS_MAX]; /* 0 past the end of the code */
     bool takes_literal;
     bool invalid;
 };
@@ -28,7 +30,11 @@ void decode_short_vector(struct decoder *d);
 void decode_vop3(struct decoder *d);
 void decode_vop3p(struct decoder *d);
 
+/* False, with nothing done, where the words hold no matrix instruction. */
+bool decode_matrix(struct decoder *d);
+
 void decode_smem(struct decoder *d);
 void decode_ds(struct decoder *d);
 void decode_mubuf(struct decoder *d);
+void decode_mtbuf(struct decoder *d);
 void decode_flat(struct decoder *d);

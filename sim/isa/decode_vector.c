@@ -1,4 +1,4 @@
-/* Decodes the vector ALU and matrix formats. All encodings of a row give the same operands and modifiers: op_sel
+/* Decodes the vector ALU formats. All encodings of a row give the same operands and modifiers: op_sel
  * becomes the parts that SDWA would select, and implicit operands become explicit. */
 #include "sim/isa/decode.h"
 
@@ -26,7 +26,7 @@ static void decode_operands(struct decoder *d, struct fields f)
         insn->dst = decode_lanes(d, (def->flags & AGPR_DST ? REG_AGPR : REG_VGPR) + f.vdst, def->dst);
     if (def->dst == TYPE_MASK || def->flags & CARRY_OUT)
         insn->mask_dst = decode_sgprs(d, f.mask_dst, TYPE_MASK, 2);
-    if (def->flags & (AGPR_S0 | SCALAR_DST) || insn->id == ID_VOP1_v_swap_b32)
+    if (def->flags & (AGPR_S0 | SCALAR_DST | SWAPS))
         d->invalid |= f.src[0] < REG_VGPR;
     if (def->flags & AGPR_S0)
         f.src[0] += REG_AGPR - REG_VGPR;
@@ -53,7 +53,9 @@ static bool modifiers_are_defined(const struct insn *insn)
     const bool vop3p = insn_def(insn)->format == FORMAT_VOP3P;
     for (int i = 0; i < 3; i++) {
         const enum operand_type type = insn->src[i].type;
-        const bool signs_apply = type_has_sign_bit(type) && (vop3p || (!type_is_pair(type) && !insn_has(insn, PACKED)));
+        const bool has_two_signs =
+            type_is_pair(type) ? !insn_has(insn, TIED) : type == TYPE_F32X2 || insn_has(insn, PACKED);
+        const bool signs_apply = type_has_sign_bit(type) && (vop3p || !has_two_signs);
         if (type != TYPE_NONE && !signs_apply && bit_at(m->neg | m->neg_hi | m->abs, i))
             return false;
     }
@@ -61,7 +63,7 @@ static bool modifiers_are_defined(const struct insn *insn)
         return false;
     if (insn->encoding == ENCODING_SDWA && (insn_has(insn, PACKED) || type_is_pair(insn->src[0].type)))
         return false;
-    return insn->encoding == ENCODING_OWN || insn->encoding == ENCODING_E64 || !insn_has(insn, NO_SUFFIX);
+    return insn->encoding == ENCODING_OWN || insn->encoding == ENCODING_E64 || !insn_has(insn, NO_SUFFIX | SWAPS);
 }
 
 static void summarise(struct decoder *d)
@@ -108,7 +110,7 @@ static void decode_sdwa(struct decoder *d, struct fields *f)
     d->invalid |= m->dst_part > PART_DWORD || m->dst_unused > UNUSED_PRESERVE || type_dwords(d->def->dst) > 1;
 }
 
-static bool dpp_ctrl_exists(unsigned ctrl)
+static bool dpp_ctrl_exists(const struct insn *insn, unsigned ctrl)
 {
     switch (ctrl & ~15U) {
     case DPP_ROW_SHL:
@@ -116,7 +118,7 @@ static bool dpp_ctrl_exists(unsigned ctrl)
     case DPP_ROW_ROR: return ctrl % 16 != 0;
     case DPP_WAVE_SHL: return ctrl % 4 == 0;
     case DPP_ROW_MIRROR: return ctrl <= DPP_ROW_BCAST31;
-    case DPP_ROW_NEWBCAST: return true;
+    case DPP_ROW_NEWBCAST: return insn_is_from_cdna2(insn);
     default: return ctrl < DPP_ROW_SHL;
     }
 }
@@ -132,7 +134,7 @@ static void decode_dpp(struct decoder *d, struct fields *f)
     m->abs = bit_at(word, 21) | bit_at(word, 23) << 1;
     m->bank_mask = bit_field(word, 27, 24);
     m->row_mask = bit_field(word, 31, 28);
-    d->invalid |= !dpp_ctrl_exists(m->dpp_ctrl);
+    d->invalid |= !dpp_ctrl_exists(d->insn, m->dpp_ctrl);
 }
 
 static bool decode_short_row(struct decoder *d)
@@ -175,7 +177,8 @@ static struct fields long_fields(const struct decoder *d)
                            .src = {bit_field(word, 8, 0), bit_field(word, 17, 9), bit_field(word, 26, 18)}};
 }
 
-/* Bits 0 to 2 choose a half of each 16-bit source, and bit 3 of the result. A byte result takes bits 3 and 2. */
+/* Bits 0 to 2 choose a half of each 16-bit source, and bit 3 of the result. A byte source takes bits 1 and 0, and a
+ * byte result bits 3 and 2. */
 static void apply_op_sel(struct decoder *d, unsigned op_sel)
 {
     struct valu_modifiers *m = &d->insn->valu;
@@ -185,13 +188,18 @@ static void apply_op_sel(struct decoder *d, unsigned op_sel)
             m->src_part[i] = PART_WORD_1;
             unexplained &= ~(1U << i);
         }
+    if (d->def->src[0] == TYPE_U8) {
+        m->src_part[0] = PART_BYTE_0 + (op_sel & 3);
+        unexplained &= ~3U;
+    }
     const unsigned dst_bits = type_bits(d->def->dst);
     if (d->def->flags & KEEPS_REST || (dst_bits == 16 && bit_at(op_sel, 3))) {
         m->dst_part = dst_bits == 8 ? PART_BYTE_0 + (op_sel >> 2) : PART_WORD_0 + (op_sel >> 3);
         m->dst_unused = UNUSED_PRESERVE;
         unexplained &= dst_bits == 8 ? 3 : 7;
     }
-    if (unexplained)
+    /* For the lane swaps they are fi and bound_ctrl, to which the manual gives no effect there. */
+    if (unexplained && !(d->def->flags & SWAPS))
         d->insn->class = CLASS_UNSUPPORTED;
 }
 
@@ -223,37 +231,16 @@ void decode_vop3(struct decoder *d)
     m->clamp = bit_at(d->word[0], 15);
     m->omod = bit_field(d->word[1], 28, 27);
     m->neg = bit_field(d->word[1], 31, 29);
+    if (d->def->flags & TRUTH_TABLE) {
+        d->insn->immediate = m->omod << 6 | m->abs << 3 | m->neg;
+        m->omod = m->abs = m->neg = 0;
+    }
     d->invalid |= d->def->flags & (LITERAL_S1 | LITERAL_S2);
     if (d->insn->id == ID_VOP3_v_readlane_b32 || d->insn->id == ID_VOP3_v_writelane_b32)
         d->invalid |= f.src[1] >= REG_VGPR || (!(d->def->flags & SCALAR_DST) && f.src[0] >= REG_VGPR);
     decode_operands(d, f);
     apply_op_sel(d, m->op_sel);
     summarise(d);
-}
-
-static struct operand decode_matrix_input(struct decoder *d, unsigned code, bool agpr, unsigned bits_per_wave)
-{
-    d->invalid |= code < REG_VGPR;
-    return decode_operand(d, code + (agpr ? REG_AGPR - REG_VGPR : 0), TYPE_U32, bits_per_wave / (64 * 32));
-}
-
-static void decode_mfma(struct decoder *d, enum mfma_id id)
-{
-    const struct mfma_def *def = &mfma_defs[id];
-    struct insn *insn = d->insn;
-    const struct fields f = long_fields(d);
-    decode_row(d, FORMAT_MATRIX, 0);
-    insn->mfma = id;
-    insn->matrix = (struct matrix_modifiers){bit_field(d->word[0], 10, 8), bit_field(d->word[0], 14, 11),
-                                             bit_field(d->word[1], 31, 29)};
-    const unsigned depth = def->blocks * def->k, file = bit_at(d->word[0], 15) ? REG_AGPR : REG_VGPR;
-    const unsigned dwords = def->blocks * def->m * def->n * mfma_type_bits(def->cd) / (64 * 32);
-    const enum operand_type type = def->cd == MFMA_F64 ? TYPE_F64 : def->cd == MFMA_F32 ? TYPE_F32 : TYPE_I32;
-    insn->dst = decode_operand(d, file + f.vdst, type, dwords);
-    insn->src[0] = decode_matrix_input(d, f.src[0], bit_at(d->word[1], 27), depth * def->m * mfma_type_bits(def->a));
-    insn->src[1] = decode_matrix_input(d, f.src[1], bit_at(d->word[1], 28), depth * def->n * mfma_type_bits(def->b));
-    d->invalid |= f.src[2] < CODE_ZERO;
-    insn->src[2] = decode_operand(d, f.src[2] < REG_VGPR ? f.src[2] : f.src[2] - REG_VGPR + file, type, dwords);
 }
 
 /* A dot product has halves to choose from only in its 16-bit pairs. */
@@ -267,16 +254,7 @@ static bool selects_missing_halves(const struct insn *insn)
 
 void decode_vop3p(struct decoder *d)
 {
-    const unsigned opcode = bit_field(d->word[0], 22, 16);
-    for (int id = 0; id < MFMA_COUNT; id++) {
-        const struct mfma_on_arch *on = &mfma_defs[id].on[d->insn->arch];
-        if (on->name && on->opcode == opcode && mfma_defs[id].kind == MFMA_DENSE &&
-            mfma_defs[id].k * mfma_defs[id].m * mfma_type_bits(mfma_defs[id].a) <= 64 * 64) {
-            decode_mfma(d, id);
-            return;
-        }
-    }
-    if (!decode_vector_row(d, FORMAT_VOP3P, opcode))
+    if (!decode_vector_row(d, FORMAT_VOP3P, bit_field(d->word[0], 22, 16)))
         return;
     struct valu_modifiers *m = &d->insn->valu;
     *(d->def->src[0] == TYPE_MIX ? &m->abs : &m->neg_hi) = bit_field(d->word[0], 10, 8);

@@ -19,6 +19,18 @@ enum {
     REG_COUNT = 768,
 };
 
+/* Fields of MODE and M0. */
+enum { MODE_INDEXING = 1 << 27, MODE_VSKIP = 1 << 28, M0_INDEX = 0xff, M0_INDEXED = 0xf000 };
+
+/* The operands to whose register numbers M0_INDEX is added, as M0_INDEXED lists them. Bit i is source i. */
+enum indexed_operand { INDEXED_S2 = 4, INDEXED_DST = 8, INDEXED_ALL = 15 };
+enum { INDEXED_OPERANDS = 4 };
+
+static inline unsigned m0_indexed(uint32_t m0)
+{
+    return (m0 & M0_INDEXED) >> __builtin_ctz(M0_INDEXED);
+}
+
 /* Where an instruction runs and how long it holds its unit. Timing knows no more of its arithmetic. */
 enum insn_class {
     CLASS_SALU,
@@ -64,8 +76,8 @@ enum memory_action { MEMORY_LOAD, MEMORY_STORE, MEMORY_ATOMIC, MEMORY_INVALIDATE
 struct insn_memory {
     uint8_t space;  /* enum memory_space */
     uint8_t action; /* enum memory_action */
-    uint8_t bytes;  /* per lane and address */
-    bool paired;    /* ds_read2, ds_write2: two addresses a lane */
+    uint8_t bytes;  /* per lane and address; at most, where a buffer resource gives the format */
+    bool paired;    /* ds_read2, ds_write2, ds_*_src2: two addresses a lane */
     bool to_lds;    /* a load that writes LDS, not registers */
     bool bypass_l1; /* the cache-control bits ask for a miss in the L1 */
     bool bypass_l2; /* they ask for coherence beyond one die */
@@ -96,12 +108,15 @@ struct valu_modifiers {
 
 struct matrix_modifiers {
     uint8_t cbsz, abid, blgp;
+    uint8_t scale_bytes[2]; /* which byte of each of `scales` counts */
 };
 
 struct memory_modifiers {
     bool glc, slc, scc; /* sc0, nt and sc1 from CDNA3 on */
     bool offen, idxen, gds;
     bool has_immediate; /* SMEM */
+    bool tfe;           /* a load that also reports whether it failed: refused */
+    uint8_t format;     /* MTBUF: the number format, then four bits of data format */
 };
 
 struct insn {
@@ -110,7 +125,8 @@ struct insn {
     uint8_t flops_per_lane; /* of a VALU instruction: 1 for add or multiply, 2 for FMA, twice that if packed */
     uint8_t mfma : 7;       /* CLASS_MFMA: enum mfma_id */
     bool mfma_halved : 1;   /* MFMA_F8F6F4 with both inputs under 8 bits: half the cycles of the table */
-    /* s_nop, s_sleep, s_setprio, s_waitcnt: simm16. CLASS_BRANCH: bytes from the next instruction. Memory: offset. */
+    /* s_nop, s_sleep, s_setprio, s_waitcnt: simm16. CLASS_BRANCH: bytes from the next instruction. Memory: offset.
+     * v_bitop3: its truth table. */
     int32_t immediate;
     struct insn_memory memory;
 
@@ -127,14 +143,22 @@ struct insn {
         struct {
             struct operand vaddr, data, data2, sbase, soffset; /* of a memory instruction */
         };
+        struct {
+            struct operand matrices[3], scales[2]; /* the scales of A and B, after the sources of a scaled MFMA */
+        };
     };
     uint32_t literal;
+    /* Not from the decoder: the operands that VGPR indexing may move where the instruction stands (enum
+     * indexed_operand), and the number of the first register that they cannot reach. */
+    uint16_t indexed : 4, index_limit : 9;
     union {
         struct valu_modifiers valu;
         struct matrix_modifiers matrix;
         struct memory_modifiers access;
     };
 };
+
+enum { INSN_WORDS_MAX = 4 };
 
 /* False where the words are no instruction of the architecture; size_bytes is then 4. Takes any words. */
 bool insn_decode(enum arch arch, const uint32_t *words, size_t word_count, struct insn *insn);
@@ -143,6 +167,16 @@ enum { INSN_TEXT_MAX = 192 };
 
 /* Spells the instruction as llvm-objdump does. Returns `text`. */
 char *insn_format(const struct insn *insn, char text[INSN_TEXT_MAX]);
+
+/* The operands of a VALU or matrix instruction that VGPR indexing moves, given M0's choice. Both are sets of enum
+ * indexed_operand. */
+unsigned insn_indexed_operands(const struct insn *insn, unsigned chosen);
+
+/* The operand that bit `i` of such a set stands for. */
+static inline struct operand *insn_indexable(struct insn *insn, unsigned i)
+{
+    return 1U << i == INDEXED_DST ? &insn->dst : &insn->src[i];
+}
 
 /* False for s_branch, s_setpc and s_endpgm. */
 bool insn_falls_through(const struct insn *insn);
@@ -158,7 +192,7 @@ enum reg_role {
 
 struct reg_use {
     uint16_t first;
-    uint8_t count;
+    uint16_t count;
     uint8_t role : 7; /* enum reg_role */
     bool upper : 1;   /* a read that reaches only the writes so marked: the top of a 64-bit sum, and its carry */
 };

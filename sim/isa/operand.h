@@ -14,27 +14,35 @@ enum type_kind {
 /* TYPE(name, bits, kind) */
 #define OPERAND_TYPES(TYPE)                                                                                            \
     TYPE(NONE, 0, UNSIGNED)                                                                                            \
+    TYPE(U4, 4, UNSIGNED)                                                                                              \
+    TYPE(U6, 6, UNSIGNED)                                                                                              \
     TYPE(U8, 8, UNSIGNED)                                                                                              \
     TYPE(I8, 8, SIGNED)                                                                                                \
     TYPE(U16, 16, UNSIGNED)                                                                                            \
     TYPE(I16, 16, SIGNED)                                                                                              \
     TYPE(U32, 32, UNSIGNED)                                                                                            \
     TYPE(I32, 32, SIGNED)                                                                                              \
+    TYPE(U48, 48, UNSIGNED)                                                                                            \
     TYPE(U64, 64, UNSIGNED)                                                                                            \
     TYPE(I64, 64, SIGNED)                                                                                              \
     TYPE(HALVES, 64, UNSIGNED) /* U64, seen by the semantics as two dwords */                                          \
     TYPE(U96, 96, UNSIGNED)                                                                                            \
     TYPE(U128, 128, UNSIGNED)                                                                                          \
+    TYPE(U192, 192, UNSIGNED)                                                                                          \
     TYPE(U256, 256, UNSIGNED)                                                                                          \
     TYPE(U512, 512, UNSIGNED)                                                                                          \
+    TYPE(U1024, 1024, UNSIGNED)                                                                                        \
     TYPE(F16, 16, FLOAT)                                                                                               \
     TYPE(F32, 32, FLOAT)                                                                                               \
     TYPE(F64, 64, FLOAT)                                                                                               \
     TYPE(B16, 16, FLOAT_BITS)                                                                                          \
+    TYPE(BF16, 16, FLOAT_BITS)                                                                                         \
     TYPE(B32, 32, FLOAT_BITS)                                                                                          \
     TYPE(B64, 64, FLOAT_BITS)                                                                                          \
     TYPE(MIX, 32, FLOAT) /* F32, or F16 where op_sel_hi says so */                                                     \
     TYPE(F16X2, 32, FLOAT_BITS)                                                                                        \
+    TYPE(BF16X2, 32, FLOAT_BITS)                                                                                       \
+    TYPE(F32X2, 64, FLOAT_BITS)                                                                                        \
     TYPE(I16X2, 32, SIGNED)                                                                                            \
     TYPE(MASK, 64, UNSIGNED) /* a bit per lane, in scalar registers */                                                 \
     TYPE(SIMM16, 16, IMMEDIATE)                                                                                        \
@@ -42,6 +50,7 @@ enum type_kind {
     TYPE(NUMBER, 16, IMMEDIATE)                                                                                        \
     TYPE(LABEL, 16, IMMEDIATE)                                                                                         \
     TYPE(HWREG, 16, IMMEDIATE)                                                                                         \
+    TYPE(INDEXED, 16, IMMEDIATE) /* enum indexed_operand */                                                            \
     TYPE(COUNTERS, 16, IMMEDIATE)
 
 enum operand_type {
@@ -78,7 +87,7 @@ static inline bool type_has_sign_bit(enum operand_type type)
 
 static inline bool type_is_pair(enum operand_type type)
 {
-    return type == TYPE_F16X2 || type == TYPE_I16X2;
+    return type == TYPE_F16X2 || type == TYPE_BF16X2 || type == TYPE_I16X2;
 }
 
 enum operand_code {
@@ -101,7 +110,8 @@ enum operand_code {
     CODE_VCCZ,
     CODE_EXECZ,
     CODE_SCC,
-    CODE_LITERAL = 255,
+    CODE_LDS_DIRECT, /* up to gfx908 */
+    CODE_LITERAL,
 };
 
 static inline bool operand_is_vector(struct operand operand)
@@ -124,6 +134,9 @@ struct inline_float {
 
 /* From CODE_FIRST_FLOAT on. */
 extern const struct inline_float inline_floats[CODE_SDWA - CODE_FIRST_FLOAT];
+
+/* The bits that an operand of the type gets. */
+uint64_t inline_float_bits(const struct inline_float *constant, enum operand_type type);
 
 /* SDWA's selectors. */
 enum dword_part { PART_BYTE_0, PART_BYTE_1, PART_BYTE_2, PART_BYTE_3, PART_WORD_0, PART_WORD_1, PART_DWORD };
@@ -148,6 +161,9 @@ enum dpp_ctrl {
 
 /* The first offset of each mode of ds_swizzle_b32; below them all lies the mode of bit masks. */
 enum { SWIZZLE_QUAD = 0x8000, SWIZZLE_ROTATE = 0xc000, SWIZZLE_FFT = 0xe000 };
+
+/* The largest element that a formatted access converts. */
+enum { FORMAT_BYTES_MAX = 16 };
 
 enum { HWREG_MODE = 1, HWREG_HW_ID = 4, HWREG_SH_MEM_BASES = 15, HWREG_XCC_ID = 20 };
 
@@ -175,4 +191,9 @@ struct hwreg_field {
 static inline struct hwreg_field hwreg_field(uint32_t simm16)
 {
     return (struct hwreg_field){bit_field(simm16, 5, 0), bit_field(simm16, 10, 6), bit_field(simm16, 15, 11) + 1};
+}
+
+static inline uint32_t hwreg_mask(struct hwreg_field field)
+{
+    return UINT32_MAX >> (32 - field.size) << field.offset;
 }

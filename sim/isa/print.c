@@ -25,6 +25,11 @@ void print_flag(struct printer *p, const char *name, bool set)
         print(p, " %s", name);
 }
 
+void print_number(struct printer *p, int value)
+{
+    print(p, value <= 64 ? "%d" : "0x%x", value);
+}
+
 void print_field(struct printer *p, const char *name, int value)
 {
     if (value)
@@ -59,12 +64,13 @@ static void print_register(struct printer *p, unsigned code, unsigned dwords)
 static void print_literal(struct printer *p, enum operand_type type)
 {
     const unsigned bits = type_bits(type) * (insn_has(p->insn, PACKED) ? 2 : 1);
-    const bool half = type == TYPE_F16 || type == TYPE_B16 || type == TYPE_F16X2;
+    const bool half =
+        type == TYPE_F16 || type == TYPE_B16 || type == TYPE_F16X2 || type == TYPE_BF16 || type == TYPE_BF16X2;
     const uint32_t value = bits == 16 && half ? (uint16_t)p->insn->literal : p->insn->literal;
     const int64_t integer = bits == 64 ? value : sign_extend(value, half ? bits : 32);
     const char *inline_float = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(inline_floats) && bits < 64; i++)
-        if (value == (half ? inline_floats[i].f16 : inline_floats[i].f32))
+        if (value == inline_float_bits(&inline_floats[i], type))
             inline_float = inline_floats[i].text;
     const bool is_small = integer >= -16 && integer <= 64;
     if (!insn_has(p->insn, LITERAL_S1) || !format_is_scalar(insn_def(p->insn)->format))
@@ -130,6 +136,20 @@ static void print_counters(struct printer *p, uint32_t bits)
         }
 }
 
+static void print_indexed(struct printer *p, unsigned operands)
+{
+    static const char *const names[] = {"SRC0", "SRC1", "SRC2", "DST"};
+    if (operands > INDEXED_ALL) {
+        print(p, "0x%x", operands);
+        return;
+    }
+    print(p, "gpr_idx(");
+    for (unsigned i = 0; i < G_N_ELEMENTS(names); i++)
+        if (bit_at(operands, i))
+            print(p, "%s%s", names[i], operands >> i > 1 ? "," : "");
+    print(p, ")");
+}
+
 static void print_immediate(struct printer *p, enum operand_type type)
 {
     const int32_t value = p->insn->immediate;
@@ -137,7 +157,8 @@ static void print_immediate(struct printer *p, enum operand_type type)
     case TYPE_LABEL: print(p, "%u", (uint16_t)(value / 4)); break;
     case TYPE_HWREG: print_hwreg(p); break;
     case TYPE_COUNTERS: print_counters(p, value); break;
-    case TYPE_NUMBER: print(p, value <= 64 ? "%d" : "0x%x", value); break;
+    case TYPE_NUMBER: print_number(p, value); break;
+    case TYPE_INDEXED: print_indexed(p, value); break;
     default: print(p, "0x%x", (uint16_t)value); break;
     }
 }
@@ -151,7 +172,8 @@ void print_value(struct printer *p, struct operand operand)
                                           "pops_exiting_wave_id",
                                           [CODE_VCCZ] = "vccz",
                                           "execz",
-                                          "scc"};
+                                          "scc",
+                                          "lds_direct"};
     const unsigned code = operand.code;
     if (code < CODE_ZERO || code >= REG_VGPR)
         print_register(p, code, operand.dwords);

@@ -21,6 +21,9 @@ void print_value(struct printer *p, struct operand operand);
 /* Both; nothing if the operand is absent. */
 void print_operand(struct printer *p, struct operand operand);
 
+/* Small ones in decimal, the rest in hexadecimal. */
+void print_number(struct printer *p, int value);
+
 /* " name" if `set`. */
 void print_flag(struct printer *p, const char *name, bool set);
 

@@ -31,6 +31,10 @@ static void print_cache_policy(struct printer *p)
 static void print_smem(struct printer *p)
 {
     const struct insn *insn = p->insn;
+    if (insn_def(insn)->src[0] == TYPE_NUMBER) {
+        print_separator(p);
+        print_number(p, (int)insn->literal);
+    }
     print_data(p);
     print_operand(p, insn->sbase);
     print_operand(p, insn->soffset);
@@ -97,7 +101,25 @@ static void print_ds(struct printer *p)
     print_flag(p, "gds", insn->access.gds);
 }
 
-static void print_mubuf(struct printer *p)
+/* A part that has its usual value is left out. */
+static void print_format(struct printer *p, unsigned format)
+{
+    static const char *const data[] = {"INVALID",     "8",        "16",          "8_8",        "32",      "16_16",
+                                       "10_11_11",    "11_11_10", "10_10_10_2",  "2_10_10_10", "8_8_8_8", "32_32",
+                                       "16_16_16_16", "32_32_32", "32_32_32_32", "RESERVED_15"};
+    static const char *const number[] = {"UNORM", "SNORM", "USCALED", "SSCALED", "UINT", "SINT", "RESERVED_6", "FLOAT"};
+    const bool has_data = format % 16 != 1, has_number = format / 16;
+    if (!has_data && !has_number)
+        return;
+    print(p, " format:[");
+    if (has_data)
+        print(p, "BUF_DATA_FORMAT_%s%s", data[format % 16], has_number ? "," : "");
+    if (has_number)
+        print(p, "BUF_NUM_FORMAT_%s", number[format / 16]);
+    print(p, "]");
+}
+
+static void print_buffer(struct printer *p)
 {
     const struct insn *insn = p->insn;
     if (insn->memory.bytes) {
@@ -105,11 +127,14 @@ static void print_mubuf(struct printer *p)
         print_or_off(p, insn->vaddr);
         print_operand(p, insn->sbase);
         print_operand(p, insn->soffset);
+        if (insn_def(insn)->format == FORMAT_MTBUF)
+            print_format(p, insn->access.format);
         print_flag(p, "idxen", insn->access.idxen);
         print_flag(p, "offen", insn->access.offen);
         print_field(p, "offset", insn->immediate);
     }
     print_cache_policy(p);
+    print_flag(p, "tfe", insn->access.tfe);
 }
 
 static void print_flat(struct printer *p)
@@ -131,7 +156,8 @@ void print_memory(struct printer *p)
     switch (def->format) {
     case FORMAT_SMEM: print_smem(p); break;
     case FORMAT_DS: print_ds(p); break;
-    case FORMAT_MUBUF: print_mubuf(p); break;
+    case FORMAT_MUBUF:
+    case FORMAT_MTBUF: print_buffer(p); break;
     default: print_flat(p); break;
     }
 }

@@ -75,6 +75,12 @@ static void print_vop3_op_sel(struct printer *p, unsigned sources)
     print_bits(p, "op_sel", (op_sel & ((1U << count) - 1)) | (op_sel >> 3) << count, count + 1, false);
 }
 
+static void print_swap_controls(struct printer *p)
+{
+    print_field(p, "bound_ctrl", bit_at(p->insn->valu.op_sel, 1));
+    print_field(p, "fi", bit_at(p->insn->valu.op_sel, 0));
+}
+
 static void print_sdwa(struct printer *p)
 {
     static const char *const parts[] = {"BYTE_0", "BYTE_1", "BYTE_2", "BYTE_3", "WORD_0", "WORD_1", "DWORD"};
@@ -114,8 +120,12 @@ void print_vector(struct printer *p)
     unsigned sources = 0;
     while (sources < (insn_has(insn, TIED) ? 2 : 3) && insn->src[sources].dwords)
         print_source(p, sources++);
+    if (insn_has(insn, TRUTH_TABLE) && insn->immediate)
+        print(p, insn->immediate <= 10 ? " bitop3:%d" : " bitop3:0x%x", insn->immediate);
     if (insn_def(insn)->format == FORMAT_VOP3P)
         print_vop3p_modifiers(p, sources);
+    else if (insn_has(insn, SWAPS))
+        print_swap_controls(p);
     else
         print_vop3_op_sel(p, sources);
     print_flag(p, "clamp", m->clamp);
@@ -129,6 +139,15 @@ void print_vector(struct printer *p)
     }
 }
 
+static void print_scales(struct printer *p)
+{
+    const uint8_t *bytes = p->insn->matrix.scale_bytes;
+    print_operand(p, p->insn->scales[0]);
+    print_operand(p, p->insn->scales[1]);
+    print_bits(p, "op_sel", (bytes[0] & 1) | (bytes[1] & 1) << 1, 3, false);
+    print_bits(p, "op_sel_hi", bytes[0] >> 1 | (bytes[1] & 2), 3, true);
+}
+
 void print_matrix(struct printer *p)
 {
     const struct insn *insn = p->insn;
@@ -136,6 +155,8 @@ void print_matrix(struct printer *p)
     print_operand(p, insn->dst);
     for (int i = 0; i < 3; i++)
         print_operand(p, insn->src[i]);
+    if (mfma_defs[insn->mfma].kind == MFMA_SCALED)
+        print_scales(p);
     print_field(p, "cbsz", insn->matrix.cbsz);
     print_field(p, "abid", insn->matrix.abid);
     if (insn_blgp_negates(insn))

@@ -19,6 +19,19 @@ const struct inline_float inline_floats[] = {
     {"0.15915494", 0x3118, 0x3e22f983, 0x3fc45f306dc9c882},
 };
 
+uint64_t inline_float_bits(const struct inline_float *constant, enum operand_type type)
+{
+    switch (type) {
+    case TYPE_F16:
+    case TYPE_B16:
+    case TYPE_F16X2: return constant->f16;
+    case TYPE_BF16:
+    case TYPE_BF16X2: return constant->f32 >> 16;
+    case TYPE_F32X2: return constant->f32;
+    default: return type_bits(type) == 64 ? constant->f64 : constant->f32;
+    }
+}
+
 enum { OPCODE_LIMIT = 0x300 };
 
 /* Two rows that claim one opcode fail the build, through -Woverride-init. */

@@ -1,6 +1,7 @@
 /* The instruction table: the vocabulary of its rows (see insns.def), and the rows without their semantics. */
 #pragma once
 
+#include "schema/minifloat.h"
 #include "sim/isa/operand.h"
 
 enum insn_format {
@@ -15,6 +16,8 @@ enum insn_format {
     FORMAT_VOP3,
     FORMAT_VOP3P,
     FORMAT_MATRIX,
+    FORMAT_VINTRP,
+    FORMAT_EXP,
     FORMAT_SMEM,
     FORMAT_DS,
     FORMAT_MUBUF,
@@ -57,19 +60,28 @@ enum insn_flag {
     ATOMIC = FLAG(23),
     D16 = FLAG(24), /* a load that fills half a register */
     PAIRED = FLAG(25),
-    STRIDE_64 = FLAG(26), /* the offsets of a pair count 64 elements */
+    STRIDE_64 = FLAG(26), /* the offsets of a pair count 64 elements, or a scalar access's register 64 bytes */
     TO_LDS = FLAG(27),
     NO_VADDR = FLAG(28),
     RESOURCE = FLAG(29), /* scalar access through a buffer resource */
     INVALIDATES = FLAG(30),
     WRITES_BACK = FLAG(31),
-    CARRIES_UP = FLAG(32), /* the lower half of a 64-bit result depends on lower halves alone */
+    CARRIES_UP = FLAG(32),   /* the lower half of a 64-bit result depends on lower halves alone */
+    CHANGES_M0 = FLAG(33),   /* writes a field of it */
+    CHANGES_MODE = FLAG(34), /* likewise */
+    SWAPS = FLAG(35),        /* the source is written too */
+    TRUTH_TABLE = FLAG(36),  /* the fields of omod, abs and neg hold one */
+    TRANSPOSES = FLAG(37),
+    FORMATTED = FLAG(38),
+    DATA_IN_LDS = FLAG(39),  /* an atomic's operand lies at a second address */
+    COUNTS_LANES = FLAG(40), /* one atomic for the wavefront, whose operand is the number of active lanes */
 };
 #undef FLAG
 
 /* The opcode column: (first architecture, last architecture, opcode). */
 #define ALL(opcode) (0, ARCH_COUNT - 1, opcode)
 #define FROM(arch, opcode) (ARCH_##arch, ARCH_COUNT - 1, opcode)
+#define ONLY(arch, opcode) (ARCH_##arch, ARCH_##arch, opcode)
 #define UNTIL(arch, opcode) (0, ARCH_##arch, opcode)
 
 /* WITH_TYPES(F, (F32, F16), x) is F(F32, F16, NONE, NONE, x). */
@@ -119,10 +131,24 @@ static inline bool format_is_memory(enum insn_format format)
     return format >= FORMAT_SMEM;
 }
 
+/* CDNA2 let memory instructions and matrix results use either register file. */
+static inline bool insn_is_from_cdna2(const struct insn *insn)
+{
+    return insn->arch >= ARCH_GFX90A;
+}
+
 /* CDNA3 renamed the cache-control bits, and changed what they and FLAT's bit 13 mean. */
 static inline bool insn_is_from_cdna3(const struct insn *insn)
 {
     return insn->arch >= ARCH_GFX942;
+}
+
+/* The format of A or B where it is MFMA_F8F6F4: `code` is the cbsz or the blgp field. */
+static inline enum minifloat mfma_chosen_format(unsigned code)
+{
+    static const uint8_t formats[] = {MINIFLOAT_OCP_FP8, MINIFLOAT_OCP_BF8, MINIFLOAT_FP6, MINIFLOAT_BF6,
+                                      MINIFLOAT_FP4};
+    return formats[code < sizeof formats ? code : 0];
 }
 
 /* Whether an MFMA's blgp field holds a sign for each of A, B and C, and no lane pattern. */

@@ -4,7 +4,11 @@
 struct use_list {
     struct reg_use *uses;
     size_t count;
+    unsigned index_limit;
 };
+
+/* As an operand's dwords: all registers from the first up to the index limit. */
+enum { DWORDS_TO_LIMIT = UINT8_MAX };
 
 static void add(struct use_list *list, unsigned first, unsigned count, enum reg_role role)
 {
@@ -15,7 +19,9 @@ static void add_operand(struct use_list *list, struct operand operand, enum reg_
 {
     if (!operand.dwords)
         return;
-    if (operand.code < CODE_ZERO || operand_is_vector(operand))
+    if (operand.dwords == DWORDS_TO_LIMIT)
+        add(list, operand.code, list->index_limit - operand.code % 256, role);
+    else if (operand.code < CODE_ZERO || operand_is_vector(operand))
         add(list, operand.code, operand.dwords, role);
     else if (operand.code == CODE_VCCZ)
         add(list, REG_VCC, 2, role);
@@ -23,6 +29,12 @@ static void add_operand(struct use_list *list, struct operand operand, enum reg_
         add(list, REG_EXEC, 2, role);
     else if (operand.code == CODE_SCC)
         add(list, REG_SCC, 1, role);
+}
+
+static void add_update(struct use_list *list, unsigned reg)
+{
+    add(list, reg, 1, ROLE_READ);
+    add(list, reg, 1, ROLE_WRITE);
 }
 
 /* M0 is not known here, so any SGPR may be the one. */
@@ -54,6 +66,10 @@ static void list_scalar(struct use_list *list, const struct insn *insn)
         if (!insn->dst.dwords)
             add(list, REG_MODE, 1, ROLE_WRITE);
     }
+    if (insn_has(insn, CHANGES_MODE))
+        add_update(list, REG_MODE);
+    if (insn_has(insn, CHANGES_M0))
+        add_update(list, REG_M0);
     add_operand(list, insn->dst, ROLE_WRITE);
     if (insn_has(insn, SETS_SCC))
         add(list, REG_SCC, 1, ROLE_WRITE);
@@ -90,20 +106,31 @@ static void list_vector(struct use_list *list, const struct insn *insn)
         add_operand(list, insn->dst, ROLE_WRITE_ALL);
         return;
     }
-    const bool swap = insn->id == ID_VOP1_v_swap_b32;
-    if (dpp || swap || (insn->valu.dst_unused == UNUSED_PRESERVE && insn->valu.dst_part != PART_DWORD))
+    if (dpp || (insn->valu.dst_unused == UNUSED_PRESERVE && insn->valu.dst_part != PART_DWORD))
         add_operand(list, insn->dst, ROLE_READ);
-    if (swap)
-        add_operand(list, insn->src[0], ROLE_WRITE);
     add_operand(list, insn->dst, ROLE_WRITE);
     add_operand(list, insn->mask_dst, ROLE_WRITE);
+}
+
+static void list_swap(struct use_list *list, const struct insn *insn)
+{
+    const enum reg_role input = insn->id == ID_VOP1_v_swap_b32 ? ROLE_READ : ROLE_READ_ACROSS;
+    add_operand(list, insn->src[0], input);
+    add_operand(list, insn->dst, input);
+    add_operand(list, insn->src[0], ROLE_WRITE);
+    add_operand(list, insn->dst, ROLE_WRITE);
 }
 
 static void list_matrix(struct use_list *list, const struct insn *insn)
 {
     add_operand(list, insn->src[0], ROLE_READ_ACROSS);
     add_operand(list, insn->src[1], ROLE_READ_ACROSS);
-    add_operand(list, insn->src[2], ROLE_ACCUMULATE);
+    const bool sparse = mfma_defs[insn->mfma].kind == MFMA_SPARSE;
+    if (sparse)
+        add_operand(list, insn->src[2], ROLE_READ_ACROSS);
+    add_operand(list, sparse ? insn->dst : insn->src[2], ROLE_ACCUMULATE);
+    add_operand(list, insn->scales[0], ROLE_READ_ACROSS);
+    add_operand(list, insn->scales[1], ROLE_READ_ACROSS);
     add_operand(list, insn->dst, ROLE_WRITE_ALL);
 }
 
@@ -122,20 +149,57 @@ static void list_memory(struct use_list *list, const struct insn *insn)
     add_operand(list, insn->dst, ROLE_WRITE);
 }
 
+static void list_alu(struct use_list *list, const struct insn *insn)
+{
+    if (insn_def(insn)->format == FORMAT_MATRIX)
+        list_matrix(list, insn);
+    else if (insn_has(insn, SWAPS))
+        list_swap(list, insn);
+    else if (insn_has(insn, CARRIES_UP) && !insn->valu.clamp && !insn->indexed)
+        list_carrying(list, insn);
+    else
+        list_vector(list, insn);
+}
+
+unsigned insn_indexed_operands(const struct insn *insn, unsigned chosen)
+{
+    if (insn->class < CLASS_VALU || insn->class > CLASS_MFMA)
+        return 0;
+    if (insn_has(insn, TIED))
+        chosen = chosen & INDEXED_DST ? chosen | INDEXED_S2 : chosen & ~INDEXED_S2;
+    unsigned vectors = operand_is_vector(insn->dst) ? INDEXED_DST : 0;
+    for (unsigned i = 0; i < 3; i++)
+        vectors |= operand_is_vector(insn->src[i]) << i;
+    return chosen & vectors;
+}
+
+/* The index is unsigned, so an operand may be any register from its own upward. A write keeps all the others. */
+static void list_vgpr_indexed(struct use_list *list, const struct insn *insn)
+{
+    struct insn wide = *insn;
+    for (unsigned i = 0; i < INDEXED_OPERANDS; i++) {
+        struct operand *operand = insn_indexable(&wide, i);
+        if (bit_at(insn->indexed, i) && operand->code % 256 + operand->dwords < insn->index_limit)
+            operand->dwords = DWORDS_TO_LIMIT;
+    }
+    add(list, REG_M0, 1, ROLE_READ);
+    if (insn->indexed & INDEXED_DST)
+        add_operand(list, wide.dst, insn->class == CLASS_MFMA ? ROLE_READ_ACROSS : ROLE_READ);
+    list_alu(list, &wide);
+}
+
 size_t insn_uses(const struct insn *insn, struct reg_use uses[INSN_USES_MAX])
 {
-    struct use_list list = {uses, 0};
+    struct use_list list = {uses, 0, insn->index_limit};
     const enum insn_format format = insn_def(insn)->format;
     if (format_is_scalar(format))
         list_scalar(&list, insn);
     else if (format_is_memory(format))
         list_memory(&list, insn);
-    else if (format == FORMAT_MATRIX)
-        list_matrix(&list, insn);
-    else if (insn_has(insn, CARRIES_UP) && !insn->valu.clamp)
-        list_carrying(&list, insn);
+    else if (insn->indexed)
+        list_vgpr_indexed(&list, insn);
     else
-        list_vector(&list, insn);
+        list_alu(&list, insn);
     if (insn_has(insn, SETS_EXEC))
         add(&list, REG_EXEC, 2, ROLE_WRITE);
     return list.count;

@@ -7,6 +7,7 @@ enum atomic_operation {
     ATOMIC_SWAP,
     ATOMIC_COMPARE_SWAP,  /* stores the first operand if memory equals the second */
     ATOMIC_COMPARE_STORE, /* the other way round */
+    ATOMIC_MARKED_SWAP,   /* of each dword whose top bit is set, without that bit */
     ATOMIC_ADD,
     ATOMIC_SUB,
     ATOMIC_RSUB,
@@ -40,6 +41,11 @@ static uint32_t add_pairs(enum minifloat format, uint32_t a, uint32_t b)
     return sums;
 }
 
+static uint32_t swap_if_marked(uint32_t old, uint32_t data)
+{
+    return data >> 31 ? data & INT32_MAX : old;
+}
+
 static bool is_less(enum operand_type type, uint64_t a, uint64_t b)
 {
     return type_kind(type) == KIND_SIGNED ? sign_extend(a, type_bits(type)) < sign_extend(b, type_bits(type)) : a < b;
@@ -52,6 +58,7 @@ static uint64_t apply_to_bits(enum atomic_operation operation, enum operand_type
     case ATOMIC_SWAP: return data;
     case ATOMIC_COMPARE_SWAP: return old == data2 ? data : old;
     case ATOMIC_COMPARE_STORE: return old == data ? data2 : old;
+    case ATOMIC_MARKED_SWAP: return join32(swap_if_marked(old >> 32, data >> 32), swap_if_marked(old, data));
     case ATOMIC_ADD: return old + data;
     case ATOMIC_SUB: return old - data;
     case ATOMIC_RSUB: return data - old;
@@ -86,7 +93,7 @@ static uint64_t apply_to_floats(enum atomic_operation operation, enum operand_ty
 uint64_t atomic_apply(const struct insn *insn, uint64_t old, uint64_t data, uint64_t data2, bool in_lds, uint32_t mode)
 {
     const enum atomic_operation operation = operations[insn->id];
-    const enum operand_type type = insn->data.type;
+    const enum operand_type type = insn_has(insn, COUNTS_LANES) ? TYPE_U32 : insn_def(insn)->src[0];
     if (type_kind(type) != KIND_FLOAT)
         return apply_to_bits(operation, type, old, data, data2);
     /* The L2 always flushes 32-bit denormals, and the 64-bit adders never flush. */

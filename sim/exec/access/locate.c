@@ -1,6 +1,7 @@
 /* The addresses of memory instructions, and their range checks. Inactive lanes get addresses too: that is faster. */
 #include "sim/exec/access.h"
 
+#include "sim/exec/access/format.h"
 #include "sim/exec/alu/integer.h"
 #include "sim/exec/alu/uniform.h"
 
@@ -29,7 +30,8 @@ LANE_INLINE struct resource read_resource(const struct insn *insn, const struct 
     const bool adds_lane = bit_at(words[3], 23);
     return (struct resource){
         .base = join32(bit_field(words[1], 15, 0), words[0]),
-        .stride = bit_field(words[1], 29, 16) | (adds_lane ? bit_field(words[3], 18, 15) << 14 : 0),
+        .stride = bit_field(words[1], 29, 16) |
+                  (adds_lane && !insn_has(insn, FORMATTED) ? bit_field(words[3], 18, 15) << 14 : 0),
         .records = words[2],
         .index_stride = 8U << bit_field(words[3], 22, 21),
         .swizzled = bit_at(words[1], 31),
@@ -49,7 +51,8 @@ static void cut_at_end(const struct insn *insn, struct device_access *device, un
 
 static void locate_scalar(const struct insn *insn, const struct wave *wave, struct device_access *device)
 {
-    const uint64_t offset = ((uint64_t)scalar_offset(insn, wave) + insn->immediate) & ~UINT64_C(3);
+    const uint64_t unit = insn_has(insn, STRIDE_64) ? 64 : 1;
+    const uint64_t offset = (scalar_offset(insn, wave) * unit + insn->immediate) & ~UINT64_C(3);
     uint64_t base = wave_read_pair(wave, insn->sbase.code);
     device->lanes = 1;
     if (insn->memory.space == SPACE_SCALAR_BUFFER) {
@@ -121,6 +124,18 @@ VECTORISED static void locate_buffer(const struct insn *insn, const struct wave 
         device->address[lane] = base + offsets[lane];
 }
 
+/* The format says how many bytes there are. An element is in range as a whole or not at all. */
+static void cut_to_format(const struct insn *insn, const struct wave *wave, struct device_access *device)
+{
+    const unsigned bytes = format_bytes(buffer_format_of(insn, wave));
+    FOR_EACH_LANE_OF (lane, device->lanes) {
+        if (!bytes || (bit_at(device->cut_lanes, lane) && device->cut_bytes[lane] < bytes))
+            device->lanes &= ~(UINT64_C(1) << lane);
+        device->cut_bytes[lane] = bytes;
+    }
+    device->cut_lanes = device->lanes;
+}
+
 VECTORISED static void locate_global(const struct insn *insn, const struct wave *wave, struct device_access *device)
 {
     const bool has_base = insn->sbase.dwords;
@@ -163,13 +178,27 @@ static void locate_flat(const struct insn *insn, const struct wave *wave, struct
     device->lanes &= ~access->lds.lanes;
 }
 
-/* A dword for each lane, from M0 on. */
-static void locate_by_lane(const struct insn *insn, const struct wave *wave, struct lds_access *lds)
+/* From M0 on, a dword for each lane, or four for a load of three or four. A count of lanes has just the first. */
+VECTORISED static void locate_by_lane(const struct insn *insn, const struct wave *wave, struct lds_access *lds)
 {
-    const uint32_t base = bit_field(wave->sgpr[REG_M0], 15, 0) + insn->immediate;
-    lds->lanes = wave_exec(wave);
+    const uint32_t base = bit_field(wave->sgpr[REG_M0], insn->arch >= ARCH_GFX950 ? 17 : 15, 0) + insn->immediate;
+    const uint32_t stride = insn_has(insn, COUNTS_LANES) ? 0 : type_dwords(insn_def(insn)->dst) > 1 ? 16 : 4;
+    lds->lanes = stride ? wave_exec(wave) : wave_exec(wave) & -wave_exec(wave);
     FOR_LANES (lane)
-        lds->address[0][lane] = base + 4 * (uint32_t)lane;
+        lds->address[0][lane] = base + stride * (uint32_t)lane;
+}
+
+/* The operand lies a signed number of dwords away: the offset's, or under its top bit the address's own top bits. */
+static void locate_lds_operand(const struct insn *insn, const struct wave *wave, struct lds_access *lds)
+{
+    const uint32_t *base = wave_vector(wave, insn->vaddr.code);
+    const bool in_address = bit_at(insn->immediate, 15);
+    lds->lanes = wave_exec(wave);
+    FOR_LANES (lane) {
+        const uint32_t dwords = (uint32_t)sign_extend(in_address ? base[lane] >> 17 : (uint32_t)insn->immediate, 15);
+        lds->address[0][lane] = in_address ? bit_field(base[lane], 16, 0) : base[lane];
+        lds->address[1][lane] = lds->address[0][lane] + 4 * dwords;
+    }
 }
 
 VECTORISED static void locate_lds(const struct insn *insn, const struct wave *wave, struct lds_access *lds)
@@ -194,13 +223,20 @@ void access_locate(const struct insn *insn, const struct wave *wave, struct acce
     device->cut_lanes = device->interleaved_lanes = access->lds.lanes = 0;
     device->interleave_bytes = 4;
     switch (insn->memory.space) {
-    case SPACE_LDS: (insn->vaddr.dwords ? locate_lds : locate_by_lane)(insn, wave, &access->lds); break;
+    case SPACE_LDS:
+        if (insn_has(insn, DATA_IN_LDS))
+            locate_lds_operand(insn, wave, &access->lds);
+        else
+            (insn->vaddr.dwords ? locate_lds : locate_by_lane)(insn, wave, &access->lds);
+        break;
     case SPACE_BUFFER: locate_buffer(insn, wave, device); break;
     case SPACE_GLOBAL: locate_global(insn, wave, device); break;
     case SPACE_SCRATCH: locate_scratch(insn, wave, device); break;
     case SPACE_FLAT: locate_flat(insn, wave, access); break;
     default: locate_scalar(insn, wave, device); break;
     }
+    if (insn_has(insn, FORMATTED))
+        cut_to_format(insn, wave, device);
     if (insn->memory.to_lds)
         locate_by_lane(insn, wave, &access->lds);
 }

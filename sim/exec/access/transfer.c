@@ -3,6 +3,7 @@
 #include "sim/exec/access.h"
 
 #include "sim/exec/access/atomic.h"
+#include "sim/exec/access/format.h"
 #include "sim/exec/alu/integer.h"
 #include "sim/exec/alu/registers.h"
 
@@ -75,16 +76,34 @@ LANE_INLINE void move_lds_lane(const struct wave *wave, bool store, uint32_t add
         memmove(to, from, room);
 }
 
+LANE_INLINE bool all_inside_lds(const struct transfer *t, unsigned row, unsigned size)
+{
+    uint32_t highest = 0;
+    FOR_LANES (lane)
+        highest = MAX(highest, t->access->lds.address[row][lane]);
+    return t->wave->lds && (uint64_t)highest + size <= t->wave->lds_bytes;
+}
+
 LANE_INLINE void move_lds_as(const struct transfer *t, bool store, unsigned row, union staging *data, unsigned size)
 {
-    FOR_EACH_LANE_OF (lane, t->access->lds.lanes)
-        move_lds_lane(t->wave, store, t->access->lds.address[row][lane], data->bytes + lane * size, size);
+    const uint32_t *addresses = t->access->lds.address[row];
+    uint8_t *lds = t->wave->lds;
+    if (t->access->lds.lanes != ALL_LANES || !all_inside_lds(t, row, size))
+        FOR_EACH_LANE_OF (lane, t->access->lds.lanes)
+            move_lds_lane(t->wave, store, addresses[lane], data->bytes + lane * size, size);
+    else if (store)
+        for (size_t lane = 0; lane < WAVE_LANES; lane++)
+            memcpy(lds + addresses[lane], data->bytes + lane * size, size);
+    else
+        for (size_t lane = 0; lane < WAVE_LANES; lane++)
+            memcpy(data->bytes + lane * size, lds + addresses[lane], size);
 }
 
 /* The common sizes are copied without a call. */
-static void move_lds(const struct transfer *t, bool store, unsigned row, union staging *data, unsigned size)
+VECTORISED static void move_lds(const struct transfer *t, bool store, unsigned row, union staging *data, unsigned size)
 {
     switch (size) {
+    case 2: move_lds_as(t, store, row, data, 2); break;
     case 4: move_lds_as(t, store, row, data, 4); break;
     case 8: move_lds_as(t, store, row, data, 8); break;
     case 16: move_lds_as(t, store, row, data, 16); break;
@@ -92,19 +111,31 @@ static void move_lds(const struct transfer *t, bool store, unsigned row, union s
     }
 }
 
-static void pack(const struct transfer *t, struct operand source, union staging *data)
+LANE_INLINE void pack_dwords(const vector_register *rows, unsigned dwords, union staging *data)
+{
+    FOR_LANES (lane)
+        for (unsigned i = 0; i < dwords; i++)
+            data->dwords[lane * dwords + i] = rows[i][lane];
+}
+
+VECTORISED static void pack(const struct transfer *t, struct operand source, union staging *data)
 {
     const vector_register *rows = registers_of(t->wave, source);
-    const unsigned shift = insn_has(t->insn, HIGH_HALF) ? 16 : 0, dwords = t->bytes / 4;
-    if (t->bytes == 1)
+    const unsigned shift = insn_has(t->insn, HIGH_HALF) ? 16 : 0;
+    switch (t->bytes) {
+    case 1:
         FOR_LANES (lane)
             data->bytes[lane] = rows[0][lane] >> shift;
-    if (t->bytes == 2)
+        break;
+    case 2:
         FOR_LANES (lane)
             data->words[lane] = rows[0][lane] >> shift;
-    for (unsigned i = 0; i < dwords; i++)
-        FOR_LANES (lane)
-            data->dwords[lane * dwords + i] = rows[i][lane];
+        break;
+    case 4: pack_dwords(rows, 1, data); break;
+    case 8: pack_dwords(rows, 2, data); break;
+    case 12: pack_dwords(rows, 3, data); break;
+    default: pack_dwords(rows, 4, data); break;
+    }
 }
 
 /* With ECC, which these chips always have on, a d16 load clears the other half of its register. */
@@ -137,30 +168,101 @@ VECTORISED static void unpack(const struct transfer *t, const union staging *dat
     }
 }
 
+/* The type in registers, and how its components lie there. */
+struct components {
+    unsigned count, first_bit, bits;
+};
+
+static struct components components_of(const struct insn *insn, enum operand_type type)
+{
+    const unsigned bits = insn_has(insn, D16) ? 16 : 32;
+    return (struct components){type_bits(type) / bits, insn_has(insn, HIGH_HALF) ? 16 : 0, bits};
+}
+
+static void unpack_formatted(const struct transfer *t, const union staging *data, vector_register *rows)
+{
+    const struct buffer_format format = buffer_format_of(t->insn, t->wave);
+    const struct components c = components_of(t->insn, insn_def(t->insn)->dst);
+    memset(rows, 0, LANE_DWORDS_MAX * sizeof *rows);
+    FOR_EACH_LANE_OF (lane, wave_exec(t->wave)) {
+        uint32_t values[FORMAT_COMPONENTS];
+        format_load(format, data->bytes + lane * t->bytes, values);
+        for (unsigned i = 0; i < c.count; i++)
+            write_bit_string(rows, lane, c.first_bit + i * c.bits, c.bits, values[i]);
+    }
+}
+
+static void pack_formatted(const struct transfer *t, union staging *data)
+{
+    const struct buffer_format format = buffer_format_of(t->insn, t->wave);
+    const struct components c = components_of(t->insn, t->insn->data.type);
+    FOR_EACH_LANE_OF (lane, wave_exec(t->wave)) {
+        uint32_t values[FORMAT_COMPONENTS] = {0};
+        for (unsigned i = 0; i < c.count; i++)
+            values[i] = read_bit_string(registers_of(t->wave, t->insn->data), lane, c.first_bit + i * c.bits, c.bits);
+        format_store(format, values, data->bytes + lane * t->bytes);
+    }
+}
+
+/* The elements that 16 lanes have read, one lane's after another's, are a matrix with rows of 16. Each lane gets a
+ * column. */
+static void transpose(const struct transfer *t, vector_register *rows)
+{
+    enum { GROUP = 16 };
+    const unsigned bits = type_bits(insn_def(t->insn)->src[2]), count = 8 * t->bytes / bits;
+    vector_register read[LANE_DWORDS_MAX];
+    memcpy(read, rows, t->bytes / 4 * sizeof *rows);
+    memset(rows, 0, t->bytes / 4 * sizeof *rows);
+    for (unsigned row = 0; row < count; row++)
+        for (unsigned column = 0; column < GROUP; column++) {
+            const unsigned from = (row * GROUP + column) / count, at = column % count * bits;
+            for (unsigned first = 0; first < WAVE_LANES; first += GROUP)
+                write_bit_string(rows, first + column, row * bits, bits, read_bit_string(read, first + from, at, bits));
+        }
+}
+
+/* A narrow value fills a dword there. */
+static void load_into_lds(const struct transfer *t)
+{
+    const bool is_plain = t->bytes >= 4 && !insn_has(t->insn, FORMATTED);
+    vector_register rows[LANE_DWORDS_MAX];
+    union staging data;
+    memset(&data, 0, WAVE_LANES * t->bytes);
+    move_device(t, false, &data);
+    if (!is_plain) {
+        (insn_has(t->insn, FORMATTED) ? unpack_formatted : unpack)(t, &data, rows);
+        memcpy(&data, rows[0], sizeof rows[0]);
+    }
+    move_lds(t, true, 0, &data, is_plain ? t->bytes : 4);
+}
+
 static void load(const struct transfer *t)
 {
     const struct insn *insn = t->insn;
-    vector_register rows[LANE_DWORDS_MAX];
+    const bool in_place = wave_exec(t->wave) == ALL_LANES && !insn_has(insn, FORMATTED);
+    _Alignas(64) vector_register spare[LANE_DWORDS_MAX];
+    vector_register *rows = in_place ? registers_of(t->wave, insn->dst) : spare;
     union staging data;
     for (unsigned row = 0; row <= insn->memory.paired; row++) {
         memset(&data, 0, WAVE_LANES * t->bytes);
         move_device(t, false, &data);
-        if (!insn->memory.to_lds)
-            move_lds(t, false, row, &data, t->bytes);
-        unpack(t, &data, rows + row * t->bytes / 4);
+        move_lds(t, false, row, &data, t->bytes);
+        (insn_has(insn, FORMATTED) ? unpack_formatted : unpack)(t, &data, rows + row * t->bytes / 4);
     }
-    if (insn->memory.to_lds) {
-        memcpy(&data, rows[0], sizeof rows[0]);
-        move_lds(t, true, 0, &data, 4);
-    }
-    registers_write(t->wave, insn->dst, rows, wave_exec(t->wave));
+    if (insn_has(insn, TRANSPOSES))
+        transpose(t, rows);
+    if (!in_place)
+        registers_write(t->wave, insn->dst, rows, wave_exec(t->wave));
 }
 
 static void store(const struct transfer *t)
 {
     union staging data;
     for (unsigned row = 0; row <= t->insn->memory.paired; row++) {
-        pack(t, row ? t->insn->data2 : t->insn->data, &data);
+        if (insn_has(t->insn, FORMATTED))
+            pack_formatted(t, &data);
+        else
+            pack(t, row ? t->insn->data2 : t->insn->data, &data);
         move_device(t, true, &data);
         move_lds(t, true, row, &data, t->bytes);
     }
@@ -186,7 +288,11 @@ static uint64_t update_lane(const struct transfer *t, unsigned row, unsigned lan
         move_lds_lane(t->wave, false, t->access->lds.address[row][lane], &old, t->bytes);
     else
         move_device_lane(t, false, lane, &old);
-    const uint64_t data = atomic_operand(t, row ? insn->data2 : insn->data, 0, lane);
+    uint64_t data = atomic_operand(t, row ? insn->data2 : insn->data, 0, lane);
+    if (insn_has(insn, DATA_IN_LDS))
+        move_lds_lane(t->wave, false, t->access->lds.address[1][lane], &data, t->bytes);
+    if (insn_has(insn, COUNTS_LANES))
+        data = count_ones(wave_exec(t->wave));
     const uint64_t data2 =
         insn->data2.dwords ? atomic_operand(t, insn->data2, 0, lane) : atomic_operand(t, insn->data, 1, lane);
     uint64_t updated = atomic_apply(insn, old, data, data2, in_lds, t->wave->sgpr[REG_MODE]);
@@ -203,12 +309,15 @@ static void update(const struct transfer *t)
     const unsigned dwords = t->bytes == 8 ? 2 : 1;
     vector_register rows[LANE_DWORDS_MAX] = {0};
     FOR_EACH_LANE_OF (lane, t->access->device.lanes | t->access->lds.lanes)
-        for (unsigned row = 0; row <= t->insn->memory.paired; row++) {
+        for (unsigned row = 0; row <= insn_has(t->insn, PAIRED); row++) {
             const uint64_t old = update_lane(t, row, lane);
             rows[row * dwords][lane] = (uint32_t)old;
             if (dwords == 2)
                 rows[row * dwords + 1][lane] = old >> 32;
         }
+    if (insn_has(t->insn, COUNTS_LANES))
+        FOR_EACH_LANE_OF (lane, wave_exec(t->wave))
+            rows[0][lane] = rows[0][lowest_one(wave_exec(t->wave))];
     registers_write(t->wave, t->insn->dst, rows, wave_exec(t->wave));
 }
 
@@ -232,6 +341,8 @@ void access_transfer(const struct insn *insn, struct wave *wave, const struct ac
     const struct transfer t = {insn, wave, access, port, insn->memory.bytes};
     if (insn->class == CLASS_SMEM)
         transfer_scalar(&t);
+    else if (insn->memory.to_lds)
+        load_into_lds(&t);
     else if (insn->memory.action == MEMORY_LOAD)
         load(&t);
     else if (insn->memory.action == MEMORY_STORE)

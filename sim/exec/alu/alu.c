@@ -5,16 +5,38 @@
 #include "sim/exec/alu/uniform.h"
 #include "sim/exec/alu/units.h"
 
-void alu_execute(const struct insn *insn, struct wave *wave, uint64_t address)
+static void execute_vector(const struct insn *insn, struct wave *wave)
 {
-    if (insn->class == CLASS_SALU)
-        scalar_execute(insn, wave, address);
-    else if (lane_loops[insn->id])
+    if (lane_loops[insn->id])
         vector_execute(insn, wave);
     else if (insn->class == CLASS_MFMA)
         mfma_execute(insn, wave);
     else
         crosslane_execute(insn, wave);
+}
+
+/* The manuals forbid an index that leaves the allocation. Here it is ignored. */
+static void execute_indexed(const struct insn *insn, struct wave *wave)
+{
+    const unsigned index = wave->sgpr[REG_M0] & M0_INDEX;
+    const unsigned operands = insn->indexed & insn_indexed_operands(insn, m0_indexed(wave->sgpr[REG_M0]));
+    struct insn moved = *insn;
+    for (unsigned i = 0; i < INDEXED_OPERANDS; i++) {
+        struct operand *operand = insn_indexable(&moved, i);
+        if (bit_at(operands, i) && operand->code % 256 + index + operand->dwords <= insn->index_limit)
+            operand->code += index;
+    }
+    execute_vector(&moved, wave);
+}
+
+void alu_execute(const struct insn *insn, struct wave *wave, uint64_t address)
+{
+    if (insn->class == CLASS_SALU)
+        scalar_execute(insn, wave, address);
+    else if (insn->indexed && wave->sgpr[REG_MODE] & MODE_INDEXING)
+        execute_indexed(insn, wave);
+    else
+        execute_vector(insn, wave);
 }
 
 bool alu_branch(const struct insn *insn, struct wave *wave, uint64_t address)

@@ -2,6 +2,7 @@
 #include "sim/exec/alu/integer.h"
 #include "sim/exec/alu/registers.h"
 #include "sim/exec/alu/units.h"
+#include "sim/exec/alu/wide.h"
 
 static unsigned selected_lane(const struct insn *insn, const struct wave *wave)
 {
@@ -25,6 +26,18 @@ static void swap_registers(const struct insn *insn, struct wave *wave)
     memcpy(old[1], wave_vector(wave, insn->src[0].code), sizeof old[1]);
     registers_write(wave, insn->dst, &old[1], wave_exec(wave));
     registers_write(wave, insn->src[0], &old[0], wave_exec(wave));
+}
+
+/* The odd runs of the first operand change places with the even runs of the second. */
+static void swap_runs(const struct insn *insn, struct wave *wave, unsigned run)
+{
+    const uint32_t *first = wave_vector(wave, insn->dst.code), *second = wave_vector(wave, insn->src[0].code);
+    const uint64_t odd = run == 16 ? 0xffff0000ffff0000 : 0xffffffff00000000;
+    vector_register moved;
+    for (unsigned lane = 0; lane < WAVE_LANES; lane += 16)
+        memcpy(moved + lane, (lane & run ? second : first) + (lane ^ run), 16 * sizeof *moved);
+    registers_write(wave, insn->dst, &moved, wave_exec(wave) & odd);
+    registers_write(wave, insn->src[0], &moved, wave_exec(wave) & ~odd);
 }
 
 /* Each lane reads the lane that `from` names, or 0 if that one is inactive. */

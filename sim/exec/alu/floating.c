@@ -1,33 +1,6 @@
 /* The floating-point operations that are too long, or too rare, to compile into a lane loop. */
 #include "sim/exec/alu/floating.h"
 
-enum { HALF_INFINITY = 0x7c00, HALF_NAN = 0x7e00, HALF_SIGN = 0x8000 };
-
-static uint32_t round_to_half(double value, enum rounding rounding, bool saturate)
-{
-    if (isnan(value))
-        return HALF_NAN;
-    uint32_t half = minifloat_encode(MINIFLOAT_F16, value);
-    if (rounding != ROUND_NEAREST_EVEN) {
-        /* Neighbours in magnitude are neighbours in bits. */
-        const bool outward = rounding == (signbit(value) ? ROUND_DOWN : ROUND_UP);
-        const double rounded = fabsf(half_to_float(half));
-        half += outward ? rounded < fabs(value) : -(rounded > fabs(value));
-    }
-    return half - (saturate && (half & ~HALF_SIGN) == HALF_INFINITY && isfinite(value));
-}
-
-uint32_t half_result(double value, uint32_t mode)
-{
-    return round_to_half(value, mode_rounding(mode, 16), mode & MODE_FP16_OVERFLOW);
-}
-
-uint32_t half_toward_zero(double value, bool clamp, uint32_t mode)
-{
-    const uint32_t half = round_to_half(clamp ? clamp_to_unit(value, mode) : value, ROUND_TOWARD_ZERO, false);
-    return mode_flushes_results(mode, 16) ? flush_f16_bits(half) : half;
-}
-
 double float_from_bits(uint64_t bits, enum operand_type type)
 {
     return type == TYPE_F64 ? as_double(bits) : type == TYPE_F32 ? as_float(bits) : half_to_float(bits);
@@ -93,17 +66,4 @@ unsigned float_class(uint64_t bits, enum operand_type type)
     /* Zero, denormal, normal, infinite: outward from bits 5 and 6. */
     const unsigned rank = (rest != 0) + (rest >> mantissa_bits != 0) + (rest == infinity);
     return bit_at(bits, width - 1) ? 5 - rank : 6 + rank;
-}
-
-uint32_t to_byte_float(enum minifloat format, float value, uint32_t mode)
-{
-    const float largest = minifloat_decode(format, 0x7f);
-    return minifloat_encode(format,
-                            mode & MODE_FP16_OVERFLOW && fabsf(value) > largest ? copysignf(largest, value) : value);
-}
-
-float round_stochastically(float value, uint32_t random, unsigned mantissa_bits)
-{
-    const unsigned dropped = FLT_MANT_DIG - 1 - mantissa_bits;
-    return isfinite(value) ? as_float((float_bits(value) + (random >> (32 - dropped))) & ~low_ones(dropped)) : value;
 }

@@ -57,11 +57,6 @@ LANE_INLINE uint64_t double_result(double value)
     return isnan(value) ? 0x7ff8000000000000 : double_bits(value);
 }
 
-LANE_INLINE uint32_t select_bits(bool condition, uint32_t if_true, uint32_t if_false)
-{
-    return if_false ^ ((if_true ^ if_false) & -(uint32_t)condition);
-}
-
 /* The bits of a float with the value of a narrow float's exponent and mantissa, taken as finite. */
 LANE_INLINE uint32_t widen_magnitude(int32_t bits, unsigned mantissa_bits, unsigned bias)
 {
@@ -70,18 +65,34 @@ LANE_INLINE uint32_t widen_magnitude(int32_t bits, unsigned mantissa_bits, unsig
                        ((uint32_t)bits << (23 - mantissa_bits)) + ((127 - bias) << 23));
 }
 
-/* These two are minifloat_decode in a form that vectorises. A signalling NaN stays one. */
+/* These are minifloat_decode in a form that vectorises. A signalling NaN stays one. */
 LANE_INLINE float half_to_float(uint32_t half)
 {
     const int32_t rest = (int32_t)(half & 0x7fff);
     return as_float((half & 0x8000) << 16 | widen_magnitude(rest, 10, 15) | select_bits(rest >= 0x7c00, 0x7f800000, 0));
 }
 
+LANE_INLINE float bfloat_to_float(uint32_t bfloat)
+{
+    return as_float(bfloat << 16);
+}
+
 LANE_INLINE float byte_to_float(enum minifloat format, uint32_t byte)
 {
+    if (format == MINIFLOAT_OCP_BF8)
+        return half_to_float(byte << 8);
+    const bool ocp = format == MINIFLOAT_OCP_FP8;
     const int32_t rest = (int32_t)(byte & 0x7f);
-    const uint32_t wide = format == MINIFLOAT_FP8 ? widen_magnitude(rest, 3, 8) : widen_magnitude(rest, 2, 16);
-    return as_float(select_bits((byte & 0xff) == 0x80, float_bits(NAN), (byte & 0x80) << 24 | wide));
+    const uint32_t wide = format == MINIFLOAT_BF8 ? widen_magnitude(rest, 2, 16) : widen_magnitude(rest, 3, 8 - ocp);
+    return as_float(
+        select_bits(ocp ? rest == 0x7f : (byte & 0xff) == 0x80, float_bits(NAN), (byte & 0x80) << 24 | wide));
+}
+
+/* For the formats in which every code is a number. */
+LANE_INLINE float finite_to_float(uint32_t code, unsigned bits, unsigned mantissa_bits, unsigned bias)
+{
+    const int32_t rest = (int32_t)(code & low_ones(bits - 1));
+    return as_float(code >> (bits - 1) << 31 | widen_magnitude(rest, mantissa_bits, bias));
 }
 
 static inline double clamp_to_unit(double value, uint32_t mode)
@@ -91,9 +102,38 @@ static inline double clamp_to_unit(double value, uint32_t mode)
     return value > 1 ? 1 : value > 0 ? value : 0;
 }
 
+/* The same, without branches. */
+LANE_INLINE float clamp_if(bool clamp, float value, uint32_t mode)
+{
+    const uint32_t bits = float_bits(value), one = float_bits(1);
+    const uint32_t nan = select_bits(mode & MODE_DX10_CLAMP, 0, bits), number = CLAMP((int32_t)bits, 0, (int32_t)one);
+    return as_float(select_bits(clamp, select_bits((bits & INT32_MAX) > 0x7f800000, nan, number), bits));
+}
+
+/* minifloat_encode in a form that vectorises, and with any rounding. The sum with `unit` rounds the magnitude to a
+ * whole number of the half's ulps, which its low bits then count; the host's rounding matters only for nearest. */
+LANE_INLINE uint32_t round_to_half(double value, enum rounding rounding, bool saturate)
+{
+    enum { LARGEST = 0x7bff, INFINITE = 0x7c00, QUIET_NAN = 0x7e00, LOWEST = 1023 - 14, TOO_HIGH = 1023 + 16 };
+    const uint32_t top = double_bits(value) >> 32, sign = top >> 31, field = top >> 20 & 0x7ff;
+    const uint32_t exponent = MAX(field, LOWEST);
+    const double size = fabs(value), unit = as_double((uint64_t)(exponent + 42) << 52), sum = size + unit;
+    const uint64_t error = double_bits(sum - unit - size);
+    const uint32_t inexact = ((uint32_t)error | (uint32_t)(error >> 32) << 1) != 0, fell = error >> 63;
+    const uint32_t outward = rounding == ROUND_UP + sign, inward = (rounding != ROUND_NEAREST_EVEN) & ~outward;
+    const uint32_t half = ((exponent - LOWEST) << 10) + (uint32_t)double_bits(sum) + (inexact & fell & outward) -
+                          (inexact & ~fell & inward);
+    const uint32_t finite = select_bits((field >= TOO_HIGH) | (half > LARGEST), INFINITE - (inward | saturate), half);
+    const bool has_fraction = ((top & 0xfffff) | (uint32_t)double_bits(value)) != 0;
+    return select_bits((field == 0x7ff) & has_fraction, QUIET_NAN,
+                       sign << 15 | select_bits(field == 0x7ff, INFINITE, finite));
+}
+
 /* Rounded and saturated as MODE says. */
-uint32_t half_result(double value, uint32_t mode);
-uint32_t half_toward_zero(double value, bool clamp, uint32_t mode);
+LANE_INLINE uint32_t half_result(double value, uint32_t mode)
+{
+    return round_to_half(value, mode_rounding(mode, 16), mode & MODE_FP16_OVERFLOW);
+}
 
 /* Values of any float type. */
 double float_from_bits(uint64_t bits, enum operand_type type);
@@ -122,6 +162,25 @@ LANE_INLINE float flush(float value)
     return as_float(flush_f32_bits(float_bits(value)));
 }
 
+/* One element of a packed result, with its own rounding. */
+LANE_INLINE uint32_t half_rounded(float value, enum rounding rounding, bool clamp, uint32_t mode)
+{
+    const uint32_t half = round_to_half(clamp_if(clamp, value, mode), rounding, mode & MODE_FP16_OVERFLOW);
+    return select_bits(mode_flushes_results(mode, 16), flush_f16_bits(half), half);
+}
+
+LANE_INLINE uint32_t bfloat_to_nearest(float value, bool clamp, uint32_t mode)
+{
+    const uint32_t bits = float_result(clamp_if(clamp, value, mode));
+    return (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
+}
+
+/* Zero times anything is zero. */
+LANE_INLINE float legacy_product(float a, float b)
+{
+    return a == 0 || b == 0 ? 0 : a * b;
+}
+
 LANE_INLINE float mad_f32(float a, float b, float c)
 {
     return flush(flush(flush(a) * flush(b)) + flush(c));
@@ -129,6 +188,11 @@ LANE_INLINE float mad_f32(float a, float b, float c)
 
 float mad_f16(float a, float b, float c, uint32_t mode);
 float dot_f16(uint32_t a, uint32_t b, float sum);
+
+LANE_INLINE float dot_bf16(uint32_t a, uint32_t b, float sum)
+{
+    return sum + bfloat_to_float(a) * bfloat_to_float(b) + bfloat_to_float(a >> 16) * bfloat_to_float(b >> 16);
+}
 
 /* A quiet NaN loses to any number; in IEEE mode a signalling one wins. -0 is less than +0. */
 #define DEFINE_EXTREME(name, type, bits_of, from_bits, quiet_bit, beats, merge_zeros)                                  \
@@ -145,6 +209,13 @@ DEFINE_EXTREME(maximumf, float, float_bits, as_float, 22, >, &)
 DEFINE_EXTREME(minimum, double, double_bits, as_double, 51, <, |)
 DEFINE_EXTREME(maximum, double, double_bits, as_double, 51, >, &)
 #undef DEFINE_EXTREME
+
+/* IEEE 754-2019's minimum, in which any NaN wins. */
+LANE_INLINE float minimum3(float a, float b, float c)
+{
+    const uint32_t least = float_bits(minimumf(minimumf(a, b, 0), c, 0));
+    return as_float(select_bits(isunordered(a, b) | isunordered(c, c), float_bits(NAN), least));
+}
 
 float medianf(float a, float b, float c, uint32_t mode);
 
@@ -171,8 +242,3 @@ static inline int64_t to_unorm16(double value)
 {
     return to_integer(roundeven(value * UINT16_MAX), 0, UINT16_MAX);
 }
-
-uint32_t to_byte_float(enum minifloat format, float value, uint32_t mode);
-
-/* Adds the top of `random` below the last of `mantissa_bits`, and truncates there. */
-float round_stochastically(float value, uint32_t random, unsigned mantissa_bits);

@@ -16,6 +16,11 @@ LANE_INLINE uint64_t join32(uint32_t high, uint32_t low)
     return (uint64_t)high << 32 | low;
 }
 
+LANE_INLINE uint32_t select_bits(bool condition, uint32_t if_true, uint32_t if_false)
+{
+    return if_false ^ ((if_true ^ if_false) & -(uint32_t)condition);
+}
+
 LANE_INLINE uint64_t low_ones(unsigned count)
 {
     return count < 64 ? (UINT64_C(1) << count) - 1 : UINT64_MAX;
@@ -172,15 +177,33 @@ LANE_INLINE uint32_t insert_byte(uint32_t word, unsigned index, uint32_t byte)
 }
 
 /* Selectors 0 to 7 name a byte, 8 to 11 the sign of a 16-bit word, 12 zeros, and the rest ones. */
-LANE_INLINE uint32_t permute_bytes(uint64_t bytes, uint32_t selectors)
+LANE_INLINE uint32_t permute_bytes(uint32_t high, uint32_t low, uint32_t selectors)
 {
     uint32_t result = 0;
+#pragma GCC unroll 4
     for (unsigned at = 0; at < 32; at += 8) {
-        const unsigned selector = selectors >> at & 0xff;
-        const bool fill = selector >= 12 ? selector > 12 : bit_at(bytes, selector % 4 * 16 + 15);
-        result |= (selector < 8 ? (uint32_t)(bytes >> 8 * selector) & 0xff : fill * 0xffU) << at;
+        const uint32_t selector = selectors >> at & 0xff;
+        const uint32_t byte = select_bits(selector & 4, high, low) >> selector % 4 * 8;
+        const uint32_t sign = -(select_bits(selector & 2, high, low) >> (selector % 2 * 16 + 15) & 1);
+        result |= (select_bits(selector < 8, byte, select_bits(selector < 12, sign, -(selector > 12))) & 0xff) << at;
     }
     return result;
+}
+
+/* Each bit of the result is the bit of `table` whose number is the three sources' bits. */
+LANE_INLINE uint32_t look_up_bits(uint32_t table, uint32_t a, uint32_t b, uint32_t c)
+{
+    uint32_t result = 0;
+#pragma GCC unroll 8
+    for (unsigned i = 0; i < 8; i++)
+        result |= -(table >> i & 1) & (i & 4 ? a : ~a) & (i & 2 ? b : ~b) & (i & 1 ? c : ~c);
+    return result;
+}
+
+/* A step of v_prng_b32's shift register. */
+LANE_INLINE uint32_t next_random(uint32_t state)
+{
+    return state << 1 ^ (state >> 31) * 197;
 }
 
 static inline uint32_t average_bytes(uint32_t a, uint32_t b, uint32_t round_up)

@@ -1,13 +1,14 @@
-/* Expands each row of integer.def, float.def and compare.def into its loop over lanes. */
+/* Expands each row of lanewise.def into its loop over lanes. */
 #include "sim/exec/alu/lanes.h"
 
 #include "sim/exec/alu/division.h"
 #include "sim/exec/alu/floating.h"
+#include "sim/exec/alu/narrow.h"
 #include "sim/exec/alu/series.h"
 #include "sim/exec/alu/uniform.h"
 
 typedef uint8_t value_U8;
-typedef uint16_t value_U16, value_B16;
+typedef uint16_t value_U16, value_B16, value_BF16;
 typedef int16_t value_I16;
 typedef uint32_t value_MASK;
 typedef float value_F16, value_F32, value_MIX;
@@ -77,7 +78,8 @@ LANE_INLINE void store_double(struct element e, double value, uint32_t mode)
         const vector_register *src0 = lanes->src[0], *src1 = lanes->src[1], *src2 = lanes->src[2],                     \
                               *src3 = lanes->src[3];                                                                   \
         vector_register *dst = lanes->dst;                                                                             \
-        G_GNUC_UNUSED const uint32_t MODE = lanes->mode;                                                               \
+        G_GNUC_UNUSED const uint32_t MODE = lanes->mode, TABLE = lanes->insn->immediate;                               \
+        G_GNUC_UNUSED const enum arch ARCH = lanes->insn->arch;                                                        \
         G_GNUC_UNUSED const bool CLAMP = lanes->clamp, HALF = lanes->high_half;                                        \
         const bool makes_mask = TYPE_##d == TYPE_MASK || (flags) & CARRY_OUT;                                          \
         uint8_t mask[WAVE_LANES];                                                                                      \
@@ -96,12 +98,13 @@ LANE_INLINE void store_double(struct element e, double value, uint32_t mode)
         }                                                                                                              \
         return makes_mask ? lanes_to_mask(mask) : 0;                                                                   \
     }
-#define INSN(name, format, opcodes, class, types, flags, ...) WITH_TYPES(LOOP, types, name, flags, __VA_ARGS__)
+#define INSN(name, format, opcodes, class, types, flags, ...)                                                          \
+    WITH_TYPES(LOOP, types, format##_##name, flags, __VA_ARGS__)
 #include "sim/isa/table/lanewise.def"
 #undef INSN
 
 lane_loop *const lane_loops[ID_COUNT] = {
-#define INSN(name, format, ...) [ID_##format##_##name] = name,
+#define INSN(name, format, ...) [ID_##format##_##name] = format##_##name,
 #include "sim/isa/table/lanewise.def"
 #undef INSN
 };

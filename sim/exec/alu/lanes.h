@@ -6,6 +6,7 @@
 
 /* A 64-bit value takes two rows, a narrower one the low bits of one, and a lane mask a row of 0 or 1. */
 struct lanes {
+    const struct insn *insn;
     const vector_register *src[INSN_SOURCES_MAX];
     vector_register *dst;
     uint32_t mode;

@@ -1,24 +1,30 @@
-/* The dense matrix instructions, with the layouts of section 7.1.4 of the CDNA3 manual.
+/* The matrix instructions, with the layouts of chapter 7 of the CDNA4 manual.
  *
  * A and B are unpacked into a row of 64 lanes for each item. In those rows, and in the result's registers, the N
  * elements of a matrix row lie in adjacent lanes, so each step adds one element of A times a run of B to a run of D.
  * Products are added in order of k, each rounded once. */
-#include "sim/exec/alu/floating.h"
+#include "sim/exec/alu/narrow.h"
 #include "sim/exec/alu/registers.h"
 #include "sim/exec/alu/units.h"
 
-enum { ITEMS_MAX = 8, DEPTH_MAX = 32 };
+enum { ITEMS_MAX = 32, DEPTH_MAX = 128, INPUT_DWORDS_MAX = 8, SCALED_DEPTH = 32 };
 
-/* 8-bit integers are unpacked as floats too: their sums over one instruction are exact. */
-union items {
-    float f32[ITEMS_MAX][WAVE_LANES];
-    double f64[1][WAVE_LANES];
+/* A or B. 8-bit integers are unpacked as floats too: their sums over one instruction are exact. */
+struct input {
+    union {
+        _Alignas(64) float f32[ITEMS_MAX * WAVE_LANES];
+        double f64[WAVE_LANES];
+    };
+    unsigned offsets[DEPTH_MAX]; /* where the elements with one k lie, for block 0 and row or column 0 */
+    double scales[WAVE_LANES];   /* MFMA_SCALED: for each 32 of k, a run of the rows or columns */
 };
 
 struct product {
     const struct mfma_def *def;
-    union items a, b;
-    vector_register *d; /* holds C at first */
+    struct input a, b;
+    unsigned depth;                        /* the elements that a row of A holds */
+    uint8_t picks[ITEMS_MAX * WAVE_LANES]; /* MFMA_SPARSE: which of its four places each element of A has */
+    vector_register *d;                    /* holds C at first */
 };
 
 /* Reads lane (l + rotation) % span + first in place of lane l. */
@@ -40,111 +46,201 @@ static struct lane_pattern pattern_of_b(struct matrix_modifiers m)
 }
 
 static const vector_register *rearrange(const struct wave *wave, struct operand operand, struct lane_pattern pattern,
-                                        struct rows *spare)
+                                        vector_register *spare)
 {
     const vector_register *registers = registers_of(wave, operand);
     if (pattern.span == WAVE_LANES && !pattern.rotation)
         return registers;
     for (unsigned i = 0; i < operand.dwords; i++)
         FOR_LANES (lane)
-            spare->row[i][lane] = registers[i][(lane + pattern.rotation) % pattern.span + pattern.first];
-    return spare->row;
+            spare[i][lane] = registers[i][(lane + pattern.rotation) % pattern.span + pattern.first];
+    return spare;
 }
 
-LANE_INLINE float item_value(enum mfma_type type, uint32_t bits, bool flushes)
+/* What an input holds: these, or an enum minifloat. */
+enum { ELEMENT_F32 = -1, ELEMENT_XF32 = -2, ELEMENT_I8 = -3 };
+
+static int element_of(const struct insn *insn, enum mfma_type type, unsigned format_code)
 {
     switch (type) {
-    case MFMA_F16: return half_to_float(flushes ? flush_f16_bits(bits) : bits);
-    case MFMA_BF16: return as_float(flushes ? flush_f32_bits(bits << 16) : bits << 16);
-    case MFMA_XF32: return as_float(bits & ~low_ones(13));
-    case MFMA_FP8: return byte_to_float(MINIFLOAT_FP8, bits);
-    case MFMA_BF8: return byte_to_float(MINIFLOAT_BF8, bits);
-    case MFMA_I8: return (int8_t)bits;
-    default: return as_float(flushes ? flush_f32_bits(bits) : bits);
+    case MFMA_F16: return MINIFLOAT_F16;
+    case MFMA_BF16: return MINIFLOAT_BF16;
+    case MFMA_FP8: return minifloat_on(insn->arch, MINIFLOAT_FP8);
+    case MFMA_BF8: return minifloat_on(insn->arch, MINIFLOAT_BF8);
+    case MFMA_F8F6F4: return mfma_chosen_format(format_code);
+    case MFMA_XF32: return ELEMENT_XF32;
+    case MFMA_I8: return ELEMENT_I8;
+    default: return ELEMENT_F32;
     }
 }
 
-LANE_INLINE void unpack_as(enum mfma_type type, const vector_register *rows, unsigned dwords, bool flushes,
-                           union items *items)
+LANE_INLINE float item_value(int element, uint32_t bits, bool flushes)
 {
-    const unsigned bits = mfma_type_bits(type);
-    for (unsigned item = 0, at = 0; at < 32 * dwords; item++, at += bits)
+    switch (element) {
+    case MINIFLOAT_F16: return half_to_float(flushes ? flush_f16_bits(bits) : bits);
+    case MINIFLOAT_BF16: return as_float(flushes ? flush_f32_bits(bits << 16) : bits << 16);
+    case MINIFLOAT_FP6: return finite_to_float(bits, 6, 3, 1);
+    case MINIFLOAT_BF6: return finite_to_float(bits, 6, 2, 3);
+    case MINIFLOAT_FP4: return finite_to_float(bits, 4, 1, 1);
+    case ELEMENT_F32: return as_float(flushes ? flush_f32_bits(bits) : bits);
+    case ELEMENT_XF32: return as_float(bits & ~low_ones(13));
+    case ELEMENT_I8: return (int8_t)bits;
+    default: return byte_to_float(element, bits);
+    }
+}
+
+LANE_INLINE unsigned unpack_as(int element, unsigned bits, const vector_register *rows, unsigned dwords, bool flushes,
+                               float *items)
+{
+    for (unsigned at = 0; at < 32 * dwords; items += WAVE_LANES, at += bits)
         FOR_LANES (lane)
-            items->f32[item][lane] = item_value(type, rows[at / 32][lane] >> at % 32, flushes);
+            items[lane] = item_value(element, read_bit_string(rows, lane, at, bits), flushes);
+    return 32 * dwords / bits;
 }
 
-/* Each type gets a loop of its own. */
-VECTORISED static void unpack(enum mfma_type type, const vector_register *rows, unsigned dwords, bool flushes,
-                              union items *items)
+/* Each kind of element gets a loop of its own. Returns the items in a lane. */
+VECTORISED static unsigned unpack(int element, const vector_register *rows, unsigned dwords, bool flushes, float *items)
 {
-    switch (type) {
-    case MFMA_F16: unpack_as(MFMA_F16, rows, dwords, flushes, items); break;
-    case MFMA_BF16: unpack_as(MFMA_BF16, rows, dwords, flushes, items); break;
-    case MFMA_XF32: unpack_as(MFMA_XF32, rows, dwords, flushes, items); break;
-    case MFMA_FP8: unpack_as(MFMA_FP8, rows, dwords, flushes, items); break;
-    case MFMA_BF8: unpack_as(MFMA_BF8, rows, dwords, flushes, items); break;
-    case MFMA_I8: unpack_as(MFMA_I8, rows, dwords, flushes, items); break;
-    default: unpack_as(MFMA_F32, rows, dwords, flushes, items); break;
+    switch (element) {
+#define UNPACK(element, bits)                                                                                          \
+    case element: return unpack_as(element, bits, rows, dwords, flushes, items)
+        UNPACK(MINIFLOAT_F16, 16);
+        UNPACK(MINIFLOAT_BF16, 16);
+        UNPACK(MINIFLOAT_FP8, 8);
+        UNPACK(MINIFLOAT_BF8, 8);
+        UNPACK(MINIFLOAT_OCP_FP8, 8);
+        UNPACK(MINIFLOAT_OCP_BF8, 8);
+        UNPACK(MINIFLOAT_FP6, 6);
+        UNPACK(MINIFLOAT_BF6, 6);
+        UNPACK(MINIFLOAT_FP4, 4);
+        UNPACK(ELEMENT_I8, 8);
+        UNPACK(ELEMENT_XF32, 32);
+#undef UNPACK
+    default: return unpack_as(ELEMENT_F32, 32, rows, dwords, flushes, items);
     }
 }
 
-/* Where the elements with one k lie among the unpacked items, for block 0 and row or column 0. */
-static void locate_depths(const struct mfma_def *def, unsigned offsets[DEPTH_MAX])
+/* k runs through a lane's items, then on to the next lanes. An input of eight registers is two such inputs of four. */
+static void read_input(const struct insn *insn, const struct wave *wave, unsigned source, bool flushes,
+                       struct input *input)
 {
-    const unsigned stride = def->m * def->blocks, per_lane = def->k * stride / WAVE_LANES;
-    for (unsigned k = 0, lane = 0; lane < WAVE_LANES; lane += stride)
-        for (unsigned item = 0; item < per_lane; item++)
-            offsets[k++] = item * WAVE_LANES + lane;
+    const struct mfma_def *def = &mfma_defs[insn->mfma];
+    const struct operand operand = insn->src[source];
+    const bool broadcasts = def->kind == MFMA_DENSE && def->a != MFMA_F8F6F4;
+    const struct matrix_modifiers m = broadcasts ? insn->matrix : (struct matrix_modifiers){0};
+    const int element =
+        source ? element_of(insn, def->b, insn->matrix.blgp) : element_of(insn, def->a, insn->matrix.cbsz);
+    vector_register spare[INPUT_DWORDS_MAX];
+    const vector_register *rows = rearrange(wave, operand, source ? pattern_of_b(m) : pattern_of_a(m), spare);
+    const unsigned items = unpack(element, rows, operand.dwords, flushes, input->f32);
+    const unsigned run = operand.dwords == INPUT_DWORDS_MAX ? items / 2 : items;
+    unsigned *offset = input->offsets;
+    for (unsigned first = 0; first < items; first += run)
+        for (unsigned lane = 0; lane < WAVE_LANES; lane += def->m * def->blocks)
+            for (unsigned item = first; item < first + run; item++)
+                *offset++ = item * WAVE_LANES + lane;
+}
+
+/* A register holds as many sets of indices as fit, and abid chooses one unless cbsz is set. */
+static void read_picks(const struct insn *insn, const struct wave *wave, struct product *p)
+{
+    const unsigned items = p->depth * p->def->m / WAVE_LANES;
+    const unsigned first = insn->matrix.cbsz % 4 ? 0 : insn->matrix.abid * 2 * items % 32;
+    const uint32_t *indices = wave_vector(wave, insn->src[2].code);
+    for (unsigned item = 0; item < items; item++)
+        FOR_LANES (lane)
+            p->picks[item * WAVE_LANES + lane] = indices[lane] >> (first + 2 * item) & 3;
+}
+
+/* Of a float constant, the exponent is the scale. */
+static void read_scales(const struct insn *insn, const struct wave *wave, unsigned source, struct input *input)
+{
+    const struct operand operand = insn->scales[source];
+    const bool is_float = operand.code >= CODE_FIRST_FLOAT && operand.code <= CODE_INVERSE_TWO_PI;
+    const unsigned shift = is_float ? 23 : 8 * insn->matrix.scale_bytes[source];
+    struct rows spare;
+    const uint32_t *bytes = registers_read(insn, wave, operand, &spare)[0];
+    FOR_LANES (lane)
+        input->scales[lane] = scale_value(bytes[lane] >> shift & 0xff);
 }
 
 /* The products of narrow floats are exact, so adding them equals a fused operation, and is faster without FMA. */
-enum arithmetic { EXACT_PRODUCTS, FUSED, INTEGER };
+enum arithmetic { EXACT_PRODUCTS, FUSED, INTEGER, SCALED };
 
-/* One register of D, whose runs of n lanes each hold a row. Counting the rows of all blocks as one sequence, the
- * runs of a register are four rows apart, and four registers fill in the rows between. */
-LANE_INLINE void accumulate_register(struct product *p, unsigned reg, const unsigned *offsets, unsigned n,
-                                     enum arithmetic arithmetic)
+/* A register of D has runs of n lanes that each hold a row. Counting the rows of all blocks as one sequence, the runs
+ * of a register are four rows apart, and four registers fill in the rows between. */
+LANE_INLINE unsigned row_of(unsigned reg, unsigned run, unsigned n)
 {
-    const unsigned runs = WAVE_LANES / n, depth = p->def->k;
-    const float *a = (const float *)&p->a, *b = (const float *)&p->b;
+    return reg % 4 + 4 * (run + WAVE_LANES / n * (reg / 4));
+}
+
+LANE_INLINE void add_products(const struct product *p, unsigned reg, unsigned n, bool fused, bool sparse,
+                              unsigned first_k, unsigned end_k, float sums[WAVE_LANES])
+{
+    for (unsigned k = first_k; k < end_k; k++)
+#pragma GCC unroll 16
+        for (unsigned run = 0; run < WAVE_LANES / n; run++) {
+            const unsigned row = row_of(reg, run, n), at = p->a.offsets[k] + row;
+            const float factor = p->a.f32[at];
+            const float *b_row = p->b.f32 + p->b.offsets[sparse ? k / 2 * 4 + p->picks[at] : k] + row / n * n;
+            float *sum = sums + run * n;
+#pragma GCC unroll 4 /* unrolled further, it is no longer a loop when the vectoriser sees it */
+            for (size_t j = 0; j < n; j++)
+                sum[j] = fused ? fmaf(factor, b_row[j], sum[j]) : sum[j] + factor * b_row[j];
+        }
+}
+
+/* The scales apply to the sum of each 32 products. */
+LANE_INLINE void add_scaled_products(const struct product *p, unsigned reg, unsigned n, float sums[WAVE_LANES])
+{
+    for (unsigned first = 0; first < p->depth; first += SCALED_DEPTH) {
+        const double *a_scales = p->a.scales + first / SCALED_DEPTH * n,
+                     *b_scales = p->b.scales + first / SCALED_DEPTH * n;
+        float partial[WAVE_LANES] = {0};
+        add_products(p, reg, n, false, false, first, first + SCALED_DEPTH, partial);
+        for (unsigned run = 0; run < WAVE_LANES / n; run++)
+            for (size_t j = 0, lane = run * n; j < n; j++, lane++)
+                sums[lane] = (float)(sums[lane] + partial[lane] * a_scales[row_of(reg, run, n)] * b_scales[j]);
+    }
+}
+
+LANE_INLINE void accumulate_register(struct product *p, unsigned reg, unsigned n, enum arithmetic arithmetic,
+                                     bool sparse)
+{
     uint32_t *d = p->d[reg];
     float sums[WAVE_LANES];
     FOR_LANES (lane)
         sums[lane] = arithmetic == INTEGER ? 0 : as_float(d[lane]);
-    for (unsigned k = 0; k < depth; k++)
-#pragma GCC unroll 16
-        for (unsigned run = 0; run < runs; run++) {
-            const unsigned row = reg % 4 + 4 * (run + runs * (reg / 4));
-            const float factor = a[offsets[k] + row], *b_row = b + offsets[k] + row / n * n;
-            float *sum = sums + run * n;
-#pragma GCC unroll 4 /* unrolled further, it is no longer a loop when the vectoriser sees it */
-            for (size_t j = 0; j < n; j++)
-                sum[j] = arithmetic == FUSED ? fmaf(factor, b_row[j], sum[j]) : sum[j] + factor * b_row[j];
-        }
+    if (arithmetic == SCALED)
+        add_scaled_products(p, reg, n, sums);
+    else
+        add_products(p, reg, n, arithmetic == FUSED, sparse, 0, p->depth, sums);
     FOR_LANES (lane)
         d[lane] = arithmetic == INTEGER ? d[lane] + (uint32_t)(int32_t)sums[lane] : float_result(sums[lane]);
 }
 
-LANE_INLINE void accumulate_as(struct product *p, unsigned registers, enum arithmetic arithmetic)
+LANE_INLINE void accumulate_as(struct product *p, unsigned registers, enum arithmetic arithmetic, bool sparse)
 {
-    unsigned offsets[DEPTH_MAX] = {0};
-    locate_depths(p->def, offsets);
     for (unsigned reg = 0; reg < registers; reg++)
-        switch (p->def->n) {
-        case 32: accumulate_register(p, reg, offsets, 32, arithmetic); break;
-        case 16: accumulate_register(p, reg, offsets, 16, arithmetic); break;
-        default: accumulate_register(p, reg, offsets, 4, arithmetic); break;
-        }
+        if (p->def->n == 32)
+            accumulate_register(p, reg, 32, arithmetic, sparse);
+        else if (p->def->n == 16 || sparse || arithmetic == SCALED)
+            accumulate_register(p, reg, 16, arithmetic, sparse);
+        else
+            accumulate_register(p, reg, 4, arithmetic, sparse);
 }
 
 VECTORISED static void accumulate(struct product *p, unsigned registers)
 {
-    if (p->def->cd == MFMA_I32)
-        accumulate_as(p, registers, INTEGER);
+    const bool integer = p->def->cd == MFMA_I32;
+    if (p->def->kind == MFMA_SPARSE)
+        integer ? accumulate_as(p, registers, INTEGER, true) : accumulate_as(p, registers, EXACT_PRODUCTS, true);
+    else if (p->def->kind == MFMA_SCALED)
+        accumulate_as(p, registers, SCALED, false);
     else if (p->def->a == MFMA_F32)
-        accumulate_as(p, registers, FUSED);
+        accumulate_as(p, registers, FUSED, false);
     else
-        accumulate_as(p, registers, EXACT_PRODUCTS);
+        integer ? accumulate_as(p, registers, INTEGER, false) : accumulate_as(p, registers, EXACT_PRODUCTS, false);
 }
 
 static void unpack_f64(const vector_register *rows, bool negate, double *items)
@@ -167,7 +263,7 @@ VECTORISED static void accumulate_f64(struct product *p, unsigned registers, boo
             const unsigned block_lane = first % stride, row = first / stride + rows_per_item * item;
             for (unsigned at = block_lane; at < WAVE_LANES; at += stride)
                 for (size_t j = 0; j < n; j++)
-                    sums[first + j] = fma(p->a.f64[0][at + row], p->b.f64[0][at + j], sums[first + j]);
+                    sums[first + j] = fma(p->a.f64[at + row], p->b.f64[at + j], sums[first + j]);
         }
         FOR_LANES (lane) {
             d[0][lane] = (uint32_t)double_result(sums[lane]);
@@ -200,8 +296,8 @@ VECTORISED static void flush_registers(vector_register *rows, unsigned count)
 static void execute_f64(const struct insn *insn, const struct wave *wave, struct product *p)
 {
     const unsigned negations = insn_blgp_negates(insn) ? insn->matrix.blgp : 0;
-    unpack_f64(registers_of(wave, insn->src[0]), bit_at(negations, 0), p->a.f64[0]);
-    unpack_f64(registers_of(wave, insn->src[1]), bit_at(negations, 1), p->b.f64[0]);
+    unpack_f64(registers_of(wave, insn->src[0]), bit_at(negations, 0), p->a.f64);
+    unpack_f64(registers_of(wave, insn->src[1]), bit_at(negations, 1), p->b.f64);
     load_accumulator(insn, wave, p->d);
     accumulate_f64(p, insn->dst.dwords, bit_at(negations, 2));
 }
@@ -218,12 +314,17 @@ void mfma_execute(const struct insn *insn, struct wave *wave)
     }
     const bool lacks_denormals = !insn_is_from_cdna3(insn) && mfma_type_bits(def->a) == 16;
     const bool flushes = lacks_denormals || (def->a == MFMA_F32 && mode_flushes_inputs(wave->sgpr[REG_MODE], 32));
-    struct rows spare;
-    unpack(def->a, rearrange(wave, insn->src[0], pattern_of_a(insn->matrix), &spare), insn->src[0].dwords, flushes,
-           &p.a);
-    unpack(def->b, rearrange(wave, insn->src[1], pattern_of_b(insn->matrix), &spare), insn->src[1].dwords, flushes,
-           &p.b);
-    load_accumulator(insn, wave, p.d);
+    p.depth = def->kind == MFMA_SPARSE ? def->k / 2 : def->k;
+    read_input(insn, wave, 0, flushes, &p.a);
+    read_input(insn, wave, 1, flushes, &p.b);
+    if (def->kind == MFMA_SCALED) {
+        read_scales(insn, wave, 0, &p.a);
+        read_scales(insn, wave, 1, &p.b);
+    }
+    if (def->kind == MFMA_SPARSE)
+        read_picks(insn, wave, &p);
+    else
+        load_accumulator(insn, wave, p.d);
     accumulate(&p, insn->dst.dwords);
     if (lacks_denormals)
         flush_registers(p.d, insn->dst.dwords);

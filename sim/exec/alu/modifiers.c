@@ -5,46 +5,57 @@
 
 enum { ROW_LANES = 16, NO_LANE = -1 };
 
-static int within(int lane, int first, int count)
+LANE_INLINE int within(int lane, int first, int count)
 {
     return lane >= first && lane < first + count ? lane : NO_LANE;
 }
 
-static int dpp_source_lane(int ctrl, int lane)
+#define EACH_LANE_READS(source)                                                                                        \
+    for (int lane = 0; lane < WAVE_LANES; lane++) {                                                                    \
+        G_GNUC_UNUSED const int row = lane & -ROW_LANES;                                                               \
+        from[lane] = (source);                                                                                         \
+    }                                                                                                                  \
+    break
+
+LANE_INLINE void find_dpp_sources(int ctrl, int from[WAVE_LANES])
 {
-    const int row = lane & -ROW_LANES, count = ctrl % 16;
+    const int count = ctrl % 16;
     switch (ctrl) {
-    case DPP_ROW_SHL ... DPP_ROW_SHL + 15: return within(lane + count, row, ROW_LANES);
-    case DPP_ROW_SHR ... DPP_ROW_SHR + 15: return within(lane - count, row, ROW_LANES);
-    case DPP_ROW_ROR ... DPP_ROW_ROR + 15: return row + ((lane - count) & 15);
-    case DPP_WAVE_SHL: return within(lane + 1, 0, WAVE_LANES);
-    case DPP_WAVE_ROL: return (lane + 1) & 63;
-    case DPP_WAVE_SHR: return within(lane - 1, 0, WAVE_LANES);
-    case DPP_WAVE_ROR: return (lane - 1) & 63;
-    case DPP_ROW_MIRROR: return lane ^ 15;
-    case DPP_ROW_HALF_MIRROR: return lane ^ 7;
-    case DPP_ROW_BCAST15: return within(row - 1, 0, WAVE_LANES);
-    case DPP_ROW_BCAST31: return lane >= 32 ? 31 : NO_LANE;
-    case DPP_ROW_NEWBCAST ... DPP_ROW_NEWBCAST + 15: return row + count;
-    default: return (lane & -4) + (ctrl >> 2 * (lane & 3) & 3);
+    case DPP_ROW_SHL ... DPP_ROW_SHL + 15: EACH_LANE_READS(within(lane + count, row, ROW_LANES));
+    case DPP_ROW_SHR ... DPP_ROW_SHR + 15: EACH_LANE_READS(within(lane - count, row, ROW_LANES));
+    case DPP_ROW_ROR ... DPP_ROW_ROR + 15: EACH_LANE_READS(row + ((lane - count) & 15));
+    case DPP_WAVE_SHL: EACH_LANE_READS(within(lane + 1, 0, WAVE_LANES));
+    case DPP_WAVE_ROL: EACH_LANE_READS((lane + 1) & 63);
+    case DPP_WAVE_SHR: EACH_LANE_READS(within(lane - 1, 0, WAVE_LANES));
+    case DPP_WAVE_ROR: EACH_LANE_READS((lane - 1) & 63);
+    case DPP_ROW_MIRROR: EACH_LANE_READS(lane ^ 15);
+    case DPP_ROW_HALF_MIRROR: EACH_LANE_READS(lane ^ 7);
+    case DPP_ROW_BCAST15: EACH_LANE_READS(within(row - 1, 0, WAVE_LANES));
+    case DPP_ROW_BCAST31: EACH_LANE_READS(lane >= 32 ? 31 : NO_LANE);
+    case DPP_ROW_NEWBCAST ... DPP_ROW_NEWBCAST + 15: EACH_LANE_READS(row + count);
+    default: EACH_LANE_READS((lane & -4) + (ctrl >> 2 * (lane & 3) & 3));
     }
 }
 
 /* A lane whose source is missing or inactive reads 0 under bound_ctrl, and is disabled without it. */
-static uint64_t gather_dpp(const struct insn *insn, const struct wave *wave, struct rows *source)
+VECTORISED static uint64_t gather_dpp(const struct insn *insn, const struct wave *wave, struct rows *source)
 {
     const struct valu_modifiers *m = &insn->valu;
     const vector_register *registers = registers_of(wave, insn->src[0]);
-    uint64_t enabled = 0;
-    for (int lane = 0; lane < WAVE_LANES; lane++) {
-        const int from = dpp_source_lane(m->dpp_ctrl, lane);
-        const bool valid = from != NO_LANE && bit_at(wave_exec(wave), from);
-        for (unsigned i = 0; i < insn->src[0].dwords; i++)
-            source->row[i][lane] = valid ? registers[i][from] : 0;
-        if ((valid || m->bound_ctrl) && bit_at(m->row_mask, lane / ROW_LANES) && bit_at(m->bank_mask, lane / 4 % 4))
-            enabled |= UINT64_C(1) << lane;
+    const uint32_t exec_low = wave->sgpr[REG_EXEC], exec_high = wave->sgpr[REG_EXEC + 1];
+    const uint32_t rows = m->row_mask, banks = m->bank_mask, bound = m->bound_ctrl;
+    int from[WAVE_LANES];
+    uint32_t valid[WAVE_LANES];
+    uint8_t enabled[WAVE_LANES];
+    find_dpp_sources(m->dpp_ctrl, from);
+    for (unsigned lane = 0; lane < WAVE_LANES; lane++) {
+        valid[lane] = (from[lane] != NO_LANE) & select_bits(from[lane] & 32, exec_high, exec_low) >> (from[lane] & 31);
+        enabled[lane] = (valid[lane] | bound) & rows >> lane / ROW_LANES & banks >> lane / 4 % 4;
     }
-    return enabled;
+    for (unsigned i = 0; i < insn->src[0].dwords; i++)
+        FOR_LANES (lane)
+            source->row[i][lane] = registers[i][from[lane] & 63] & -valid[lane];
+    return lanes_to_mask(enabled);
 }
 
 static unsigned part_bits(enum dword_part part)
@@ -57,7 +68,7 @@ static unsigned part_shift(enum dword_part part)
     return part < PART_WORD_0 ? 8 * part : 16 * (part - PART_WORD_0);
 }
 
-static void select_part(uint32_t *row, enum dword_part part, bool sign_extends)
+LANE_INLINE void select_part(uint32_t *row, enum dword_part part, bool sign_extends)
 {
     if (part == PART_DWORD)
         return;
@@ -67,40 +78,44 @@ static void select_part(uint32_t *row, enum dword_part part, bool sign_extends)
         row[lane] = (uint32_t)((int32_t)(row[lane] << up) >> down) & kept;
 }
 
-static uint64_t get_lane(const struct rows *rows, size_t lane, unsigned bits)
+LANE_INLINE uint64_t get_lane(const struct rows *rows, size_t lane, unsigned bits)
 {
     return join32(bits == 64 ? rows->row[1][lane] : 0, rows->row[0][lane]);
 }
 
-static void set_lane(struct rows *rows, size_t lane, uint64_t value)
+LANE_INLINE void set_lane(struct rows *rows, size_t lane, uint64_t value)
 {
     rows->row[0][lane] = (uint32_t)value;
     rows->row[1][lane] = value >> 32;
 }
 
-static void flush_rows(struct rows *rows, unsigned bits)
+LANE_INLINE void flush_rows(struct rows *rows, unsigned bits)
 {
-    FOR_LANES (lane)
-        set_lane(rows, lane, flush_bits(get_lane(rows, lane, bits), bits));
+    if (bits == 64)
+        FOR_LANES (lane)
+            set_lane(rows, lane, flush_bits(get_lane(rows, lane, 64), 64));
+    else
+        FOR_LANES (lane)
+            rows->row[0][lane] = bits == 32 ? flush_f32_bits(rows->row[0][lane]) : flush_f16_bits(rows->row[0][lane]);
 }
 
-static void change_signs(uint32_t *row, uint32_t cleared, uint32_t flipped)
+LANE_INLINE void change_signs(uint32_t *row, uint32_t cleared, uint32_t flipped)
 {
     if (cleared | flipped)
         FOR_LANES (lane)
             row[lane] = (row[lane] & ~cleared) ^ flipped;
 }
 
-/* Both halves of a dot product's source. */
-static void arrange_pair(const struct valu_modifiers *m, unsigned i, uint32_t *row)
+/* Both halves of a packed source. Outside VOP3P, abs negates the upper one. */
+LANE_INLINE void arrange_pair(const struct valu_modifiers *m, unsigned i, uint32_t *row)
 {
     const unsigned low = 16 * bit_at(m->op_sel, i), high = 16 * bit_at(m->op_sel_hi, i);
     FOR_LANES (lane)
         row[lane] = join16(row[lane] >> high, row[lane] >> low);
-    change_signs(row, 0, join16(bit_at(m->neg_hi, i) << 15, bit_at(m->neg, i) << 15));
+    change_signs(row, 0, join16(bit_at(m->neg_hi | m->abs, i) << 15, bit_at(m->neg, i) << 15));
 }
 
-static void select_half(const struct insn *insn, unsigned i, bool high_half, struct rows *source)
+LANE_INLINE void select_half(const struct insn *insn, unsigned i, bool high_half, struct rows *source)
 {
     const bool by_op_sel = !high_half || insn->id == ID_VOP3P_v_pk_mov_b32;
     if (!bit_at(by_op_sel ? insn->valu.op_sel : insn->valu.op_sel_hi, i))
@@ -111,15 +126,15 @@ static void select_half(const struct insn *insn, unsigned i, bool high_half, str
         select_part(source->row[0], PART_WORD_1, false);
 }
 
-static void fetch(const struct insn *insn, const struct wave *wave, struct operand operand, struct rows *source)
+LANE_INLINE void fetch(const struct insn *insn, const struct wave *wave, struct operand operand, struct rows *source)
 {
     const vector_register *rows = registers_read(insn, wave, operand, source);
     if (operand_is_vector(operand))
         memcpy(source->row, rows, operand.dwords * sizeof *rows);
 }
 
-void modify_source(const struct insn *insn, const struct wave *wave, unsigned i, bool high_half, struct rows *source,
-                   uint64_t *enabled)
+VECTORISED void modify_source(const struct insn *insn, const struct wave *wave, unsigned i, bool high_half,
+                              struct rows *source, uint64_t *enabled)
 {
     const struct valu_modifiers *m = &insn->valu;
     struct operand operand = insn->src[i];
@@ -150,7 +165,7 @@ void modify_source(const struct insn *insn, const struct wave *wave, unsigned i,
             source->row[0][lane] = float_bits(half_to_float(source->row[0][lane]));
 }
 
-void modify_result(const struct insn *insn, uint32_t mode, struct rows *result)
+VECTORISED void modify_result(const struct insn *insn, uint32_t mode, struct rows *result)
 {
     static const double factors[] = {1, 2, 4, 0.5};
     const enum operand_type type = insn->dst.type;
@@ -159,7 +174,10 @@ void modify_result(const struct insn *insn, uint32_t mode, struct rows *result)
     const unsigned bits = type_bits(type);
     const bool flushes = mode_flushes_results(mode, bits);
     const bool scales = insn->valu.omod && flushes && !(mode & MODE_IEEE);
-    if (scales || insn->valu.clamp)
+    if (!scales && insn->valu.clamp && bits == 32)
+        FOR_LANES (lane)
+            result->row[0][lane] = float_bits(clamp_if(true, as_float(result->row[0][lane]), mode));
+    else if (scales || insn->valu.clamp)
         FOR_LANES (lane) {
             double value = float_from_bits(get_lane(result, lane, bits), type);
             if (scales)
@@ -170,7 +188,7 @@ void modify_result(const struct insn *insn, uint32_t mode, struct rows *result)
         flush_rows(result, bits);
 }
 
-void place_result(const struct insn *insn, const struct wave *wave, uint32_t *result)
+VECTORISED void place_result(const struct insn *insn, const struct wave *wave, uint32_t *result)
 {
     const enum dword_part part = insn->valu.dst_part;
     if (part == PART_DWORD || !insn->dst.dwords)

@@ -41,5 +41,20 @@ LANE_INLINE const vector_register *registers_read(const struct insn *insn, const
     return spare->row;
 }
 
+/* A lane's registers as one string of bits. A read has bits of the next element above it; a write needs zeros to
+ * write into. */
+LANE_INLINE uint32_t read_bit_string(const vector_register *rows, size_t lane, unsigned first, unsigned count)
+{
+    const uint32_t low = rows[first / 32][lane] >> first % 32;
+    return first % 32 + count > 32 ? low | rows[first / 32 + 1][lane] << (32 - first % 32) : low;
+}
+
+static inline void write_bit_string(vector_register *rows, size_t lane, unsigned first, unsigned count, uint32_t value)
+{
+    const uint64_t placed = (uint64_t)(value & UINT32_MAX >> (32 - count)) << first % 32;
+    rows[first / 32][lane] |= (uint32_t)placed;
+    rows[(first + count - 1) / 32][lane] |= placed >> 32;
+}
+
 /* Writes the lanes of `mask`. */
 void registers_write(struct wave *wave, struct operand dst, const vector_register *rows, uint64_t mask);

@@ -16,11 +16,15 @@ static uint32_t read_hwreg(const struct wave *wave, uint32_t simm16)
     return value >> field.offset & low_ones(field.size);
 }
 
+/* `field` is a mask of adjacent bits. */
+static void set_field(struct wave *wave, unsigned reg, uint32_t field, uint32_t value)
+{
+    wave->sgpr[reg] = (wave->sgpr[reg] & ~field) | (value << __builtin_ctz(field) & field);
+}
+
 static void write_mode(struct wave *wave, uint32_t simm16, uint32_t value)
 {
-    const struct hwreg_field field = hwreg_field(simm16);
-    const uint32_t mask = low_ones(field.size) << field.offset;
-    wave->sgpr[REG_MODE] = (wave->sgpr[REG_MODE] & ~mask) | (value << field.offset & mask);
+    set_field(wave, REG_MODE, hwreg_mask(hwreg_field(simm16)), value);
 }
 
 /* Adds M0 to the register's number. False if that leaves the SGPRs. */

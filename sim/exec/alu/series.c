@@ -1,20 +1,6 @@
 /* Taylor series on reduced arguments. */
 #include "sim/exec/alu/series.h"
 
-#include "sim/exec/alu/floating.h"
-
-double series_exp2(double x)
-{
-    if (!isfinite(x))
-        return x < 0 ? 0 : x;
-    const double bounded = CLAMP(x, -500, 500), whole = roundeven(bounded), y = (bounded - whole) * M_LN2;
-    double sum = 1;
-#pragma GCC unroll 12
-    for (int n = 12; n > 0; n--)
-        sum = 1 + sum * (y * (1.0 / n));
-    return ldexp(sum, (int)whole);
-}
-
 double series_log2(double x)
 {
     if (!(x > 0) || isinf(x))

@@ -1,10 +1,23 @@
-/* Transcendental functions from the four basic operations, good to about 1e-14. The C library picks its code by the
- * host's processor, and the last bit with it. */
+/* Transcendental functions from the four basic operations, good to far more than a float holds. The C library picks its
+ * code by the host's processor, and the last bit with it. */
 #pragma once
 
-#include <stdint.h>
+#include "sim/exec/alu/floating.h"
 
-double series_exp2(double x);
+LANE_INLINE double series_exp2(float x)
+{
+    /* Magnitudes compare as integers. At 500 a float has long since overflowed or vanished. */
+    const int32_t size = (int32_t)(float_bits(x) & INT32_MAX), bound = (int32_t)float_bits(500);
+    const double bounded = as_float((float_bits(x) & 0x80000000) | (uint32_t)MIN(size, bound));
+    const double shifted = bounded + 0x1.8p52, y = (bounded - (shifted - 0x1.8p52)) * M_LN2;
+    double sum = 1;
+#pragma GCC unroll 10
+    for (int n = 10; n > 0; n--)
+        sum = 1 + sum * (y * (1.0 / n));
+    const uint32_t finite = select_bits(size < 0x7f800000, float_bits(1), select_bits(x < 0, 0, float_bits(x)));
+    return sum * as_double((double_bits(shifted) + 1023) << 52) * as_float(finite);
+}
+
 double series_log2(double x);
 
 /* Of 2 pi x. */

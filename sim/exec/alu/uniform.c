@@ -8,13 +8,6 @@ static uint64_t literal_value(uint32_t literal, enum operand_type type)
     return type == TYPE_I64 ? (uint64_t)sign_extend(literal, 32) : literal;
 }
 
-static uint64_t float_value(const struct inline_float *constant, enum operand_type type)
-{
-    if (type == TYPE_F16 || type == TYPE_B16 || type == TYPE_F16X2)
-        return constant->f16;
-    return type_bits(type) == 64 ? constant->f64 : constant->f32;
-}
-
 uint64_t uniform_special(const struct insn *insn, const struct wave *wave, struct operand operand)
 {
     switch (operand.code) {
@@ -27,6 +20,6 @@ uint64_t uniform_special(const struct insn *insn, const struct wave *wave, struc
     case CODE_VCCZ: return wave_read_pair(wave, REG_VCC) == 0;
     case CODE_EXECZ: return wave_exec(wave) == 0;
     case CODE_SCC: return wave->sgpr[REG_SCC];
-    default: return float_value(&inline_floats[operand.code - CODE_FIRST_FLOAT], operand.type);
+    default: return inline_float_bits(&inline_floats[operand.code - CODE_FIRST_FLOAT], operand.type);
     }
 }

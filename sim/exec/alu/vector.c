@@ -21,7 +21,8 @@ VECTORISED static void execute_plain(const struct insn *insn, struct wave *wave)
     struct rows spare[INSN_SOURCES_MAX], result;
     const uint64_t exec = wave_exec(wave);
     const bool in_place = exec == ALL_LANES && insn->dst.dwords;
-    struct lanes lanes = {.dst = in_place ? registers_of(wave, insn->dst) : result.row, .mode = wave->sgpr[REG_MODE]};
+    struct lanes lanes = {
+        .insn = insn, .dst = in_place ? registers_of(wave, insn->dst) : result.row, .mode = wave->sgpr[REG_MODE]};
     for (unsigned i = 0; i < INSN_SOURCES_MAX && insn->src[i].dwords; i++)
         lanes.src[i] = registers_read(insn, wave, insn->src[i], &spare[i]);
     const uint64_t mask = lane_loops[insn->id](&lanes);
@@ -47,8 +48,11 @@ static uint64_t evaluate(const struct insn *insn, const struct wave *wave, bool 
                          uint64_t *enabled)
 {
     struct rows sources[INSN_SOURCES_MAX];
-    struct lanes lanes = {
-        .dst = result->row, .mode = wave->sgpr[REG_MODE], .clamp = insn->valu.clamp, .high_half = high_half};
+    struct lanes lanes = {.insn = insn,
+                          .dst = result->row,
+                          .mode = wave->sgpr[REG_MODE],
+                          .clamp = insn->valu.clamp,
+                          .high_half = high_half};
     for (unsigned i = 0; i < INSN_SOURCES_MAX && insn->src[i].dwords; i++) {
         modify_source(insn, wave, i, high_half, &sources[i], enabled);
         lanes.src[i] = sources[i].row;

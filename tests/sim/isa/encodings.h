@@ -4,8 +4,12 @@
 #include <glib.h>
 #include <stdint.h>
 
-/* Of uint64_t: plain operands for every opcode of every format, whether or not it exists. */
+struct encoding {
+    uint32_t words[4];
+};
+
+/* Of struct encoding: plain operands for every opcode of every format, whether or not it exists. */
 GArray *encoding_seeds(void);
 
 /* Changes a few short runs of bits. */
-uint64_t encoding_mutate(GRand *random, uint64_t bits);
+struct encoding encoding_mutate(GRand *random, struct encoding encoding);

@@ -33,22 +33,22 @@ static struct spelled parse_spelled(char *line, char *mark)
 {
     struct spelled spelled = {0};
     for (char *at = strchr(mark, '['); *at != ']';)
-        spelled.bits |= strtoull(at + 1, &at, 16) << 8 * spelled.size_bytes++;
+        ((uint8_t *)spelled.encoding.words)[spelled.size_bytes++] = strtoul(at + 1, &at, 16);
     *mark = 0;
     g_strlcpy(spelled.text, g_strstrip(line), sizeof spelled.text);
     return spelled;
 }
 
 /* A literal in an 8-byte format, or SDWA with a selector that does not exist. */
-static bool crashes_disassembler(uint64_t bits)
+static bool crashes_disassembler(const uint32_t words[2])
 {
-    const uint32_t second = bits >> 32;
-    if ((uint32_t)bits >> 26 == 0x34)
-        return (uint8_t)bits == 255 || (second & 511) == 255 || (second >> 9 & 511) == 255 ||
+    const uint32_t first = words[0], second = words[1];
+    if (first >> 26 == 0x34)
+        return (uint8_t)first == 255 || (second & 511) == 255 || (second >> 9 & 511) == 255 ||
                (second >> 18 & 511) == 255;
-    if ((uint32_t)bits >> 29 == 7)
+    if (first >> 29 == 7)
         return second >> 24 == 255;
-    return (bits & 0x800001ff) == 0xf9 &&
+    return (first & 0x800001ff) == 0xf9 &&
            ((second >> 8 & 7) == 7 || (second >> 11 & 3) == 3 || (second >> 16 & 7) == 7 || (second >> 24 & 7) == 7);
 }
 
@@ -56,12 +56,12 @@ static char *disassemble(enum arch arch, const GArray *candidates)
 {
     g_autoptr(GString) bytes = g_string_new(NULL);
     for (guint i = 0; i < candidates->len; i++) {
-        const uint64_t bits = g_array_index(candidates, uint64_t, i);
-        if (crashes_disassembler(bits))
+        const uint32_t *words = g_array_index(candidates, struct encoding, i).words;
+        if (crashes_disassembler(words) || crashes_disassembler(words + 2))
             continue;
         g_string_append_c(bytes, '[');
-        for (int byte = 0; byte < 8; byte++)
-            g_string_append_printf(bytes, "%u ", (uint8_t)(bits >> 8 * byte));
+        for (int byte = 0; byte < (words[2] ? 16 : 8); byte++)
+            g_string_append_printf(bytes, "%u ", ((const uint8_t *)words)[byte]);
         /* A literal that is missing crashes it too. This word, left alone, is an instruction. */
         g_string_append(bytes, "0 0 0 128]\n");
     }

@@ -2,19 +2,16 @@
 #pragma once
 
 #include "schema/arch.h"
+#include "tests/sim/isa/encodings.h"
 
-#include <glib.h>
-#include <stdint.h>
-
-/* The first word is in the low half. */
 struct spelled {
-    uint64_t bits;
+    struct encoding encoding;
     unsigned size_bytes;
     char text[192];
 };
 
-/* Of struct spelled: what is left of the candidates (uint64_t) after LLVM has disassembled them, assembled that text
- * and disassembled it again. So each is an instruction that a program can hold. */
+/* Of struct spelled: what is left of the candidates (struct encoding) after LLVM has disassembled them, assembled that
+ * text and disassembled it again. So each is an instruction that a program can hold. */
 GArray *llvm_round_trip(enum arch arch, const GArray *candidates);
 
 /* Compiles assembly, or C, as clang's `options` say. Maps each label to a GArray of its uint32_t words. */

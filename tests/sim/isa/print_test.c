@@ -13,7 +13,7 @@ struct census {
 
 static void compare(enum arch arch, const struct spelled *expected, struct census *census)
 {
-    const uint32_t words[] = {(uint32_t)expected->bits, expected->bits >> 32};
+    const uint32_t *words = expected->encoding.words;
     struct insn insn;
     char text[INSN_TEXT_MAX];
     const bool decoded = insn_decode(arch, words, expected->size_bytes / 4, &insn);
@@ -35,14 +35,14 @@ static void compare(enum arch arch, const struct spelled *expected, struct censu
 static GArray *breed(GRand *random, const GArray *survivors)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    GArray *children = g_array_new(false, false, sizeof(uint64_t));
+    GArray *children = g_array_new(false, false, sizeof(struct encoding));
     for (guint i = survivors->len; i-- > 0;) {
         const struct spelled *parent = &g_array_index(survivors, struct spelled, i);
         if (!g_hash_table_add(seen, g_strndup(parent->text, strcspn(parent->text, " "))))
             continue;
         for (int child = 0; child < CHILDREN; child++) {
-            const uint64_t bits = child ? encoding_mutate(random, parent->bits) : parent->bits;
-            g_array_append_val(children, bits);
+            const struct encoding encoding = child ? encoding_mutate(random, parent->encoding) : parent->encoding;
+            g_array_append_val(children, encoding);
         }
     }
     return children;

@@ -125,15 +125,17 @@ static void try_instruction(const struct insn *insn, const struct trial *trial, 
     wave_write_pair(wave, REG_VCC, g_rand_boolean(random) ? some * some : 0);
     wave->sgpr[REG_MODE] = g_rand_boolean(random) ? USUAL_MODE : g_rand_int(random);
     wave->sgpr[REG_SCC] = g_rand_boolean(random);
+    wave->sgpr[REG_M0] = g_rand_int(random) & (insn->indexed ? M0_INDEXED | 63 : 255);
     const char *fault = find_fault(insn, trial);
     char text[INSN_TEXT_MAX];
     if (fault)
         ck_abort_msg("%s %s", insn_format(insn, text), fault);
 }
 
-static bool decode_bits(enum arch arch, uint64_t bits, struct insn *insn)
+static void allow_indexing(struct insn *insn, GRand *random)
 {
-    return insn_decode(arch, (const uint32_t[]){(uint32_t)bits, bits >> 32}, 2, insn);
+    insn->indexed = insn_indexed_operands(insn, g_rand_int(random) & INDEXED_ALL);
+    insn->index_limit = 8 * g_rand_int_range(random, 1, 33);
 }
 
 START_TEST(instructions_touch_only_what_they_list)
@@ -144,14 +146,18 @@ START_TEST(instructions_touch_only_what_they_list)
     bool tried[ID_COUNT] = {0};
     for (guint i = 0; i < seeds->len; i++)
         for (int mutant = 0; mutant <= MUTANTS_PER_SEED; mutant++) {
-            const uint64_t seed = g_array_index(seeds, uint64_t, i);
+            const struct encoding seed = g_array_index(seeds, struct encoding, i);
+            const struct encoding encoding = mutant ? encoding_mutate(random, seed) : seed;
             struct insn insn;
-            decode_bits(_i, mutant ? encoding_mutate(random, seed) : seed, &insn);
+            insn_decode(_i, encoding.words, G_N_ELEMENTS(encoding.words), &insn);
+            if (mutant == MUTANTS_PER_SEED)
+                allow_indexing(&insn, random);
             if (insn.class != CLASS_UNSUPPORTED)
                 try_instruction(&insn, &trial, random);
             tried[insn.id] = true;
         }
-    ck_assert(tried[ID_MATRIX_v_mfma] && tried[ID_VOP3_v_writelane_b32] && tried[ID_MUBUF_buffer_atomic_cmpswap]);
+    ck_assert(tried[ID_MATRIX_v_mfma] == (_i != ARCH_GFX906) && tried[ID_VOP3_v_writelane_b32] &&
+              tried[ID_MUBUF_buffer_atomic_cmpswap]);
     free(trial.original);
     free(trial.other);
     free(trial.after);
