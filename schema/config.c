@@ -1,6 +1,7 @@
 /* Reads and changes a configuration by key. */
 #include "schema/config.h"
 
+#include "schema/json.h"
 #include "schema/params.h"
 #include "schema/suggest.h"
 
@@ -32,7 +33,7 @@ static GPtrArray *names_new(void)
     return g_ptr_array_new_null_terminated(PARAM_DEF_COUNT + MFMA_COUNT, g_free, true);
 }
 
-static GPtrArray *numeric_keys(enum arch arch)
+static GPtrArray *list_keys(enum arch arch)
 {
     GPtrArray *keys = names_new();
     for (size_t i = 0; i < PARAM_DEF_COUNT; i++)
@@ -43,19 +44,16 @@ static GPtrArray *numeric_keys(enum arch arch)
 
 char **config_keys(enum arch arch)
 {
-    return (char **)g_ptr_array_free(numeric_keys(arch), false);
+    return (char **)g_ptr_array_free(list_keys(arch), false);
 }
 
 bool config_check_key(const char *key, struct error *err)
 {
     size_t offset;
-    if (param_find(key, &offset) || fixed_param_find(key))
+    if (param_find(key, &offset))
         return true;
-    if (g_str_has_prefix(key, "area.") || g_str_equal(key, "power.regime") || g_str_equal(key, "power.data_activity"))
-        return error_set(err, ERR_INVALID, "%s: power and area are not modelled, so this key cannot be set", key);
-    g_autoptr(GPtrArray) keys = numeric_keys(ARCH_COUNT);
-    for (size_t i = 0; i < FIXED_PARAM_COUNT; i++)
-        g_ptr_array_add(keys, g_strdup(fixed_params[i].key));
+    g_autoptr(GPtrArray) keys = list_keys(ARCH_COUNT);
+
     return suggest_nearest(err, "key", key, (const char *const *)keys->pdata);
 }
 
@@ -76,16 +74,24 @@ bool config_find_mfma(const struct config *config, const char *name, enum mfma_i
     return suggest_nearest(err, "matrix instruction", name, (const char *const *)names->pdata);
 }
 
+static bool set_choice(struct config *config, const struct param_def *def, struct value value, struct error *err)
+{
+    g_auto(GStrv) choices = param_choices(def);
+    char number[JSON_NUMBER_MAX];
+    int index;
+    if (!choice_find("choice", value.text ? value.text : json_format_number(value.number, number),
+                     (const char *const *)choices, &index, err))
+        return false;
+    param_store(def, config, def->offset, index);
+    return true;
+}
+
 static bool set_known_key(struct config *config, const char *key, struct value value, struct error *err)
 {
-    const struct fixed_param *fixed = fixed_param_find(key);
-    if (fixed && !value.text)
-        return error_set(err, ERR_INVALID, "expected a name. %s", fixed->help);
-    if (fixed)
-        return g_ascii_strcasecmp(value.text, fixed->value) == 0 ||
-               error_set(err, ERR_INVALID, "\"%.100s\" is refused. %s", value.text, fixed->help);
     size_t offset;
     const struct param_def *def = param_find(key, &offset);
+    if (def->kind == KIND_CHOICE)
+        return set_choice(config, def, value, err);
     enum mfma_id id;
     if (def == &mfma_cycles_def && !config_find_mfma(config, key + strlen(def->key), &id, err))
         return false;
@@ -115,8 +121,50 @@ bool config_get(const struct config *config, const char *key, double *number)
 {
     size_t offset;
     const struct param_def *def = param_find(key, &offset);
-    if (!def)
+    if (!def || def->kind == KIND_CHOICE)
         return false;
     *number = param_load(def, config, offset);
     return def != &mfma_cycles_def || *number != 0;
+}
+
+static int64_t compute_partitions(const struct config *config)
+{
+    const bool one_die_each =
+        config->chip_compute_partition == (int64_t)param_defs[PARAM_ID_chip_compute_partition].max;
+    return one_die_each ? config->chip_xcds : config->chip_compute_partition + 1;
+}
+
+int64_t config_xcds(const struct config *config)
+{
+    return config->chip_xcds / compute_partitions(config);
+}
+
+static bool check_divides(const struct config *config, enum param_id id, int64_t parts, enum param_id whole,
+                          struct error *err)
+{
+    const struct param_def *def = &param_defs[id], *of = &param_defs[whole];
+    const double count = param_load(of, config, of->offset);
+    if ((int64_t)count % parts == 0)
+        return true;
+    g_auto(GStrv) choices = param_choices(def);
+    return error_set(err, ERR_INVALID, "%s: %s makes %d equal parts, which does not divide %s of %g", def->key,
+                     choices[(int)param_load(def, config, def->offset)], (int)parts, of->key, count);
+}
+
+bool config_check(const struct config *config, struct error *err)
+{
+    return check_divides(config, PARAM_ID_chip_compute_partition, compute_partitions(config), PARAM_ID_chip_xcds,
+                         err) &&
+           check_divides(config, PARAM_ID_chip_memory_partition, config_memory_domains(config), PARAM_ID_chip_xcds,
+                         err) &&
+           check_divides(config, PARAM_ID_chip_memory_partition, config_memory_domains(config), PARAM_ID_hbm_channels,
+                         err);
+}
+
+struct config config_preset(const struct config *config)
+{
+    struct error err;
+    struct config preset;
+    preset_load(preset_find(config->gpu, &err), &preset);
+    return preset;
 }

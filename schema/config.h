@@ -10,6 +10,9 @@
 #define PARAM_TYPE_POW2 int64_t
 #define PARAM_TYPE_POW2_SIZE int64_t
 #define PARAM_TYPE_FLAG int64_t
+#define PARAM_TYPE_CHOICE int64_t
+
+enum regime { REGIME_SUSTAINED, REGIME_BURST };
 
 struct config {
     const char *gpu; /* the preset's name, in static storage */
@@ -44,3 +47,17 @@ bool config_find_mfma(const struct config *config, const char *name, enum mfma_i
 
 /* A key's value as a number (sizes in bytes). False for an unknown key. */
 bool config_get(const struct config *config, const char *key, double *number);
+
+/* Checks what no single key can: that the partitions divide the chip. */
+bool config_check(const struct config *config, struct error *err);
+
+/* The dies that the workload gets. */
+int64_t config_xcds(const struct config *config);
+
+static inline int64_t config_memory_domains(const struct config *config)
+{
+    return INT64_C(1) << config->chip_memory_partition;
+}
+
+/* The configuration's preset, with no overrides. */
+struct config config_preset(const struct config *config);

@@ -25,9 +25,7 @@ static cJSON *describe_preset(const struct preset *preset)
         add_source(sources, param_defs[value->param].key, value->basis, value->source);
     for (const cJSON *value = values->child; value; value = value->next)
         if (!json_get(sources, value->string))
-            add_source(sources, value->string, "published",
-                       fixed_param_find(value->string) ? "the chip unpartitioned"
-                                                       : "AMD matrix instruction calculator");
+            add_source(sources, value->string, "published", "AMD matrix instruction calculator");
     return json;
 }
 
@@ -55,44 +53,38 @@ static cJSON *describe_key(const char *key, const char *type, const char *unit, 
     return json;
 }
 
-static cJSON *describe_fixed(const struct fixed_param *fixed)
-{
-    cJSON *json = describe_key(fixed->key, "choice", "", fixed->help);
-    cJSON_AddItemToObject(json, "choices", cJSON_CreateStringArray(&fixed->value, 1));
-    cJSON *values = cJSON_AddObjectToObject(json, "presets");
-    for (size_t i = 0; i < PRESET_COUNT; i++)
-        cJSON_AddStringToObject(values, presets[i].name, fixed->value);
-    return json;
-}
-
-static cJSON *describe_numeric(const char *key)
+static cJSON *describe_known(const char *key)
 {
     static const char *const types[] = {[KIND_REAL] = "real",    [KIND_COUNT] = "integer",  [KIND_SIZE] = "size",
-                                        [KIND_POW2] = "integer", [KIND_POW2_SIZE] = "size", [KIND_FLAG] = "flag"};
+                                        [KIND_POW2] = "integer", [KIND_POW2_SIZE] = "size", [KIND_FLAG] = "flag",
+                                        [KIND_CHOICE] = "choice"};
     size_t offset;
     const struct param_def *def = param_find(key, &offset);
-    cJSON *json = describe_key(key, types[def->kind], def->unit, def->help);
-    cJSON_AddNumberToObject(json, "min", def->min);
-    cJSON_AddNumberToObject(json, "max", def->max);
+    cJSON *json = describe_key(key, types[def->kind], def->kind == KIND_CHOICE ? "" : def->unit, def->help);
+    if (def->kind == KIND_CHOICE) {
+        g_auto(GStrv) choices = param_choices(def);
+        cJSON_AddItemToObject(json, "choices",
+                              cJSON_CreateStringArray((const char *const *)choices, (int)g_strv_length(choices)));
+    } else {
+        cJSON_AddNumberToObject(json, "min", def->min);
+        cJSON_AddNumberToObject(json, "max", def->max);
+    }
     if (param_is_power_of_two(def))
         cJSON_AddTrueToObject(json, "power_of_two");
     cJSON *values = cJSON_AddObjectToObject(json, "presets");
     for (size_t i = 0; i < PRESET_COUNT; i++) {
         struct config config;
         preset_load(&presets[i], &config);
-        double number;
-        if (config_get(&config, key, &number))
-            cJSON_AddNumberToObject(values, presets[i].name, number);
+        const double number = param_load(def, &config, offset);
+        if (def != &mfma_cycles_def || number != 0)
+            cJSON_AddItemToObject(values, presets[i].name, param_to_json(def, number));
     }
     return json;
 }
 
 cJSON *describe_param(const char *key, struct error *err)
 {
-    if (!config_check_key(key, err))
-        return NULL;
-    const struct fixed_param *fixed = fixed_param_find(key);
-    return fixed ? describe_fixed(fixed) : describe_numeric(key);
+    return config_check_key(key, err) ? describe_known(key) : NULL;
 }
 
 cJSON *describe_params(void)
@@ -100,8 +92,7 @@ cJSON *describe_params(void)
     cJSON *json = cJSON_CreateArray();
     g_auto(GStrv) keys = config_keys(ARCH_COUNT);
     for (char **key = keys; *key; key++)
-        cJSON_AddItemToArray(json, describe_numeric(*key));
-    for (size_t i = 0; i < FIXED_PARAM_COUNT; i++)
-        cJSON_AddItemToArray(json, describe_fixed(&fixed_params[i]));
+        cJSON_AddItemToArray(json, describe_known(*key));
+
     return json;
 }

@@ -27,8 +27,16 @@ bool gpu_read(const cJSON *json, struct config *config, struct error *err)
     return read_overrides(json_get(json, "set"), config, err);
 }
 
-/* Every numeric key, or with `base` those that differ from it. */
-static cJSON *numbers_to_json(const struct config *config, const struct config *base)
+cJSON *param_to_json(const struct param_def *def, double number)
+{
+    if (def->kind != KIND_CHOICE)
+        return cJSON_CreateNumber(number);
+    g_auto(GStrv) choices = param_choices(def);
+    return cJSON_CreateString(choices[(int)number]);
+}
+
+/* Every key, or with `base` those that differ from it. */
+static cJSON *keys_to_json(const struct config *config, const struct config *base)
 {
     cJSON *json = cJSON_CreateObject();
     g_auto(GStrv) keys = config_keys(config->arch);
@@ -37,26 +45,21 @@ static cJSON *numbers_to_json(const struct config *config, const struct config *
         const struct param_def *def = param_find(*key, &offset);
         const double number = param_load(def, config, offset);
         if (!base || number != param_load(def, base, offset))
-            cJSON_AddNumberToObject(json, *key, number);
+            cJSON_AddItemToObject(json, *key, param_to_json(def, number));
     }
     return json;
 }
 
 cJSON *gpu_to_json(const struct config *config)
 {
-    struct error err;
-    struct config base;
-    preset_load(preset_find(config->gpu, &err), &base);
+    const struct config base = config_preset(config);
     cJSON *json = cJSON_CreateObject();
     cJSON_AddStringToObject(json, "base", config->gpu);
-    cJSON_AddItemToObject(json, "set", numbers_to_json(config, &base));
+    cJSON_AddItemToObject(json, "set", keys_to_json(config, &base));
     return json;
 }
 
 cJSON *config_to_json(const struct config *config)
 {
-    cJSON *json = numbers_to_json(config, NULL);
-    for (size_t i = 0; i < FIXED_PARAM_COUNT; i++)
-        cJSON_AddStringToObject(json, fixed_params[i].key, fixed_params[i].value);
-    return json;
+    return keys_to_json(config, NULL);
 }

@@ -12,3 +12,8 @@ cJSON *gpu_to_json(const struct config *config);
 
 /* A flat object of every key that the GPU has, sizes in bytes. */
 cJSON *config_to_json(const struct config *config);
+
+struct param_def;
+
+/* A number, or the name of a choice. */
+cJSON *param_to_json(const struct param_def *def, double number);

@@ -22,17 +22,9 @@ const struct param_def mfma_cycles_def = {
     .offset = offsetof(struct config, mfma_cycles),
 };
 
-const struct fixed_param fixed_params[FIXED_PARAM_COUNT] = {
-    {"chip.compute_partition", "spx", "Compute partitions are not modelled, so only spx is accepted: the whole chip."},
-    {"chip.memory_partition", "nps1", "Memory partitions are not modelled, so only nps1 is accepted: all of memory."},
-};
-
-const struct fixed_param *fixed_param_find(const char *key)
+char **param_choices(const struct param_def *def)
 {
-    for (size_t i = 0; i < FIXED_PARAM_COUNT; i++)
-        if (g_str_equal(key, fixed_params[i].key))
-            return &fixed_params[i];
-    return NULL;
+    return g_strsplit(def->unit, " ", -1);
 }
 
 const struct param_def *param_find(const char *key, size_t *offset)
@@ -62,8 +54,6 @@ bool param_is_power_of_two(const struct param_def *def)
 bool param_check(const struct param_def *def, double number, struct error *err)
 {
     char text[JSON_NUMBER_MAX], min[JSON_NUMBER_MAX], max[JSON_NUMBER_MAX];
-    if (def->min == def->max && number != def->min) /* the help says why there is no choice */
-        return error_set(err, ERR_INVALID, "%s is refused. %s", json_format_number(number, text), def->help);
     if (!number_check_range(number, def->min, def->max, param_is_size(def), err))
         return false;
     int exponent;

@@ -3,7 +3,7 @@
 
 #include "schema/config.h"
 
-enum param_kind { KIND_REAL, KIND_COUNT, KIND_SIZE, KIND_POW2, KIND_POW2_SIZE, KIND_FLAG };
+enum param_kind { KIND_REAL, KIND_COUNT, KIND_SIZE, KIND_POW2, KIND_POW2_SIZE, KIND_FLAG, KIND_CHOICE };
 
 struct param_def {
     const char *key;
@@ -25,20 +25,11 @@ extern const struct param_def param_defs[PARAM_DEF_COUNT];
 /* Stands for every key mfma.cycles.INSTRUCTION. Its key is their prefix, and its offset that of their array. */
 extern const struct param_def mfma_cycles_def;
 
-/* A key whose other values are not modelled. It is not kept in struct config. */
-struct fixed_param {
-    const char *key, *value, *help;
-};
-
-enum { FIXED_PARAM_COUNT = 2 };
-
-extern const struct fixed_param fixed_params[FIXED_PARAM_COUNT];
-
-/* NULL for any other key. */
-const struct fixed_param *fixed_param_find(const char *key);
-
-/* The row of a key that has a number, and the offset of that number in struct config. NULL for any other key. */
+/* The row of a key, and the offset of its number in struct config. NULL for any other key. */
 const struct param_def *param_find(const char *key, size_t *offset);
+
+/* The names of a choice. Free with g_strfreev. */
+char **param_choices(const struct param_def *def);
 
 bool param_is_size(const struct param_def *def);
 bool param_is_power_of_two(const struct param_def *def);

@@ -56,6 +56,25 @@ static cJSON *add_figures(cJSON *json, const struct figures *figures)
     return metrics;
 }
 
+static void add_parts(cJSON *json, const char *key, const char *const *names, const double *values, size_t count,
+                      double factor)
+{
+    cJSON *parts = cJSON_AddObjectToObject(json, key);
+    for (size_t i = 0; i < count; i++)
+        cJSON_AddNumberToObject(parts, names[i], values[i] * factor);
+}
+
+static void add_breakdown(cJSON *json, const struct result *result)
+{
+    static const char *const energy_names[] = {ENERGY_PARTS(NAME)}, *const area_names[] = {AREA_PARTS(NAME)};
+    const struct figures *total = &result->total;
+    cJSON *breakdown = cJSON_AddObjectToObject(json, "breakdown");
+    const double per_second = total->metrics.time_us > 0 ? 1e6 / total->metrics.time_us : 0;
+    add_parts(breakdown, "power_w", energy_names, total->energy.joules, ENERGY_COUNT, per_second);
+    add_parts(breakdown, "energy_j", energy_names, total->energy.joules, ENERGY_COUNT, 1);
+    add_parts(breakdown, "area_mm2", area_names, result->area.mm2, AREA_COUNT, 1);
+}
+
 static void add_launches(cJSON *json, const struct result *result, const struct plan *plan)
 {
     cJSON *launches = cJSON_AddArrayToObject(json, "launches");
@@ -102,6 +121,7 @@ char *result_print_json(const struct result *result, const struct plan *plan, co
         const struct setting *metric = &result->workload_metrics.items[i];
         cJSON_AddNumberToObject(metrics, metric->key, metric->value.number);
     }
+    add_breakdown(json, result);
     add_launches(json, result, plan);
     add_outputs(json, result, plan);
     const bool checked = result->verified != VERIFY_NOT_RUN;

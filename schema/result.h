@@ -34,7 +34,8 @@ enum stall {
 };
 
 #define BOTTLENECKS(X)                                                                                                 \
-    X(mfma) X(valu) X(salu) X(lds) X(vmem) X(issue) X(l1) X(l2) X(mall) X(hbm) X(latency) X(occupancy) X(launch)
+    X(mfma)                                                                                                            \
+    X(valu) X(salu) X(lds) X(vmem) X(issue) X(l1) X(l2) X(mall) X(hbm) X(latency) X(occupancy) X(launch) X(power)
 
 enum bottleneck {
 #define X(name) BOTTLENECK_##name,
@@ -46,11 +47,39 @@ enum bottleneck {
 const char *stall_name(enum stall stall);
 const char *bottleneck_name(enum bottleneck bottleneck);
 
+#define ENERGY_PARTS(X) X(static) X(clock) X(issue) X(valu) X(mfma) X(lds) X(l1) X(l2) X(fabric) X(mall) X(hbm)
+
+enum energy_part {
+#define X(name) ENERGY_##name,
+    ENERGY_PARTS(X)
+#undef X
+        ENERGY_COUNT
+};
+
+struct energy {
+    double joules[ENERGY_COUNT];
+};
+
+/* The parts up to `die` make up the compute dies. */
+#define AREA_PARTS(X) X(cu) X(registers) X(mfma) X(lds) X(l1) X(l2) X(die) X(mall) X(hbm) X(io)
+
+enum area_part {
+#define X(name) AREA_##name,
+    AREA_PARTS(X)
+#undef X
+        AREA_COUNT
+};
+
+struct area {
+    double mm2[AREA_COUNT];
+};
+
 /* The figures of one launch with its repeats, or of all launches. */
 struct figures {
     struct metrics metrics;
     enum bottleneck bottleneck;
     double stalls[STALL_COUNT]; /* sum to 1 */
+    struct energy energy;
 };
 
 enum verdict { VERIFY_NOT_RUN, VERIFY_PASSED, VERIFY_FAILED };
@@ -61,6 +90,7 @@ struct result {
     char input_hash[HASH_TEXT_SIZE];
     enum mode mode;
     struct figures total;
+    struct area area;
     struct figures *launches;         /* one per launch of the plan */
     struct settings workload_metrics; /* the plan's own, as numbers */
     uint8_t **buffers;                /* per buffer of the plan: its final bytes if it is an output or was asked for */

@@ -12,10 +12,6 @@ static bool check_launch(const struct code_object *object, const struct plan_lau
     if (most && threads > most)
         return error_set(err, ERR_INVALID, "block: %u threads, but kernel %s was compiled for at most %u", threads,
                          kernel->metadata->name, most);
-    uint64_t groups;
-    if (__builtin_mul_overflow((uint64_t)launch->grid[0] * launch->grid[1], launch->grid[2], &groups) ||
-        groups > INT64_MAX)
-        return error_set(err, ERR_INVALID, "grid: more than 2^63 workgroups");
     return kernarg_check(kernel, launch, err);
 }
 
@@ -117,7 +113,7 @@ static bool add_image(struct device *device, struct error *err)
 
 static bool add_launch_regions(struct device *device, const uint64_t *buffer_addresses, struct error *err)
 {
-    const uint64_t simds = (uint64_t)(device->config->chip_xcds * device->config->chip_cus_per_xcd) * SIMDS;
+    const uint64_t simds = (uint64_t)(config_xcds(device->config) * device->config->chip_cus_per_xcd) * SIMDS;
     uint64_t argument_bytes = 0, scratch_bytes = 0;
     for (size_t i = 0; i < device->plan->launch_count; i++) {
         argument_bytes += launch_argument_bytes(&device->launches[i]);

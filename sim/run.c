@@ -1,6 +1,11 @@
-/* Runs a plan: attempts it with a slice, widens the slice until no skipped value is needed, and reports. */
+/* Runs a plan: attempts it with a slice, widens the slice until no skipped value is needed, settles
+ * the clock, and reports. */
 #include "sim/analysis/figures.h"
+#include "sim/analysis/guesses.h"
 #include "sim/mfmasim.h"
+#include "sim/power/area.h"
+#include "sim/power/energy.h"
+#include "sim/power/governor.h"
 #include "sim/timing/chip.h"
 #include "sim/verify.h"
 
@@ -51,39 +56,97 @@ static bool widen(const struct device *device, bool finished)
     return widened;
 }
 
-static bool run_launches(const struct device *device, struct chip *chip, struct counters *counters)
+/* `clocks` has each launch's, or is NULL where they are to be found on the way. */
+static bool run_launches(const struct device *device, struct chip *chip, const double *clocks,
+                         struct counters *counters)
 {
+    const struct config *config = device->config;
     for (size_t i = 0; i < device->plan->launch_count; i++) {
         const struct plan_launch *plan = &device->plan->launches[i];
-        struct counters unmeasured = {0};
-        counters[i] = unmeasured;
+        struct clock clock = {clocks ? clocks[i] : config->chip_clock_mhz,
+                              clocks || config->power_cap_w == 0 ? NULL : governor_solve};
+        counters[i] = (struct counters){0};
         for (uint32_t round = 0; round < plan->warmup + plan->repeat; round++) {
+            struct counters counted = {0};
             if (plan->cold)
                 chip_make_cold(chip);
-            if (!chip_run(chip, &device->launches[i], &device->occupancies[i],
-                          round < plan->warmup ? &unmeasured : &counters[i]))
+            if (!chip_run(chip, &device->launches[i], &device->occupancies[i], &clock, &counted))
                 return false;
+            if (round >= plan->warmup)
+                counters_add(&counters[i], &counted);
+            if (clock.steer) /* a whole round says more than any stretch of the next */
+                clock = (struct clock){governor_solve(&counted, config),
+                                       round == 0 && plan->warmup ? governor_solve : NULL};
         }
     }
     return true;
 }
 
-static bool simulate(struct device *device, struct counters *counters, struct error *err)
+static bool run_sliced(struct device *device, const double *clocks, struct counters *counters, struct error *err)
 {
     for (;;) {
         struct chip *chip = device_reset(device, err) ? chip_new(device->config, err) : NULL;
         if (!chip)
             return false;
-        const bool finished = run_launches(device, chip, counters);
+        const bool finished = run_launches(device, chip, clocks, counters);
         chip_free(chip);
         if (!widen(device, finished))
             return finished;
     }
 }
 
+/* Returns whether launches that take a tenth of the time or more ran too far from the clocks that fit them. */
+static bool solve_clocks(const struct device *device, const struct counters *counters, double *clocks)
+{
+    double all_us = 0, doubtful_us = 0;
+    for (size_t i = 0; i < device->plan->launch_count; i++) {
+        clocks[i] = governor_solve(&counters[i], device->config);
+        all_us += counters_time_us(&counters[i]);
+        doubtful_us += governor_too_far(&counters[i], device->config, clocks[i]) ? counters_time_us(&counters[i]) : 0;
+    }
+    return doubtful_us > all_us / 10;
+}
+
+static bool simulate(struct device *device, struct counters *counters, struct error *err)
+{
+    if (!run_sliced(device, NULL, counters, err))
+        return false;
+    if (device->config->power_cap_w == 0)
+        return true;
+    g_autofree double *clocks = g_new(double, device->plan->launch_count);
+    if (solve_clocks(device, counters, clocks) && !run_sliced(device, clocks, counters, err))
+        return false;
+    for (size_t i = 0; i < device->plan->launch_count; i++)
+        counters[i] = governor_project(&counters[i], device->config, governor_solve(&counters[i], device->config));
+    return true;
+}
+
+/* Mistakes that hardware would not report either. */
+static void warn_of_mistakes(const struct executor *executor, struct result *result)
+{
+    const struct program *program = executor->program;
+    const struct kernel *kernel = program->kernel;
+    if (executor->overran_lds)
+        result_warn(
+            result,
+            "kernel %s addresses LDS past its workgroup's share, which reads as zero; does the launch lack \"lds\"?",
+            kernel->metadata->name);
+    for (const struct op *op = program->ops; op < program->ops + program->op_count; op++)
+        for (int i = 0; op->address >= kernel->code.start && op->address < kernel->code.end && i < op->use_count; i++)
+            if (op->uses[i].first >= REG_VGPR &&
+                (unsigned)(op->uses[i].first % REG_VGPR + op->uses[i].count) > kernel->descriptor.vgprs) {
+                result_warn(result,
+                            "kernel %s at 0x%x names a vector register past the %u that its descriptor asks for; "
+                            "hardware would ignore it",
+                            kernel->metadata->name, op->address, kernel->descriptor.vgprs);
+                return;
+            }
+}
+
 static void report_figures(const struct device *device, const struct counters *counters, struct result *result)
 {
     struct counters sum = {0};
+    struct energy energy_sum = {0};
     struct footprint tightest = {NAN, NAN, NAN, NAN};
     result->launches = g_new(struct figures, device->plan->launch_count);
     for (size_t i = 0; i < device->plan->launch_count; i++) {
@@ -91,11 +154,19 @@ static void report_figures(const struct device *device, const struct counters *c
         const struct footprint footprint = {device->occupancies[i].waves_per_simd,
                                             launch->executor->program->kernel->descriptor.vgprs, launch->lds_bytes,
                                             launch->scratch_bytes};
-        result->launches[i] = figures_of(&counters[i], footprint, 0, device->config);
+        const struct energy energy = energy_of(&counters[i], device->config);
+        result->launches[i] = figures_of(&counters[i], &energy, footprint, 0, device->config);
         counters_add(&sum, &counters[i]);
+        for (int part = 0; part < ENERGY_COUNT; part++)
+            energy_sum.joules[part] += energy.joules[part];
         tightest = footprint_merge(tightest, footprint);
     }
-    result->total = figures_of(&sum, tightest, device->plan->flops, device->config);
+    result->total = figures_of(&sum, &energy_sum, tightest, device->plan->flops, device->config);
+    result->area = area_of(device->config);
+    area_warn(device->config, result);
+    guesses_warn(device->config, result);
+    for (guint i = 0; i < device->executors->len; i++)
+        warn_of_mistakes(executor_at(device, i), result);
 }
 
 static bool report_buffers(const struct device *device, const bool *keep, struct result *result, struct error *err)
@@ -130,7 +201,7 @@ bool sim_run(const struct config *config, const struct plan *plan, const struct 
 {
     *result = (struct result){.model_version = sim_model_version(), .mode = options->mode};
     plan_hash(plan, config, options->mode, result->model_version, result->input_hash);
-    if (options->verify && !verify_check(plan, err))
+    if (!config_check(config, err) || !governor_check(config, err) || (options->verify && !verify_check(plan, err)))
         return false;
     struct device device;
     const bool ok = device_open(&device, config, plan, err) && run_on(&device, options, result, err);

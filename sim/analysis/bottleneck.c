@@ -1,8 +1,7 @@
 /* Names what limits a launch: the busiest resource if one is near saturation, else why none is. */
 #include "sim/analysis/figures.h"
-#include "sim/timing/occupancy.h"
-
-#include <math.h>
+#include "sim/power/governor.h"
+#include "sim/timing/load.h"
 
 #define SATURATED 0.6
 
@@ -30,31 +29,21 @@ static enum bottleneck blame_stalls(const struct counters *c)
 
 enum bottleneck bottleneck_of(const struct counters *c, const struct config *config)
 {
-    if (c->overhead > c->elapsed)
-        return BOTTLENECK_launch;
-    const double xcds = (double)config->chip_xcds, cus = xcds * (double)config->chip_cus_per_xcd;
-    const double fabric = fmax(c->fabric_busy[0], c->fabric_busy[1]) / xcds,
-                 hbm = c->hbm_busy / (double)config->hbm_channels;
-    /* The time for which an average unit of each kind was busy. The fabric counts for the level behind it. */
-    const double busy[BOTTLENECK_COUNT] = {
-        [BOTTLENECK_mfma] = c->mfma_busy / (cus * (double)config->mfma_cores_per_cu),
-        [BOTTLENECK_valu] = c->valu_busy / (cus * SIMDS),
-        [BOTTLENECK_salu] = c->salu_busy / (cus * SIMDS),
-        [BOTTLENECK_lds] = c->lds_busy / cus,
-        [BOTTLENECK_vmem] = c->address_busy / cus,
-        [BOTTLENECK_l1] = c->l1_link_busy / cus,
-        [BOTTLENECK_l2] = c->l2_busy / (xcds * (double)config->l2_channels),
-        [BOTTLENECK_mall] = config->mall_size ? fmax(fabric, c->mall_busy / (double)config->hbm_channels) : 0,
-        [BOTTLENECK_hbm] = config->mall_size ? hbm : fmax(hbm, fabric),
-        [BOTTLENECK_launch] = c->dispatch_busy / xcds,
-    };
-    const enum bottleneck busiest = largest(busy);
-    if (busy[busiest] >= SATURATED * c->elapsed)
-        return busiest;
+    const struct load load = load_of(c, config);
+    if (c->overhead_us > c->elapsed_us) {
+        const bool flushing = c->flush / CYCLE / counters_clock_mhz(c) > c->overhead_us / 2;
+        return !flushing                                            ? BOTTLENECK_launch
+               : load.of[BOTTLENECK_mall] > load.of[BOTTLENECK_hbm] ? BOTTLENECK_mall
+                                                                    : BOTTLENECK_hbm;
+    }
+    const enum bottleneck busiest = largest(load.of);
+    if (load.of[busiest] >= SATURATED)
+        return !load_is_memory_side(busiest) && governor_throttles(c, config) ? BOTTLENECK_power : busiest;
 
-    /* Is it saturated on the CUs that had work, while many had none? */
-    const bool per_cu = busiest <= BOTTLENECK_l1;
-    if (per_cu && c->cu_time < SATURATED * cus * c->elapsed && busy[busiest] * cus >= SATURATED * c->cu_time)
+    /* Is it saturated on the CUs that had work, while many had none? A run on one CU is meant to be so. */
+    const double cus_used = c->cu_time / c->elapsed / (double)(config_xcds(config) * config->chip_cus_per_xcd);
+    if (load_is_per_cu(busiest) && c->cu_time > 1.5 * c->elapsed && cus_used < SATURATED &&
+        load.of[busiest] >= SATURATED * cus_used)
         return BOTTLENECK_occupancy;
     return blame_stalls(c);
 }

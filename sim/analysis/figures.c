@@ -1,6 +1,8 @@
 #include "sim/analysis/figures.h"
 
-#include "sim/timing/ticks.h"
+#include "sim/power/area.h"
+#include "sim/power/energy.h"
+#include "sim/timing/load.h"
 
 struct footprint footprint_merge(struct footprint a, struct footprint b)
 {
@@ -13,24 +15,26 @@ static double share(double part, double whole)
     return whole > 0 ? part / whole : 0;
 }
 
-struct figures figures_of(const struct counters *counters, struct footprint footprint, double useful_flops,
-                          const struct config *config)
+struct figures figures_of(const struct counters *counters, const struct energy *energy, struct footprint footprint,
+                          double useful_flops, const struct config *config)
 {
-    const double time_us = (counters->elapsed + counters->overhead) / CYCLE / config->chip_clock_mhz;
-    const double cores = (double)(config->chip_xcds * config->chip_cus_per_xcd * config->mfma_cores_per_cu);
+    const double time_us = counters_time_us(counters);
+    const struct area area = area_of(config);
     const struct metrics metrics = {
         .cycles = counters->elapsed / CYCLE,
         .time_us = time_us,
-        .clock_mhz = config->chip_clock_mhz,
+        .clock_mhz = round(counters_clock_mhz(counters) * 1e6) / 1e6,
         .wave_instructions = counters->instructions,
         .mfma_instructions = counters->mfma_instructions,
-        .tflops = share(counters->flops, time_us * 1e6),
+        .tflops = share(counters->mfma_flops + counters->vector_flops, time_us * 1e6),
         .useful_tflops = useful_flops > 0 ? share(useful_flops, time_us * 1e6) : NAN,
         .waves_per_simd = footprint.waves_per_simd,
         .vgprs = footprint.vgprs,
         .lds_bytes = footprint.lds_bytes,
         .scratch_bytes = footprint.scratch_bytes,
-        .mfma_utilization = share(counters->mfma_busy, counters->elapsed * cores),
+        .mfma_utilization = load_of(counters, config).of[BOTTLENECK_mfma],
+        .l1_requests = counters->l1_requests,
+        .l2_requests = counters->l2_requests,
         .l1_hit_rate = share(counters->l1_hits, counters->l1_requests),
         .l2_hit_rate = share(counters->l2_hits, counters->l2_requests),
         .mall_hit_rate = share(counters->mall_hits, counters->mall_requests),
@@ -38,11 +42,17 @@ struct figures figures_of(const struct counters *counters, struct footprint foot
         .hbm_bytes = counters->hbm_bytes,
         .hbm_gb_per_s = share(counters->hbm_bytes, time_us * 1e3),
         .lds_bank_conflict_cycles = counters->lds_conflict_cycles,
+        .power_w = share(energy_total_j(energy) * 1e6, time_us),
+        .energy_j = energy_total_j(energy),
+        .area_mm2 = area_total_mm2(&area),
+        .leinhauser_gips =
+            share((4 * (counters->valu_instructions + counters->mfma_instructions) + counters->salu_instructions) / 64,
+                  time_us * 1e3),
         .gips = share(counters->instructions, time_us * 1e3),
         .instruction_intensity = counters->fabric_bytes > 0 ? counters->instructions / counters->fabric_bytes : NAN,
         .simulated_fraction = 1,
     };
-    struct figures figures = {.metrics = metrics, .bottleneck = bottleneck_of(counters, config)};
+    struct figures figures = {.metrics = metrics, .energy = *energy, .bottleneck = bottleneck_of(counters, config)};
     double wave_time = 0;
     for (int i = 0; i < STALL_COUNT; i++)
         wave_time += counters->stall[i];

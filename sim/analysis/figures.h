@@ -13,7 +13,7 @@ struct footprint {
 struct footprint footprint_merge(struct footprint a, struct footprint b);
 
 /* `useful_flops` is 0 where it is not known. */
-struct figures figures_of(const struct counters *counters, struct footprint footprint, double useful_flops,
-                          const struct config *config);
+struct figures figures_of(const struct counters *counters, const struct energy *energy, struct footprint footprint,
+                          double useful_flops, const struct config *config);
 
 enum bottleneck bottleneck_of(const struct counters *c, const struct config *config);

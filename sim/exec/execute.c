@@ -154,7 +154,8 @@ static bool check_device_access(struct executor *executor, uint32_t index)
     }
     const uint64_t start = origin + low, end = origin + high + insn->memory.bytes;
     struct region *region = far >> 32 ? NULL : region_holding(executor->memory, insn, start, end);
-    return region ? track_range(executor, index, region, start, end) : check_each_lane(executor, index);
+    return region && origin + high < region_end(region) ? track_range(executor, index, region, start, end)
+                                                        : check_each_lane(executor, index);
 }
 
 static void port_read(void *memory, uint64_t address, void *bytes, size_t size)
@@ -176,7 +177,12 @@ bool execute_memory(struct executor *executor, struct context *context)
     const struct slice_op sliced = executor->slice->ops[index];
     access_locate(&op->insn, &context->wave, &executor->access);
     if (executor->access.device.lanes && !check_device_access(executor, index))
-        return false;
+        return !executor->unknown_region &&
+               error_set(executor->err, ERR_FAILED, "%s (workgroup %" PRIu64 ", wavefront %u)", executor->err->message,
+                         context->group, context->wave_in_group);
+    const struct lds_access *lds = &executor->access.lds;
+    if (lds->lanes && lds->address[0][__builtin_ctzll(lds->lanes)] >= context->wave.lds_bytes)
+        executor->overran_lds = true;
     if (sliced.evaluated) {
         access_transfer(&op->insn, &context->wave, &executor->access,
                         &(struct access_port){port_read, port_write, executor->memory});

@@ -9,6 +9,8 @@
 /* One wavefront's place in a program. */
 struct context {
     uint32_t op;
+    uint32_t wave_in_group;
+    uint64_t group;
     uint64_t *unknown; /* per mask of the slice: the lanes that hold a skipped result */
     struct spin spin;
     struct wave wave;
@@ -23,6 +25,8 @@ struct executor {
     struct memory *memory;
     uint64_t image_address;
     struct access access; /* of the last memory instruction */
+
+    bool overran_lds;
 
     /* Why an instruction returned false: one of the three. */
     bool demand_grew;
@@ -55,4 +59,11 @@ bool execute_refuse(const struct executor *executor, const struct context *conte
 static inline uint64_t access_span_bytes(const struct device_access *access, int lane, unsigned bytes)
 {
     return access->interleaved_lanes >> lane & 1 && bytes > 4 ? (bytes / 4 - 1) * access->interleave_bytes + 4 : bytes;
+}
+
+/* After s_setvskip, vector instructions of every kind do nothing. */
+static inline bool wave_skips_vectors(const struct wave *wave)
+{
+    enum { MODE_VSKIP_BIT = 28 };
+    return wave->sgpr[REG_MODE] >> MODE_VSKIP_BIT & 1;
 }

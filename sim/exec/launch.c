@@ -168,6 +168,8 @@ void launch_start_wave(const struct launch *launch, const struct placement *plac
     vector_register *vgpr = (vector_register *)((uint8_t *)placement->storage + mask_bytes(launch));
     *context = (struct context){
         .op = program->entry,
+        .wave_in_group = placement->wave_in_group,
+        .group = placement->group,
         .unknown = memset(placement->storage, 0, mask_bytes(launch)),
         .wave = {.vgpr = vgpr,
                  .agpr = vgpr + program->vgprs,

@@ -122,6 +122,6 @@ char *memory_describe(const struct memory *memory, uint64_t address)
     }
     if (!nearest)
         return g_strdup("near no buffer");
-    return g_strdup_printf("at offset %" PRId64 " of %s, which has %" PRIu64 " bytes",
+    return g_strdup_printf("at offset %" PRId64 " of %s, which has %" PRIu64 " bytes and is the nearest",
                            (int64_t)(address - nearest->contents.address), nearest->name, nearest->contents.size_bytes);
 }

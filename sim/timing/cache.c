@@ -9,17 +9,27 @@ enum { VECTOR_WAYS = 16, HOST_LINE_BYTES = 64 };
 typedef int8_t recency_vector __attribute__((vector_size(VECTOR_WAYS)));
 typedef uint32_t tag_vector __attribute__((vector_size(VECTOR_WAYS)));
 
-struct spread spread_of(uint32_t buckets, bool hashed)
+struct spread spread_of(uint32_t buckets, enum spread_kind kind)
 {
-    return (struct spread){buckets, hashed, UINT64_MAX / buckets};
+    return (struct spread){buckets, kind, UINT64_MAX / buckets};
+}
+
+/* An even number of sets, as the first-level caches have, so that a stride of two lines uses half of them. Of a little
+ * more sets with fewer ways and a little fewer with all ways, whichever loses fewer lines. */
+static uint64_t even_sets(uint64_t lines, uint32_t ways)
+{
+    if (lines <= ways)
+        return 1;
+    const uint64_t fewer = lines / ways / 2 * 2, more = fewer + 2;
+    return lines / more * more > fewer * ways ? more : fewer;
 }
 
 bool cache_init(struct cache *cache, uint64_t lines, uint32_t ways, enum cache_kind kind)
 {
-    uint64_t sets = MAX(kind == CACHE_SHARED ? lines / ways : (lines + ways - 1) / ways, 1);
-    if (kind != CACHE_SHARED && sets > 1)
-        sets = UINT64_C(1) << g_bit_storage(sets - 1);
-    cache->sets = spread_of((uint32_t)sets, kind == CACHE_SHARED);
+    const uint64_t sets = kind >= CACHE_SHARED ? MAX(lines / ways, 1) : even_sets(lines, ways);
+    cache->sets = spread_of((uint32_t)sets, kind == CACHE_SCATTERED ? SPREAD_RANDOM
+                                            : kind == CACHE_SHARED  ? SPREAD_TURNED
+                                                                    : SPREAD_PLAIN);
     cache->ways = (uint32_t)CLAMP(lines / sets, 1, ways);
     cache->padded_ways = (cache->ways + VECTOR_WAYS - 1) / VECTOR_WAYS * VECTOR_WAYS;
     const uint32_t way_bytes = sizeof(uint32_t) + 1 + (kind == CACHE_TAGS_ONLY ? 0 : 1 + sizeof(ticks));

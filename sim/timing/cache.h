@@ -2,36 +2,43 @@
  * Storage starts as zeros, which mean empty, so an untouched part of a large cache costs no memory. */
 #pragma once
 
+#include "sim/mix.h"
 #include "sim/timing/ticks.h"
 
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Spreads lines over any number of buckets. Consecutive lines go round the buckets; if `hashed`, each lap starts at
- * a random one, so that a stride of a power of two does not crowd a few. */
+/* How lines are spread over any number of buckets. */
+enum spread_kind {
+    SPREAD_PLAIN,  /* consecutive lines go round the buckets */
+    SPREAD_TURNED, /* each lap starts at a random bucket, so that a stride of a power of two does not crowd a few */
+    SPREAD_RANDOM, /* each line goes to a random bucket */
+};
+
 struct spread {
     uint32_t buckets;
-    bool hashed;
+    enum spread_kind kind;
     uint64_t reciprocal;
 };
 
-struct spread spread_of(uint32_t buckets, bool hashed);
+struct spread spread_of(uint32_t buckets, enum spread_kind kind);
 
 static inline uint32_t spread_bucket(const struct spread *spread, uint32_t line)
 {
-    const uint32_t lap = (uint32_t)((unsigned __int128)spread->reciprocal * ((uint64_t)line + 1) >> 64);
-    uint32_t bucket = line - lap * spread->buckets;
-    if (spread->hashed) {
-        const uint32_t scrambled = lap * 0x9e3779b1U;
-        bucket += (uint32_t)((uint64_t)((scrambled ^ scrambled >> 15) * 0x85ebca6bU) * spread->buckets >> 32);
-    }
+    const uint32_t lap = spread->kind == SPREAD_RANDOM
+                             ? line
+                             : (uint32_t)((unsigned __int128)spread->reciprocal * ((uint64_t)line + 1) >> 64);
+    uint32_t bucket = spread->kind == SPREAD_RANDOM ? 0 : line - lap * spread->buckets;
+    if (spread->kind != SPREAD_PLAIN)
+        bucket += (uint32_t)((mix(lap) >> 32) * spread->buckets >> 32);
     return bucket >= spread->buckets ? bucket - spread->buckets : bucket;
 }
 
 enum cache_kind {
-    CACHE_TAGS_ONLY, /* a power of two of sets, indexed by the low bits */
+    CACHE_TAGS_ONLY, /* an even number of sets, with a plain index */
     CACHE_TIMED,     /* the same, and each line has a state byte and a ready time */
-    CACHE_SHARED,    /* timed, with any number of sets and a hashed index */
+    CACHE_SHARED,    /* timed, with any number of sets and a turned index */
+    CACHE_SCATTERED, /* the same with a random index */
 };
 
 struct cache {

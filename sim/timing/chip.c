@@ -7,12 +7,17 @@
 /* Every CU has run between two looks of the watchdog. */
 enum { AHEAD_QUANTA = 32, WATCHDOG_QUANTA = 2 * AHEAD_QUANTA };
 
+/* The first stretch of a launch after which the clock is steered. Each later one ends at twice the time. */
+#define PROBE (2048 * CYCLE)
+
 /* Far inside what ticks can count, with room for the longest single wait. */
 #define TIME_MAX (NEVER / 4)
 
 struct chip {
     const struct config *config;
+    unsigned xcds;
     ticks now, quantum;
+    ticks counted_to, next_steer;
     bool warm;
     struct hierarchy *hierarchy;
     struct exchange *exchange;
@@ -31,7 +36,7 @@ static bool out_of_memory(struct error *err)
 
 static size_t count_cus(const struct config *config)
 {
-    return (size_t)(config->chip_xcds * config->chip_cus_per_xcd);
+    return (size_t)(config_xcds(config) * config->chip_cus_per_xcd);
 }
 
 struct chip *chip_new(const struct config *config, struct error *err)
@@ -40,24 +45,28 @@ struct chip *chip_new(const struct config *config, struct error *err)
     const double round_trip = config->l2_latency + MIN(config->l1_latency, config->scalar_latency);
     *chip = (struct chip){
         .config = config,
+        .xcds = (unsigned)config_xcds(config),
         .quantum = ticks_of(MIN(round_trip, config->dispatch_latency)),
         .hierarchy = hierarchy_new(config),
         .exchange = exchange_new(count_cus(config)),
-        .dispatchers = g_new(struct dispatcher, config->chip_xcds),
+        .dispatchers = g_new(struct dispatcher, config_xcds(config)),
         .scalars = g_new0(struct scalar_cache, count_cus(config)),
         .cus = g_new0(struct cu *, count_cus(config)),
         .active = g_new(struct cu *, count_cus(config)),
         .model = {.config = config,
                   .lds = lds_model_new(config),
                   .vmem = vmem_model_of(config),
+                  .clock_mhz = config->chip_clock_mhz,
+                  .sgpr_latency = ticks_of(config->cu_sgpr_latency),
                   .branch = ticks_of(config->cu_branch_cycles),
                   .memtime = ticks_of(config->cu_memtime_latency),
                   .cores_per_simd = (unsigned)MAX(config->mfma_cores_per_cu / SIMDS, 1),
                   .simds_per_core = (unsigned)MAX(SIMDS / config->mfma_cores_per_cu, 1)},
     };
     for (int id = 0; id < MFMA_COUNT; id++)
-        chip->model.mfma[id] = mfma_cost_of((enum mfma_id)id, config);
-    for (unsigned xcd = 0; xcd < config->chip_xcds; xcd++)
+        for (int halved = 0; halved < 2; halved++)
+            chip->model.mfma[id][halved] = mfma_cost_of((enum mfma_id)id, halved, config);
+    for (unsigned xcd = 0; xcd < config_xcds(config); xcd++)
         dispatcher_init(&chip->dispatchers[xcd], xcd, config);
     if (!chip->hierarchy) {
         out_of_memory(err);
@@ -72,13 +81,15 @@ void chip_free(struct chip *chip)
         return;
     for (size_t i = 0; i < count_cus(chip->config); i++) {
         cache_destroy(&chip->scalars[i].cache);
+        cache_destroy(&chip->scalars[i].tlb.pages);
         if (chip->cus[i]) {
             vmem_destroy(&chip->cus[i]->vmem);
             g_array_unref(chip->cus[i]->scalar_requests);
+            g_free(chip->cus[i]->fetch.blocks);
             g_free(chip->cus[i]);
         }
     }
-    for (unsigned xcd = 0; xcd < chip->config->chip_xcds; xcd++)
+    for (unsigned xcd = 0; xcd < chip->xcds; xcd++)
         dispatcher_destroy(&chip->dispatchers[xcd]);
     hierarchy_free(chip->hierarchy);
     exchange_free(chip->exchange);
@@ -92,8 +103,12 @@ void chip_free(struct chip *chip)
 
 void chip_make_cold(struct chip *chip)
 {
-    if (chip->warm)
-        hierarchy_reset(chip->hierarchy);
+    if (!chip->warm)
+        return;
+    hierarchy_reset(chip->hierarchy);
+    for (size_t i = 0; i < count_cus(chip->config); i++)
+        if (chip->cus[i])
+            fetch_clear(&chip->cus[i]->fetch);
     chip->warm = false;
 }
 
@@ -101,6 +116,7 @@ static bool build_cu(struct chip *chip, unsigned xcd, unsigned index, struct cu 
 {
     const struct config *config = chip->config;
     struct cu *cu = *place = g_new0(struct cu, 1);
+    cu->fetch = fetch_new(config);
     cu->xcd = xcd;
     cu->index = index;
     cu->scalar = &chip->scalars[xcd * config->chip_cus_per_xcd + index / config->scalar_shared_by];
@@ -128,7 +144,7 @@ static ticks next_event(const struct chip *chip)
         const struct cu *cu = chip->active[i];
         next = MIN(next, cu->vmem.request_count ? MIN(cu->next_time, cu->vmem.requests[0].time) : cu->next_time);
     }
-    for (unsigned xcd = 0; xcd < chip->config->chip_xcds; xcd++) {
+    for (unsigned xcd = 0; xcd < chip->xcds; xcd++) {
         const ticks time = dispatcher_next_time(&chip->dispatchers[xcd], &chip->model);
         next = MIN(next, time);
     }
@@ -142,11 +158,12 @@ static bool run_quantum(struct chip *chip, ticks start, ticks boundary)
         if (cu->next_time >= boundary)
             continue;
         const bool may_get_work = dispatcher_may_send(&chip->dispatchers[cu->xcd], &chip->model, cu);
-        if (!cu_run(cu, &chip->model, boundary, may_get_work ? boundary : start + AHEAD_QUANTA * chip->quantum))
+        if (!cu_run(cu, &chip->model, boundary,
+                    may_get_work ? boundary : MIN(start + AHEAD_QUANTA * chip->quantum, chip->next_steer)))
             return false;
     }
     exchange_run(chip->exchange, chip->hierarchy, &chip->model, chip->active, chip->active_count, start, boundary);
-    for (unsigned xcd = 0; xcd < chip->config->chip_xcds; xcd++)
+    for (unsigned xcd = 0; xcd < chip->xcds; xcd++)
         if (!dispatcher_run(&chip->dispatchers[xcd], &chip->model, boundary, provide_cu, chip))
             return out_of_memory(chip->model.launch->executor->err);
     return true;
@@ -155,12 +172,47 @@ static bool run_quantum(struct chip *chip, ticks start, ticks boundary)
 static uint64_t progress(const struct chip *chip)
 {
     uint64_t sum = 0;
-    for (unsigned xcd = 0; xcd < chip->config->chip_xcds; xcd++)
+    for (unsigned xcd = 0; xcd < chip->xcds; xcd++)
         sum += chip->dispatchers[xcd].waves_ended + chip->dispatchers[xcd].next_group;
     return sum;
 }
 
-static bool run_to_end(struct chip *chip)
+static void set_clock(struct chip *chip, double mhz, ticks time)
+{
+    chip->model.us_at_zero += cycles_of(time) * (1 / chip->model.clock_mhz - 1 / mhz);
+    chip->model.clock_mhz = mhz;
+    hierarchy_set_clock(chip->hierarchy, mhz);
+}
+
+/* Takes what has been counted since the last call, as the work up to `time`. */
+static struct counters collect(struct chip *chip, ticks time)
+{
+    struct counters sum = {.elapsed = (double)(time - chip->counted_to)};
+    sum.elapsed_us = sum.elapsed / CYCLE / chip->model.clock_mhz;
+    sum.cu_time = sum.elapsed * chip->active_count;
+    chip->counted_to = time;
+    for (unsigned i = 0; i < chip->active_count; i++) {
+        counters_add(&sum, &chip->active[i]->counters);
+        chip->active[i]->counters = (struct counters){0};
+    }
+    for (unsigned xcd = 0; xcd < chip->xcds; xcd++) {
+        sum.dispatch_busy += (double)chip->dispatchers[xcd].busy;
+        chip->dispatchers[xcd].busy = 0;
+    }
+    hierarchy_collect(chip->hierarchy, &sum);
+    return sum;
+}
+
+static void steer(struct chip *chip, struct clock *clock, ticks time, struct counters *counters)
+{
+    const struct counters stretch = collect(chip, time);
+    counters_add(counters, &stretch);
+    clock->mhz = clock->steer(&stretch, chip->config);
+    set_clock(chip, clock->mhz, time);
+    chip->next_steer = time + (time - chip->now);
+}
+
+static bool run_to_end(struct chip *chip, struct clock *clock, struct counters *counters)
 {
     struct watchdog watchdog = {0};
     uint64_t quanta = 0;
@@ -168,48 +220,49 @@ static bool run_to_end(struct chip *chip)
         if (start > TIME_MAX)
             return error_set(chip->model.launch->executor->err, ERR_FAILED,
                              "the workload runs for more than %.0e cycles", cycles_of(TIME_MAX));
+        if (start >= chip->next_steer)
+            steer(chip, clock, start, counters);
         if (!run_quantum(chip, start, start + chip->quantum))
             return false;
         if (++quanta % WATCHDOG_QUANTA == 0 &&
-            !watchdog_check(&watchdog, &chip->model, chip->active, chip->active_count, progress(chip)))
+            !watchdog_check(&watchdog, &chip->model, chip->active, chip->active_count, progress(chip),
+                            counters->instructions))
             return false;
     }
     return true;
 }
 
-/* The first-level caches do not outlive a launch. */
-static void retire_cus(struct chip *chip, struct counters *counters)
+/* The first-level caches do not outlive a launch, except that of instructions. */
+static void retire_cus(struct chip *chip)
 {
     for (unsigned i = 0; i < chip->active_count; i++) {
         struct cu *cu = chip->active[i];
-        counters_add(counters, &cu->counters);
-        cu->counters = (struct counters){0};
         cache_clear(&cu->vmem.l1);
+        tlb_clear(&cu->vmem.tlb);
         cache_clear(&cu->scalar->cache);
+        tlb_clear(&cu->scalar->tlb);
         cu_end_launch(cu);
     }
     chip->active_count = 0;
 }
 
 /* The next launch starts after the gap between launches, or after the L2s' flush if that takes longer. */
-static void advance_clock(struct chip *chip, struct counters *counters)
+static void finish_launch(struct chip *chip, struct counters *counters)
 {
     const struct config *config = chip->config;
-    ticks end = chip->now;
-    for (unsigned xcd = 0; xcd < config->chip_xcds; xcd++) {
+    ticks end = chip->counted_to;
+    for (unsigned xcd = 0; xcd < chip->xcds; xcd++)
         end = MAX(end, chip->dispatchers[xcd].last_end);
-        counters->dispatch_busy += (double)chip->dispatchers[xcd].busy;
-    }
     const ticks flushed = hierarchy_end_launch(chip->hierarchy, end);
-    const ticks next = MAX(flushed, end + ticks_of(config->dispatch_launch_us * config->chip_clock_mhz));
-    const ticks elapsed = end - chip->now - ticks_of(config->dispatch_latency);
-    counters->elapsed += (double)elapsed;
-    counters->cu_time += (double)elapsed * chip->active_count;
-    counters->overhead += (double)(next - chip->now - elapsed);
-    chip->now = next;
+    const double gap_us = MAX(cycles_of(flushed - end) / chip->model.clock_mhz, config->dispatch_launch_us);
+    const struct counters stretch = collect(chip, end);
+    counters_add(counters, &stretch);
+    counters->flush += (gap_us - config->dispatch_launch_us) * chip->model.clock_mhz * CYCLE;
+    counters->overhead_us += gap_us + config->dispatch_latency / chip->model.clock_mhz;
+    chip->now = end + ticks_of(gap_us * chip->model.clock_mhz);
 }
 
-bool chip_run(struct chip *chip, const struct launch *launch, const struct occupancy *occupancy,
+bool chip_run(struct chip *chip, const struct launch *launch, const struct occupancy *occupancy, struct clock *clock,
               struct counters *counters)
 {
     g_autofree struct op_cost *costs = op_costs_new(launch->executor->program, chip->config);
@@ -217,13 +270,14 @@ bool chip_run(struct chip *chip, const struct launch *launch, const struct occup
     chip->model.occupancy = *occupancy;
     chip->model.ops = costs;
     chip->warm = true;
-    for (unsigned xcd = 0; xcd < chip->config->chip_xcds; xcd++)
+    set_clock(chip, clock->mhz, chip->now);
+    chip->counted_to = chip->now + ticks_of(chip->config->dispatch_latency);
+    chip->next_steer = clock->steer ? chip->counted_to + PROBE : NEVER;
+    for (unsigned xcd = 0; xcd < chip->xcds; xcd++)
         dispatcher_begin_launch(&chip->dispatchers[xcd], &chip->model, chip->now);
-    const bool ok = run_to_end(chip);
-    if (ok) {
-        advance_clock(chip, counters);
-        hierarchy_collect(chip->hierarchy, counters);
-    }
-    retire_cus(chip, counters);
+    const bool ok = run_to_end(chip, clock, counters);
+    if (ok)
+        finish_launch(chip, counters);
+    retire_cus(chip);
     return ok;
 }

@@ -14,6 +14,13 @@ void chip_free(struct chip *chip);
 /* Empties every cache. */
 void chip_make_cold(struct chip *chip);
 
+/* The engine clock. Unless `steer` is NULL, it is asked for a new one now and then, with the counts since it was last
+ * asked. */
+struct clock {
+    double mhz;
+    double (*steer)(const struct counters *stretch, const struct config *config);
+};
+
 /* Runs one launch to its end and adds its counts. After a failure the chip can only be freed. */
-bool chip_run(struct chip *chip, const struct launch *launch, const struct occupancy *occupancy,
+bool chip_run(struct chip *chip, const struct launch *launch, const struct occupancy *occupancy, struct clock *clock,
               struct counters *counters);

@@ -1,8 +1,9 @@
 #include "sim/timing/costs.h"
 
+#include "sim/timing/fetch.h"
 #include "sim/timing/waits.h"
 
-enum { SLEEP_UNIT_CYCLES = 64 };
+enum { SLEEP_UNIT_CYCLES = 64, FETCH_BYTES = 32 };
 
 static enum port port_of(enum insn_class class)
 {
@@ -61,6 +62,14 @@ static bool touches_any(const struct op *op, const bool *registers)
     return false;
 }
 
+static bool writes_scalar(const struct op *op)
+{
+    for (int i = 0; i < op->use_count; i++)
+        if (use_writes(op->uses[i]) && op->uses[i].first < REG_VGPR)
+            return true;
+    return false;
+}
+
 struct op_cost *op_costs_new(const struct program *program, const struct config *config)
 {
     bool matrix_results[REG_COUNT] = {0};
@@ -73,11 +82,17 @@ struct op_cost *op_costs_new(const struct program *program, const struct config 
     for (uint32_t i = 0; i < program->op_count; i++) {
         const struct insn *insn = &program->ops[i].insn;
         costs[i] = (struct op_cost){
-            .issue = issue_time(insn, config),
+            .issue = (int32_t)issue_time(insn, config),
             .class = insn->class,
             .port = port_of(insn->class),
             .flops_per_lane = insn->flops_per_lane,
             .mfma = insn->mfma,
+            .mfma_halved = insn->mfma_halved,
+            .writes_sgpr = port_of(insn->class) == PORT_VALU && writes_scalar(&program->ops[i]),
+            .starts_block =
+                !i || program->ops[i].address / FETCH_BLOCK_BYTES != program->ops[i - 1].address / FETCH_BLOCK_BYTES,
+            .straddles = i && program->ops[i - 1].insn.size_bytes > 4 && insn->size_bytes > 4 &&
+                         program->ops[i].address % FETCH_BYTES == FETCH_BYTES - 4,
             .meets_matrix = touches_any(&program->ops[i], matrix_results),
             .accesses = insn->memory.space != SPACE_NONE && insn->memory.action <= MEMORY_ATOMIC,
         };
@@ -89,11 +104,23 @@ struct op_cost *op_costs_new(const struct program *program, const struct config 
     return costs;
 }
 
-struct mfma_cost mfma_cost_of(enum mfma_id id, const struct config *config)
+static double energy_factor(enum mfma_type type, const struct config *config)
+{
+    switch (type) {
+    case MFMA_F64: return config->power_mfma_f64_factor;
+    case MFMA_F32:
+    case MFMA_XF32:
+    case MFMA_F16: return 1;
+    default: return config->power_mfma_narrow_factor;
+    }
+}
+
+struct mfma_cost mfma_cost_of(enum mfma_id id, bool halved, const struct config *config)
 {
     const struct mfma_def *def = &mfma_defs[id];
     const struct mfma_on_arch *built = &def->on[config->arch];
-    const ticks core = ticks_of(config->mfma_cycles[id] * config->mfma_scale), built_core = built->cycles * CYCLE;
+    const ticks core = ticks_of(config->mfma_cycles[id] * config->mfma_scale) >> halved,
+                built_core = built->cycles * CYCLE >> halved;
     return (struct mfma_cost){
         .core = core,
         .blocked = built->valu_blocked_cycles == built->cycles ? core : built->valu_blocked_cycles * CYCLE,
@@ -101,5 +128,6 @@ struct mfma_cost mfma_cost_of(enum mfma_id id, const struct config *config)
         .result = core + ticks_of(config->mfma_result_latency),
         .saved = config->mfma_rescale_padding ? MAX(built_core - core, 0) : 0,
         .flops = 2.0 * def->m * def->n * def->k * def->blocks,
+        .work = cycles_of(built_core) * energy_factor(def->a, config),
     };
 }

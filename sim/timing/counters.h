@@ -2,25 +2,41 @@
 #pragma once
 
 #include "schema/result.h"
+#include "sim/timing/ticks.h"
 
 /* Times are in ticks, summed over the units of a kind. They are doubles because a sum over every wavefront of a long
  * launch passes 2^63; the additions have a fixed order. */
 struct counters {
-    double instructions, mfma_instructions, flops;
+    double instructions, mfma_instructions, valu_instructions, salu_instructions;
+    double mfma_flops, vector_flops;
+    double mfma_work; /* in cycles of the preset's matrix core on fp16 */
     double stall[STALL_COUNT];
     double mfma_busy, valu_busy, salu_busy, lds_busy, address_busy, l1_link_busy;
     double lds_conflict_cycles;
     double l1_requests, l1_hits, l2_requests, l2_hits, mall_requests, mall_hits;
     double l2_busy, fabric_busy[2], mall_busy, hbm_busy; /* the fabric's reads and writes */
-    double fabric_bytes, hbm_bytes;
+    double l2_bytes, fabric_bytes, hbm_bytes;
     double dispatch_busy;
-    double elapsed;  /* from the first wavefront to the last */
-    double cu_time;  /* the same, for each CU that had a workgroup */
-    double overhead; /* the rest of what a host would time */
+    double elapsed; /* from the first wavefront to the last */
+    double cu_time; /* the same, for each CU that had a workgroup */
+    double flush;   /* writing back the L2s after it, beyond the usual gap */
+    double elapsed_us;
+    double overhead_us; /* the rest of what a host would time */
 };
 
 static inline void counters_add(struct counters *sum, const struct counters *part)
 {
     for (size_t i = 0; i < sizeof *sum / sizeof(double); i++)
         ((double *)sum)[i] += ((const double *)part)[i];
+}
+
+static inline double counters_time_us(const struct counters *counters)
+{
+    return counters->elapsed_us + counters->overhead_us;
+}
+
+/* The mean clock. */
+static inline double counters_clock_mhz(const struct counters *counters)
+{
+    return counters->elapsed / CYCLE / counters->elapsed_us;
 }

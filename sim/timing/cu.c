@@ -53,8 +53,10 @@ void cu_start_wave(struct cu *cu, const struct cu_model *model, struct placement
     wave->group = (uint8_t)group;
     wave->age = cu->started++;
     launch_start_wave(launch, &placement, &wave->context);
+    const uint32_t entry = launch->executor->program->ops[wave->context.op].address;
+    hold_until(&wave->not_before, &wave->wait_reason, fetch_ready(&cu->fetch, entry, time), STALL_fetch);
     simd_insert(&cu->simds[placement.simd], wave, model);
-    cu->next_time = MIN(cu->next_time, time);
+    cu->next_time = MIN(cu->next_time, wave->not_before);
 }
 
 static void wake_simd(struct simd *simd, const struct cu_model *model, ticks vmem_accepts)

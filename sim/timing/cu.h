@@ -2,9 +2,10 @@
  *
  * Each wavefront knows when its next instruction is ready, and each port when it is free. The CU jumps to the earliest
  * pair, and the instruction takes effect then. Among wavefronts that could issue at once, the highest s_setprio goes
- * first, then the oldest. Left out: instruction fetch and its cache, and operand bank conflicts. */
+ * first, then the oldest. Left out: operand bank conflicts. */
 #pragma once
 
+#include "sim/timing/fetch.h"
 #include "sim/timing/lds.h"
 #include "sim/timing/matrix.h"
 #include "sim/timing/occupancy.h"
@@ -19,16 +20,18 @@ struct cu_model {
     const struct launch *launch;
     struct occupancy occupancy;
     struct op_cost *ops;
-    struct mfma_cost mfma[MFMA_COUNT];
+    struct mfma_cost mfma[MFMA_COUNT][2]; /* whole, and halved */
     struct lds_model *lds;
     struct vmem_model vmem;
-    ticks branch, memtime;
+    ticks branch, memtime, sgpr_latency;
+    double clock_mhz, us_at_zero;            /* real time is us_at_zero + cycles / clock_mhz */
     unsigned cores_per_simd, simds_per_core; /* one of them is 1 */
 };
 
 struct cu_wave {
     ticks issued;                 /* the end of its last instruction's issue */
     ticks not_before;             /* of the next instruction, leaving aside the counters */
+    ticks scalar_ready;           /* for its scalar instructions */
     uint8_t wait_reason, stall;   /* enum stall: behind not_before; behind the ready time */
     uint8_t vm_limit, lgkm_limit; /* from an s_waitcnt */
     uint8_t simd, slot, group, priority;
@@ -71,6 +74,7 @@ struct cu {
     struct counters counters;
     ticks core_free[MATRIX_CORES_MAX];
     struct lds lds;
+    struct fetch fetch;
     struct scalar_cache *scalar;
     GArray *releases;    /* the die's */
     unsigned xcd, index; /* the die, and the place on it */

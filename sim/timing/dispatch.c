@@ -98,7 +98,7 @@ static void send_group(struct dispatcher *dispatcher, const struct cu_model *mod
         ticks_of(MAX(config->dispatch_group_cycles, config->dispatch_wave_cycles * model->launch->waves));
     dispatcher->free += interval;
     dispatcher->busy += interval;
-    dispatcher->next_group += (uint64_t)config->chip_xcds;
+    dispatcher->next_group += (uint64_t)config_xcds(config);
 }
 
 /* Moves next_cu to a CU with room. */

@@ -1,31 +1,38 @@
-/* The levels that CUs share: an L2 and a fabric link per die, the MALL, and HBM. Both caches write back.
+/* The levels that CUs share: a write-back L2 and a fabric link for each die, and the memory side behind them.
  *
  * Requests must come in time order. Each channel and link that a request passes sees it at the time it left its CU,
  * and the request is delayed by the longest of their queues: in a pipeline of queues the slowest sets the pace.
- * A line has a ready time, so a hit on a line in flight waits. Left out: the TLB, DRAM banks and refresh. */
+ * A line has a ready time, so a hit on a line in flight waits, and so does a miss that would replace it. */
 #pragma once
 
-#include "schema/config.h"
-#include "sim/timing/cache.h"
-#include "sim/timing/counters.h"
-
-enum { SHARED_LINE_BYTES = 128, SECTOR_BYTES = 32 };
+#include "sim/timing/memory_side.h"
 
 enum request_kind { REQUEST_READ, REQUEST_WRITE, REQUEST_ATOMIC };
 
 struct request {
     ticks time;      /* when it leaves the CU */
-    uint32_t line;   /* of SHARED_LINE_BYTES, from MEMORY_BASE */
+    uint32_t line;   /* of the L2, from MEMORY_BASE */
     uint8_t kind;    /* enum request_kind */
-    uint8_t sectors; /* a bit for each quarter of the line that it touches */
+    uint8_t sectors; /* a bit for each sector of the line that it touches */
     bool bypass_l2;  /* it must be coherent between dies */
 };
 
+/* A request for sectors, counted from the one at `offset`, that lie in one line of 2^line_shift bytes. */
+static inline struct request request_of(ticks time, uint64_t offset, unsigned sectors, unsigned line_shift,
+                                        enum request_kind kind, bool bypass_l2)
+{
+    const unsigned first = (unsigned)(offset & ((1U << line_shift) - 1)) / SECTOR_BYTES;
+    return (struct request){time, (uint32_t)(offset >> line_shift), kind, (uint8_t)(sectors << first), bypass_l2};
+}
+
 struct hierarchy;
 
-/* NULL where the host lacks the memory. */
+/* NULL where the host lacks the memory. The configuration must outlive it. */
 struct hierarchy *hierarchy_new(const struct config *config);
 void hierarchy_free(struct hierarchy *h);
+
+/* Call before the first request, and when the engine clock changes. */
+void hierarchy_set_clock(struct hierarchy *h, double clock_mhz);
 
 /* The time at which the answer is back at the CU's cache. */
 ticks hierarchy_serve(struct hierarchy *h, unsigned xcd, const struct request *request);

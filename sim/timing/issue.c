@@ -36,9 +36,13 @@ static inline bool issue_valu(const struct issue *issue)
 {
     struct counters *counters = &issue->cu->counters;
     hold_valu(issue->simd, issue->now + issue->cost->issue);
+    if (issue->cost->writes_sgpr)
+        issue->wave->scalar_ready = issue->now + issue->model->sgpr_latency;
+    counters->valu_instructions++;
     counters->valu_busy += (double)issue->cost->issue;
     if (issue->cost->flops_per_lane)
-        counters->flops += issue->cost->flops_per_lane * __builtin_popcountll(wave_exec(&issue->wave->context.wave));
+        counters->vector_flops +=
+            issue->cost->flops_per_lane * __builtin_popcountll(wave_exec(&issue->wave->context.wave));
     return execute_alu(issue->executor, &issue->wave->context);
 }
 
@@ -53,7 +57,7 @@ static inline ticks *earliest(ticks *times, unsigned count)
 static inline bool issue_mfma(const struct issue *issue)
 {
     const struct cu_model *model = issue->model;
-    const struct mfma_cost *cost = &model->mfma[issue->cost->mfma];
+    const struct mfma_cost *cost = &model->mfma[issue->cost->mfma][issue->cost->mfma_halved];
     struct cu *cu = issue->cu;
     struct simd *simd = issue->simd;
     const unsigned first_simd = issue->wave->simd & -model->simds_per_core;
@@ -70,7 +74,8 @@ static inline bool issue_mfma(const struct issue *issue)
     cu->counters.mfma_instructions++;
     cu->counters.mfma_busy += (double)cost->core;
     cu->counters.valu_busy += (double)TURN;
-    cu->counters.flops += cost->flops;
+    cu->counters.mfma_flops += cost->flops;
+    cu->counters.mfma_work += cost->work;
     return execute_alu(issue->executor, &issue->wave->context);
 }
 
@@ -148,7 +153,7 @@ static bool issue_smem(const struct issue *issue)
 static void issue_clock(const struct issue *issue)
 {
     struct waits *waits = &issue->wave->waits;
-    const double microseconds = cycles_of(issue->now) / issue->model->config->chip_clock_mhz;
+    const double microseconds = issue->model->us_at_zero + cycles_of(issue->now) / issue->model->clock_mhz;
     hold_scalar(issue);
     waits->scalar_done = MAX(waits->scalar_done, issue->now + issue->model->memtime);
     execute_clock(issue->executor, &issue->wave->context, (uint64_t)(issue->now / CYCLE),
@@ -168,8 +173,11 @@ static inline bool issue_control(const struct issue *issue)
     issue->simd->port_free[PORT_BRANCH] = issue->now + TURN;
     if (!execute_control(issue->executor, &wave->context, &taken))
         return false;
-    if (taken)
-        hold_until(&wave->not_before, &wave->wait_reason, issue->now + issue->model->branch, STALL_fetch);
+    if (taken) {
+        const ticks there =
+            fetch_ready(&issue->cu->fetch, issue->executor->program->ops[wave->context.op].address, issue->now);
+        hold_until(&wave->not_before, &wave->wait_reason, MAX(issue->now + issue->model->branch, there), STALL_fetch);
+    }
     return true;
 }
 
@@ -208,9 +216,8 @@ static void issue_end(const struct issue *issue)
 {
     struct cu *cu = issue->cu;
     const struct cu_wave *wave = issue->wave;
-    const ticks end = MAX(issue->now + TURN, wave->matrix.all_ready);
-    const struct release release = {end,        (uint16_t)cu->index, wave->simd,
-                                    wave->slot, wave->group,         --cu->groups[wave->group].waves == 0};
+    const struct release release = {issue->now + TURN, (uint16_t)cu->index, wave->simd,
+                                    wave->slot,        wave->group,         --cu->groups[wave->group].waves == 0};
     g_array_append_val(cu->releases, release);
     cu->has_new_room = true;
 
@@ -260,24 +267,37 @@ static inline void account(const struct issue *issue)
     wave->vm_limit = wave->lgkm_limit = NO_WAIT;
 }
 
+/* Holds the wavefront until the op that it has come to is fetched. */
+static inline void fetch_next(const struct issue *issue)
+{
+    struct cu_wave *wave = issue->wave;
+    const struct op_cost *next = &issue->model->ops[wave->context.op];
+    if (next->straddles)
+        hold_until(&wave->not_before, &wave->wait_reason, issue->now + 2 * TURN, STALL_fetch);
+    if (next->starts_block) {
+        const ticks there =
+            fetch_ready(&issue->cu->fetch, issue->executor->program->ops[wave->context.op].address, issue->now);
+        hold_until(&wave->not_before, &wave->wait_reason, there, STALL_fetch);
+    }
+}
+
 static inline bool issue_next(struct cu *cu, const struct cu_model *model, struct simd *simd)
 {
     struct cu_wave *wave = simd->wave[simd->next];
     struct context *context = &wave->context;
     struct executor *executor = model->launch->executor;
-    const struct issue issue = {cu,
-                                model,
-                                executor,
-                                simd,
-                                wave,
-                                &executor->program->ops[context->op],
-                                &model->ops[context->op],
-                                simd->next_time};
+    static const struct op_cost skipped = {.issue = TURN, .class = CLASS_HINT};
+    const struct op_cost *cost = &model->ops[context->op];
+    if (cost->port >= PORT_VALU && wave_skips_vectors(&context->wave))
+        cost = &skipped;
+    const struct issue issue = {cu,   model,          executor, simd, wave, &executor->program->ops[context->op],
+                                cost, simd->next_time};
     account(&issue);
     bool ok = true;
     switch (issue.cost->class) {
     case CLASS_SALU:
         hold_scalar(&issue);
+        cu->counters.salu_instructions++;
         ok = execute_alu(executor, context);
         break;
     case CLASS_VALU:
@@ -316,6 +336,7 @@ static inline bool issue_next(struct cu *cu, const struct cu_model *model, struc
     case CLASS_END: issue_end(&issue); return true;
     default: return execute_refuse(executor, context);
     }
+    fetch_next(&issue);
     simd_prepare(simd, simd->next, model);
     simd_choose(simd);
     return ok;

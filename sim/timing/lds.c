@@ -2,10 +2,10 @@
 
 #include <glib.h>
 
-enum { BANKS_MAX = 256, PATTERNS = 256, PERMUTE_CYCLES = 2 };
+enum { BANKS_MAX = 256, PATTERNS = 256, PERMUTE_CYCLES = 2, WIDEST_BYTES = 16 };
 
-/* Moving every lane's address by the same number of dwords turns the banks round and changes no conflict. So a
- * pattern is the addresses less the dword of the first active lane. */
+/* Moving every lane's address by the same multiple of 16 bytes turns the banks round and changes no conflict. So a
+ * pattern is the addresses less that part of the first active one. */
 struct pattern {
     uint32_t offset[WAVE_LANES];
     uint64_t lanes;
@@ -56,12 +56,22 @@ static unsigned busiest_bank(unsigned banks, const uint32_t *dwords, unsigned co
     return most;
 }
 
+static bool misaligned(const uint32_t *address, uint64_t lanes)
+{
+    uint32_t bits = 0;
+    for (; lanes; lanes &= lanes - 1)
+        bits |= address[__builtin_ctzll(lanes)];
+    return bits % WIDEST_BYTES != 0;
+}
+
 struct lds_cost lds_count_cycles(unsigned banks, const uint32_t address[WAVE_LANES], uint64_t lanes, unsigned bytes,
                                  bool writes)
 {
     const unsigned dwords = (bytes + 3) / 4, row_dwords = banks >= 64 ? 64 : 32;
     const unsigned group_lanes = row_dwords / (dwords == 3 ? 4 : dwords);
     struct lds_cost cost = {0};
+    if (dwords == 4 && misaligned(address, lanes)) /* measured on gfx950: a lane a cycle */
+        return (struct lds_cost){WAVE_LANES, 0};
     for (unsigned first = 0; first < WAVE_LANES; first += group_lanes) {
         uint32_t wanted[WAVE_LANES];
         unsigned count = 0;
@@ -81,7 +91,7 @@ static struct lds_cost remembered_cycles(struct lds_model *model, const uint32_t
                                          unsigned bytes, bool writes)
 {
     uint32_t offset[WAVE_LANES];
-    const uint32_t origin = (address[__builtin_ctzll(lanes)] & ~3U) - (1U << 30);
+    const uint32_t origin = (address[__builtin_ctzll(lanes)] & -WIDEST_BYTES) - (1U << 30);
     for (int lane = 0; lane < WAVE_LANES; lane++)
         offset[lane] = address[lane] - origin;
     for (uint64_t idle = ~lanes; idle; idle &= idle - 1) /* they may hold anything */
@@ -119,5 +129,5 @@ ticks lds_issue(struct lds *lds, struct lds_model *model, unsigned simd, const s
         lds->accepts[pair] = MAX(lds->banks_free, lds->bus_free[pair]) - model->queue;
     counters->lds_busy += (double)MAX(in_banks, transfer >> 1);
     counters->lds_conflict_cycles += conflicts;
-    return MAX(bus_start, banks_start) + model->latency + transfer + conflicts * CYCLE;
+    return MAX(bus_start, banks_start) + model->latency + MAX(transfer + conflicts * CYCLE, in_banks);
 }

@@ -40,6 +40,10 @@ static inline void simd_prepare(struct simd *simd, unsigned place, const struct 
         hold_until(&ready, &wave->stall, waits_scalar(&wave->waits), STALL_smem);
     if (vm_limit != NO_WAIT)
         hold_until(&ready, &wave->stall, waits_vm(&wave->waits, vm_limit), STALL_vmem);
+    if (cost->port == PORT_SCALAR)
+        hold_until(&ready, &wave->stall, wave->scalar_ready, STALL_valu);
+    if (cost->class == CLASS_END)
+        hold_until(&ready, &wave->stall, wave->matrix.all_ready, STALL_mfma);
     if (cost->meets_matrix && wave->matrix.all_ready > ready)
         hold_until(&ready, &wave->stall,
                    matrix_ready(&wave->matrix, &model->launch->executor->program->ops[wave->context.op]), STALL_mfma);

@@ -5,7 +5,9 @@ enum { SCALAR_LINE_BYTES = 64, SCALAR_WAYS = 16 };
 bool scalar_cache_init(struct scalar_cache *scalar, const struct config *config)
 {
     scalar->latency = ticks_of(config->scalar_latency);
-    return cache_init(&scalar->cache, config->scalar_size / SCALAR_LINE_BYTES, SCALAR_WAYS, CACHE_TIMED);
+    scalar->l2_line_shift = (unsigned)__builtin_ctzll(config->l2_line);
+    return tlb_init(&scalar->tlb, config) &&
+           cache_init(&scalar->cache, config->scalar_size / SCALAR_LINE_BYTES, SCALAR_WAYS, CACHE_TIMED);
 }
 
 void smem_issue(struct scalar_cache *scalar, const struct insn *insn, uint64_t address, struct waits *waits, ticks now,
@@ -22,11 +24,10 @@ void smem_issue(struct scalar_cache *scalar, const struct insn *insn, uint64_t a
             waits->scalar_done = MAX(waits->scalar_done, MAX(now, ready) + scalar->latency);
             continue;
         }
-        const struct scalar_request open = {
-            {now, line / 2, kinds[insn->memory.action], line % 2 ? 0xc : 0x3, insn->memory.bypass_l2},
-            line,
-            cached,
-            waits};
+        const struct scalar_request open = {request_of(now, (uint64_t)line * SCALAR_LINE_BYTES, 0x3,
+                                                       scalar->l2_line_shift, kinds[insn->memory.action],
+                                                       insn->memory.bypass_l2),
+                                            line, cached, waits};
         g_array_append_val(requests, open);
         waits->scalar_open++;
     }
@@ -38,7 +39,8 @@ static ticks fill(struct scalar_cache *scalar, struct hierarchy *hierarchy, unsi
     const struct cache_slot slot = cache_touch(&scalar->cache, open->scalar_line);
     ticks *ready = cache_ready(&scalar->cache, slot);
     if (!slot.hit)
-        *ready = hierarchy_serve(hierarchy, xcd, &open->request);
+        *ready = hierarchy_serve(hierarchy, xcd, &open->request) +
+                 tlb_delay(&scalar->tlb, (uint64_t)open->scalar_line * SCALAR_LINE_BYTES);
     return MAX(*ready, open->request.time);
 }
 

@@ -4,11 +4,14 @@
 
 #include "sim/exec/execute.h"
 #include "sim/timing/hierarchy.h"
+#include "sim/timing/tlb.h"
 #include "sim/timing/waits.h"
 
 struct scalar_cache {
     struct cache cache;
+    struct tlb tlb;
     ticks latency;
+    unsigned l2_line_shift;
 };
 
 /* A miss, a store or an atomic, which waits for the end of the quantum. */

@@ -1,10 +1,8 @@
 #include "sim/timing/vmem.h"
 
 enum {
-    STORE_BYTES = 64, /* stores leave in pieces of this size */
-    QUAD = 4,
-    BLOCKS_MAX = WAVE_LANES * 4,               /* each lane's four dwords may lie apart */
-    INSTRUCTION_REQUESTS_MAX = BLOCKS_MAX * 2, /* the widest L1 line is two of the L2's */
+    STORE_SHIFT = 6,                           /* stores leave in pieces of 64 bytes */
+    INSTRUCTION_REQUESTS_MAX = BLOCKS_MAX * 4, /* the widest L1 line is four of the narrowest L2 lines */
     BACKLOG_REQUESTS = 256,
     BACKLOG_INSTRUCTIONS = 128,
 };
@@ -13,6 +11,7 @@ struct vmem_model vmem_model_of(const struct config *config)
 {
     return (struct vmem_model){
         .line_shift = (unsigned)__builtin_ctzll(config->l1_line),
+        .l2_line_shift = (unsigned)__builtin_ctzll(config->l2_line),
         .misses = (unsigned)config->l1_misses,
         .latency = ticks_of(config->l1_latency),
         .queue = ticks_of(config->l1_queue_cycles),
@@ -27,59 +26,32 @@ bool vmem_init(struct vmem *vmem, const struct config *config)
         .instructions = g_new(struct open_instruction, BACKLOG_INSTRUCTIONS),
         .miss_free = g_new0(ticks, config->l1_misses),
     };
-    return cache_init(&vmem->l1, config->l1_size / config->l1_line, (uint32_t)config->l1_ways, CACHE_TAGS_ONLY);
+    return tlb_init(&vmem->tlb, config) &&
+           cache_init(&vmem->l1, config->l1_size / config->l1_line, (uint32_t)config->l1_ways, CACHE_TAGS_ONLY);
 }
 
 void vmem_destroy(struct vmem *vmem)
 {
     cache_destroy(&vmem->l1);
+    cache_destroy(&vmem->tlb.pages);
     g_free(vmem->requests);
     g_free(vmem->instructions);
     g_free(vmem->miss_free);
 }
 
-/* The aligned blocks that an instruction touches, in lane order. Neighbouring lanes in one block share an entry. */
-struct blocks {
-    unsigned count;
-    uint32_t number[BLOCKS_MAX];
-    uint8_t sectors[BLOCKS_MAX]; /* of the shared line; kept for stores alone */
-};
-
-static inline void add_block(struct blocks *blocks, uint64_t offset, unsigned shift, bool stores)
+/* The addresses and the data each have their own rate. */
+static ticks service_time(const struct vmem_model *model, const struct blocks *blocks, unsigned bytes)
 {
-    const uint32_t number = (uint32_t)(offset >> shift);
-    if (!blocks->count || blocks->number[blocks->count - 1] != number) {
-        blocks->number[blocks->count] = number;
-        blocks->sectors[blocks->count++] = 0;
-    }
-    if (stores)
-        blocks->sectors[blocks->count - 1] |= 1U << offset % SHARED_LINE_BYTES / SECTOR_BYTES;
+    const ticks data = model->sector * blocks->quads * 4 * bytes / SECTOR_BYTES;
+    return MAX(MAX(blocks->quarter_cycles * (CYCLE / 4), data), CYCLE);
 }
 
-static inline void coalesce(const struct device_access *access, unsigned bytes, unsigned shift, bool stores,
-                            struct blocks *blocks)
+static ticks translate(struct vmem *vmem, const struct blocks *blocks, unsigned shift)
 {
-    for (uint64_t lanes = access->lanes & ~access->interleaved_lanes; lanes; lanes &= lanes - 1) {
-        const uint64_t offset = access->address[__builtin_ctzll(lanes)] - MEMORY_BASE;
-        add_block(blocks, offset, shift, stores);
-        if (offset % SECTOR_BYTES + bytes > SECTOR_BYTES)
-            add_block(blocks, offset + bytes - 1, shift, stores);
-    }
-    for (unsigned dword = 0; dword * 4 < bytes; dword++)
-        for (uint64_t lanes = access->lanes & access->interleaved_lanes; lanes; lanes &= lanes - 1)
-            add_block(blocks, access->address[__builtin_ctzll(lanes)] + dword * access->interleave_bytes - MEMORY_BASE,
-                      shift, stores);
-}
-
-/* The address unit takes a quad of lanes a cycle, or four quads if each lane wants at most a dword of few lines.
- * The tags take a line a cycle, and the data has its own rate. */
-static ticks service_time(const struct vmem_model *model, uint64_t lanes, unsigned bytes, unsigned blocks)
-{
-    const uint64_t any = lanes | lanes >> 1;
-    const unsigned quads = (unsigned)__builtin_popcountll((any | any >> 2) & UINT64_C(0x1111111111111111));
-    const unsigned address_cycles = bytes <= 4 && blocks <= QUAD + 1 ? (quads + QUAD - 1) / QUAD : quads;
-    const ticks data = model->sector * quads * QUAD * bytes / SECTOR_BYTES;
-    return MAX(MAX(MAX(address_cycles, blocks), 1) * CYCLE, data);
+    ticks delay = 0;
+    for (unsigned i = 0; i < blocks->count; i++)
+        delay |= tlb_delay(&vmem->tlb, (uint64_t)blocks->number[i] << shift);
+    return delay;
 }
 
 static void send(struct vmem *vmem, struct request request, ticks on_link, struct counters *counters)
@@ -92,35 +64,35 @@ static void send(struct vmem *vmem, struct request request, ticks on_link, struc
 static void look_up(struct vmem *vmem, const struct vmem_model *model, const struct insn *insn,
                     const struct blocks *blocks, ticks start, struct counters *counters)
 {
-    const unsigned line_sectors = (1U << model->line_shift) / SECTOR_BYTES, part_sectors = MIN(line_sectors, 4);
+    const unsigned line_bytes = 1U << model->line_shift,
+                   part_sectors = MIN(line_bytes, 1U << model->l2_line_shift) / SECTOR_BYTES;
     for (unsigned i = 0; i < blocks->count; i++) {
         if (!insn->memory.bypass_l1 && cache_touch(&vmem->l1, blocks->number[i]).hit) {
             counters->l1_hits++;
             continue;
         }
-        for (unsigned part = 0; part < line_sectors; part += part_sectors) {
-            const uint64_t sector = (uint64_t)blocks->number[i] * line_sectors + part;
-            const uint8_t sectors = (uint8_t)(((1U << part_sectors) - 1) << sector % 4);
-            send(vmem, (struct request){start, (uint32_t)(sector / 4), REQUEST_READ, sectors, insn->memory.bypass_l2},
+        for (unsigned part = 0; part < line_bytes; part += part_sectors * SECTOR_BYTES)
+            send(vmem,
+                 request_of(start, (uint64_t)blocks->number[i] * line_bytes + part, (1U << part_sectors) - 1,
+                            model->l2_line_shift, REQUEST_READ, insn->memory.bypass_l2),
                  model->sector * part_sectors, counters);
-        }
     }
 }
 
 static void write_through(struct vmem *vmem, const struct vmem_model *model, const struct insn *insn,
                           const struct blocks *blocks, ticks start, struct counters *counters)
 {
-    const uint8_t kind = insn->memory.action == MEMORY_ATOMIC ? REQUEST_ATOMIC : REQUEST_WRITE;
+    const enum request_kind kind = insn->memory.action == MEMORY_ATOMIC ? REQUEST_ATOMIC : REQUEST_WRITE;
     for (unsigned i = 0; i < blocks->count; i++)
         send(vmem,
-             (struct request){start, blocks->number[i] / (SHARED_LINE_BYTES / STORE_BYTES), kind, blocks->sectors[i],
-                              insn->memory.bypass_l2},
-             model->sector * (STORE_BYTES / SECTOR_BYTES), counters);
+             request_of(start, (uint64_t)blocks->number[i] << STORE_SHIFT, blocks->sectors[i], model->l2_line_shift,
+                        kind, insn->memory.bypass_l2),
+             model->sector * ((1 << STORE_SHIFT) / SECTOR_BYTES), counters);
 }
 
 static void finish(struct vmem *vmem, const struct open_instruction *instruction)
 {
-    ticks done = instruction->done;
+    ticks done = instruction->done + instruction->translation;
     if (instruction->returns_data)
         done = vmem->last_return = MAX(done, vmem->last_return + instruction->delivery);
     waits_resolve_vm(instruction->waits, instruction->number, done);
@@ -130,16 +102,15 @@ void vmem_issue(struct vmem *vmem, const struct vmem_model *model, const struct 
                 const struct device_access *access, struct waits *waits, ticks now, struct counters *counters)
 {
     const bool loads = access && insn->memory.action == MEMORY_LOAD;
+    const unsigned shift = loads ? model->line_shift : STORE_SHIFT;
     struct blocks blocks;
-    blocks.count = 0;
-    if (loads)
-        coalesce(access, insn->memory.bytes, model->line_shift, false, &blocks);
-    else if (access)
-        coalesce(access, insn->memory.bytes, __builtin_ctz(STORE_BYTES), true, &blocks);
+    blocks.count = blocks.quads = blocks.quarter_cycles = 0;
+    if (access)
+        coalesce(access, insn->memory.bytes, shift, model->line_shift, &blocks);
     else if (insn->memory.action == MEMORY_INVALIDATE_L1)
         cache_clear(&vmem->l1);
 
-    const ticks service = service_time(model, access ? access->lanes : 0, insn->memory.bytes, blocks.count);
+    const ticks service = service_time(model, &blocks, insn->memory.bytes);
     const ticks start = reserve(&vmem->address_free, now, service);
     const unsigned requests_before = vmem->request_count;
     (loads ? look_up : write_through)(vmem, model, insn, &blocks, start, counters);
@@ -152,7 +123,8 @@ void vmem_issue(struct vmem *vmem, const struct vmem_model *model, const struct 
                                                  (uint16_t)(vmem->request_count - requests_before),
                                                  loads,
                                                  start + service - CYCLE + model->latency,
-                                                 service};
+                                                 service,
+                                                 translate(vmem, &blocks, shift)};
     if (instruction.requests || follows_open) {
         vmem->instructions[vmem->instruction_count++] = instruction;
         vmem->open_loads += loads;

@@ -7,10 +7,11 @@
 
 #include "sim/exec/execute.h"
 #include "sim/timing/hierarchy.h"
+#include "sim/timing/tlb.h"
 #include "sim/timing/waits.h"
 
 struct vmem_model {
-    unsigned line_shift, misses;
+    unsigned line_shift, l2_line_shift, misses;
     ticks latency, queue;
     ticks sector; /* time for SECTOR_BYTES on the way to the registers, or on the link */
 };
@@ -23,7 +24,7 @@ struct open_instruction {
     uint16_t requests; /* that are not yet served */
     bool returns_data;
     ticks done; /* as far as is known */
-    ticks delivery;
+    ticks delivery, translation;
 };
 
 struct vmem {
@@ -33,6 +34,7 @@ struct vmem {
     ticks *miss_free;                      /* when each of the last `misses` requests was answered */
     ticks address_free, link_free[2], last_departure, last_return;
     struct cache l1;
+    struct tlb tlb;
 };
 
 bool vmem_init(struct vmem *vmem, const struct config *config);

@@ -20,11 +20,11 @@ static void survey_wave(struct survey *survey, struct cu_wave *wave, uint64_t ch
 }
 
 bool watchdog_check(struct watchdog *watchdog, const struct cu_model *model, struct cu *const *cus, unsigned cu_count,
-                    uint64_t progress)
+                    uint64_t progress, double instructions)
 {
     struct executor *executor = model->launch->executor;
     struct survey survey = {0};
-    double instructions = 0;
+
     for (unsigned i = 0; i < cu_count; i++) {
         instructions += cus[i]->counters.instructions;
         for (const struct simd *simd = cus[i]->simds; simd < cus[i]->simds + SIMDS; simd++)

@@ -69,11 +69,6 @@ static const struct {
     {"mfma.cores_per_cu", "3", "3 is not a power of two in 1..16"},
     {"mfma.cycles.v_mfma_f32_16x16x16_f16", "0", "0 is outside 1..4096"},
     {"mfma.cycles.v_mfma_f32_16x16x32_fp8_fp8", "8", "mi210 (gfx90a) has no v_mfma_f32_16x16x32_fp8_fp8"},
-    {"power.cap_w", "750", "not modelled"},
-    {"power.regime", "burst", "not modelled"},
-    {"area.cu_mm2", "1", "not modelled"},
-    {"chip.compute_partition", "cpx", "not modelled"},
-    {"chip.memory_partition", "nps4", "\"nps4\" is refused. Memory partitions are not modelled"},
 };
 
 START_TEST(refuses_a_key_or_value)
@@ -136,7 +131,7 @@ START_TEST(describes_every_value_and_key)
 {
     g_autoptr(cJSON) gpus = describe_gpus(), params = describe_params();
     ck_assert_int_eq(cJSON_GetArraySize(gpus), PRESET_COUNT);
-    ck_assert_int_eq(cJSON_GetArraySize(params), PARAM_DEF_COUNT + MFMA_COUNT + FIXED_PARAM_COUNT);
+    ck_assert_int_eq(cJSON_GetArraySize(params), PARAM_DEF_COUNT + MFMA_COUNT);
     for (const cJSON *value = json_get(gpus->child, "config")->child; value; value = value->next)
         ck_assert_ptr_nonnull(json_get(json_get(json_get(gpus->child, "sources"), value->string), "basis"));
     struct error err;

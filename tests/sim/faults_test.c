@@ -22,6 +22,9 @@ static const struct {
      "at offset 253 of buffer out"},
     {"v_mov_b64 v[2:3], 0\nglobal_load_dword v2, v[2:3], off", "", "global_load_dword", "0x0 is near no buffer"},
     {"v_mov_b64 v[2:3], -1\nglobal_load_dword v2, v[2:3], off", "", "global_load_dword", "near no buffer"},
+    {"global_load_ubyte v2, v0, s[6:7] offset:193", "", "global_load_ubyte", "lane 63 reads 1 bytes outside"},
+    {"v_lshlrev_b32 v1, 7, s2\nglobal_load_dword v2, v1, s[6:7]", "groups=3", "global_load_dword",
+     "(workgroup 2, wavefront 0)"},
     {"s_load_dword s8, s[6:7], 256", "", "s_load_dword s8", "the wavefront reads 4 bytes outside every buffer"},
     {".long 0xffffffff", "", ".long 0xffffffff", "unknown instruction"},
     {"s_trap 2", "", "s_trap 2", "trapped"},
@@ -65,6 +68,20 @@ START_TEST(what_hardware_runs_is_no_fault)
 {
     g_autoptr(Run) run = try_assembly(harmless[_i], "threads=256");
     ck_assert_msg(run->ok, "%s", run->err.message);
+}
+END_TEST
+
+static const struct {
+    const char *body, *words, *warning;
+} mistakes[] = {
+    {"ds_read_b32 v2, v0", "lds=0", "addresses LDS past its workgroup's share"},
+    {"v_mov_b32 v64, 0", "", "names a vector register past the 64"},
+};
+
+START_TEST(a_silent_mistake_gets_a_warning)
+{
+    g_autoptr(Run) run = succeeded(try_assembly(mistakes[_i].body, mistakes[_i].words));
+    assert_contains(run->result.warnings[0], mistakes[_i].warning);
 }
 END_TEST
 
@@ -118,6 +135,7 @@ void add_tests(TCase *tests)
 {
     add_table_test(tests, a_fault_names_its_place_and_cause, faults);
     add_table_test(tests, what_hardware_runs_is_no_fault, harmless);
+    add_table_test(tests, a_silent_mistake_gets_a_warning, mistakes);
     tcase_add_test(tests, a_workgroup_sees_a_flag_once_it_is_set);
     add_table_test(tests, a_launch_that_does_not_match_its_kernel_is_bad_input, mismatches);
     tcase_add_test(tests, code_of_another_architecture_is_bad_input);

@@ -7,6 +7,7 @@ static bool read_words(const char *words, Run *run, struct settings *params, str
     g_auto(GStrv) list = g_strsplit(words, " ", -1);
     const char *gpu = NULL;
     g_autoptr(GPtrArray) sets = g_ptr_array_new(), assignments = g_ptr_array_new();
+    g_ptr_array_add(sets, "power.cap_w=0");
     for (char **word = list; *word; word++) {
         if (strcmp(*word, "--verify") == 0)
             options->verify = true;
@@ -77,7 +78,7 @@ double cycles_per_copy(const char *setup, const char *body, const char *words)
     enum { COPIES = 200 };
     double cycles[2];
     for (int i = 0; i < 2; i++) {
-        g_autofree char *text = g_strdup_printf("%s\n.rept %d\n%s\n.endr", setup, COPIES * (i + 1), body);
+        g_autofree char *text = g_strdup_printf("%s\n.p2align 5\n.rept %d\n%s\n.endr", setup, COPIES * (i + 1), body);
         g_autoptr(Run) run = succeeded(try_assembly(text, words));
         cycles[i] = run->result.total.metrics.cycles;
     }

@@ -101,7 +101,8 @@ START_TEST(a_gemm_evaluates_no_mfma_and_loads_no_data)
     struct counters counters = {0};
     ck_assert(device_open(&device, &run->config, &run->plan, &run->err) && device_reset(&device, &run->err));
     struct chip *chip = chip_new(&run->config, &run->err);
-    ck_assert_msg(chip_run(chip, device.launches, device.occupancies, &counters), "the first slice was too narrow");
+    ck_assert_msg(chip_run(chip, device.launches, device.occupancies, &(struct clock){.mhz = 1000}, &counters),
+                  "the first slice was too narrow");
     ck_assert_uint_eq(device.launches->executor->slice->heavy_ops, 0);
     chip_free(chip);
     device_close(&device);

@@ -47,6 +47,18 @@ START_TEST(a_cache_of_any_size_holds_that_many_consecutive_lines)
 }
 END_TEST
 
+START_TEST(a_first_level_cache_comes_near_its_size_from_below)
+{
+    for (unsigned lines = 64; lines < 2000; lines += 7) {
+        struct cache cache;
+        ck_assert(cache_init(&cache, lines, associativities[_i], CACHE_TAGS_ONLY));
+        ck_assert_uint_le(cache.sets.buckets * cache.ways, lines);
+        ck_assert_uint_ge(cache.sets.buckets * cache.ways, lines * 0.9);
+        cache_destroy(&cache);
+    }
+}
+END_TEST
+
 START_TEST(a_hashed_cache_spreads_a_stride_of_its_set_count)
 {
     struct cache cache;
@@ -61,5 +73,6 @@ void add_tests(TCase *tests)
 {
     add_table_test(tests, a_set_replaces_its_least_recently_used_line, associativities);
     add_table_test(tests, a_cache_of_any_size_holds_that_many_consecutive_lines, capacities);
+    add_table_test(tests, a_first_level_cache_comes_near_its_size_from_below, associativities);
     tcase_add_test(tests, a_hashed_cache_spreads_a_stride_of_its_set_count);
 }

@@ -6,6 +6,7 @@
 #define MFMA_B "v_mfma_f32_16x16x16_bf16 v[12:15], v[2:3], v[4:5], v[12:15]\n"
 #define MFMA_F32 "v_mfma_f32_16x16x4_f32 v[8:11], v2, v4, v[8:11]\n"
 #define ADD "v_add_f32 v20, v21, v22\n"
+#define FMA "v_fma_f32 v20, v21, v22, v23\n"
 #define EXP "v_exp_f32 v23, v21\n"
 #define READ_RESULT "v_mov_b32 v20, v8\n"
 
@@ -24,6 +25,8 @@ static const struct {
     {MFMA_A EXP EXP, "", 36},
     {MFMA_A ADD ADD ADD MFMA_B EXP, "", 36},
     {MFMA_A MFMA_B ADD ADD ADD EXP, "", 48},
+    {FMA, "", 4},
+    {ADD FMA FMA FMA FMA FMA FMA FMA FMA ADD, "", 10 * 4 + 2 * 4}, /* misaligned: 5 each */
     {"ds_read_b32 v2, v1", "", 4},
     {"ds_read_b128 v[4:7], v1", "", 16},
     {"ds_read_b32 v2, v1\ns_waitcnt lgkmcnt(0)", "", 52},
@@ -31,6 +34,8 @@ static const struct {
 
     {"ds_write_b32 v1, v2", "", 8},
     {"ds_write_b128 v1, v[4:7]", "", 20},
+    {"v_readfirstlane_b32 s8, v0\ns_add_u32 s9, s8, 1", "", 16 + 4},
+    {"s_setvskip 1, 0\n" MFMA_F32 EXP, "", 3 * 4},
     {"s_nop 3", "", 16},
     {"s_sleep 2", "", 128},
     {"s_branch 0", "", 20},

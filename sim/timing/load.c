@@ -1,0 +1,29 @@
+#include "sim/timing/load.h"
+
+#include "sim/timing/occupancy.h"
+
+#include <math.h>
+
+struct load load_of(const struct counters *c, const struct config *config)
+{
+    const double xcds = (double)config_xcds(config), cus = xcds * (double)config->chip_cus_per_xcd;
+    const double domains = (double)config_memory_domains(config);
+    const double channels = (double)config->hbm_channels * ceil(domains * xcds / (double)config->chip_xcds) / domains;
+    const double fabric = fmax(c->fabric_busy[0], c->fabric_busy[1]) / xcds, hbm = c->hbm_busy / channels;
+    /* The fabric counts for the level behind it. */
+    struct load load = {{
+        [BOTTLENECK_mfma] = c->mfma_busy / (cus * (double)config->mfma_cores_per_cu),
+        [BOTTLENECK_valu] = c->valu_busy / (cus * SIMDS),
+        [BOTTLENECK_salu] = c->salu_busy / (cus * SIMDS),
+        [BOTTLENECK_lds] = c->lds_busy / cus,
+        [BOTTLENECK_vmem] = c->address_busy / cus,
+        [BOTTLENECK_l1] = c->l1_link_busy / cus,
+        [BOTTLENECK_l2] = c->l2_busy / (xcds * (double)config->l2_channels),
+        [BOTTLENECK_mall] = config->mall_size ? fmax(fabric, c->mall_busy / channels) : 0,
+        [BOTTLENECK_hbm] = config->mall_size ? hbm : fmax(hbm, fabric),
+        [BOTTLENECK_launch] = c->dispatch_busy / xcds,
+    }};
+    for (int kind = 0; kind < BOTTLENECK_COUNT; kind++)
+        load.of[kind] /= c->elapsed + (load_is_memory_side(kind) ? c->flush : 0);
+    return load;
+}

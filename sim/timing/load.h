@@ -1,0 +1,23 @@
+/* How busy each kind of unit was. */
+#pragma once
+
+#include "schema/config.h"
+#include "sim/timing/counters.h"
+
+/* The share of the elapsed time for which an average unit of each kind was busy, by the bottleneck that it would be.
+ * Kinds that are no unit are 0. */
+struct load {
+    double of[BOTTLENECK_COUNT];
+};
+
+struct load load_of(const struct counters *c, const struct config *config);
+
+static inline bool load_is_per_cu(enum bottleneck kind)
+{
+    return kind <= BOTTLENECK_l1;
+}
+
+static inline bool load_is_memory_side(enum bottleneck kind)
+{
+    return kind == BOTTLENECK_mall || kind == BOTTLENECK_hbm;
+}

@@ -1,0 +1,103 @@
+#include "sim/timing/memory_side.h"
+
+#include <glib.h>
+
+/* The memory of a whole chip lies in this many quarters, the I/O dies of an MI300. */
+enum { QUARTERS = 4 };
+
+bool memory_side_init(struct memory_side *side, const struct config *config)
+{
+    const int64_t domains = config_memory_domains(config), channels = config->hbm_channels / domains;
+    *side = (struct memory_side){
+        .has_mall = config->mall_size > 0,
+        .whole_line = (1U << config->l2_line / SECTOR_BYTES) - 1,
+        .interleave_shift = (unsigned)__builtin_ctzll(INTERLEAVE_BYTES / config->l2_line),
+        .channel_of = spread_of((uint32_t)channels, SPREAD_TURNED),
+        .channels = g_new0(struct memory_channel, channels),
+    };
+    return cache_init(&side->mall, config->mall_size / domains / config->l2_line, (uint32_t)config->mall_ways,
+                      config->mall_scattered ? CACHE_SCATTERED : CACHE_SHARED);
+}
+
+void memory_side_destroy(struct memory_side *side)
+{
+    cache_destroy(&side->mall);
+    g_free(side->channels);
+}
+
+void memory_side_set_clock(struct memory_side *side, const struct config *config, double clock_mhz)
+{
+    /* Three in four requests cross to another quarter with one domain, one in two with two, and none with four. */
+    const double own_clock = clock_mhz / config->preset_clock_mhz;
+    const double crossings_saved = (double)(config_memory_domains(config) - 1) / (QUARTERS - 1);
+    side->mall_latency =
+        side->has_mall ? ticks_of(config->mall_latency * own_clock * (1 - config->mall_remote_share * crossings_saved))
+                       : 0;
+    side->hbm_latency = ticks_of(config->hbm_latency * own_clock * (1 - config->hbm_remote_share * crossings_saved));
+    const double channels = (double)config->hbm_channels;
+    const double mall = sector_cycles(config->mall_gb_per_s / channels, clock_mhz),
+                 hbm = sector_cycles(config->hbm_gb_per_s / channels, clock_mhz);
+    side->mall_sector[READS] = ticks_of(mall);
+    side->mall_sector[WRITES] = ticks_of(mall / config->mall_write_efficiency);
+    side->hbm_sector[READS] = ticks_of(hbm / config->hbm_read_efficiency);
+    side->hbm_sector[WRITES] = ticks_of(hbm / config->hbm_write_efficiency);
+}
+
+void memory_side_reset(struct memory_side *side)
+{
+    cache_clear(&side->mall);
+    memset(side->channels, 0, side->channel_of.buckets * sizeof *side->channels);
+}
+
+static struct memory_channel *channel_of(struct memory_side *side, uint32_t line)
+{
+    return &side->channels[spread_bucket(&side->channel_of, line >> side->interleave_shift)];
+}
+
+/* When a read's data has come, or when a write starts. */
+static ticks use_hbm(struct memory_side *side, const struct transfer *transfer, struct counters *counters)
+{
+    const unsigned sectors = count_sectors(transfer->sectors);
+    const ticks service = side->hbm_sector[transfer->direction] * sectors;
+    counters->hbm_busy += (double)service;
+    counters->hbm_bytes += SECTOR_BYTES * sectors;
+    const ticks start = reserve(&channel_of(side, transfer->line)->hbm_free, transfer->time, service);
+    return MAX(start, transfer->earliest) + (transfer->direction == READS ? side->hbm_latency : 0);
+}
+
+static ticks use_mall(struct memory_side *side, const struct transfer *transfer, struct counters *counters)
+{
+    const ticks service = side->mall_sector[transfer->direction] * count_sectors(transfer->sectors);
+    ticks start = reserve(&channel_of(side, transfer->line)->mall_free, transfer->time, service);
+    start = MAX(start, transfer->earliest);
+    counters->mall_busy += (double)service;
+    counters->mall_requests++;
+
+    const struct cache_slot slot = cache_touch(&side->mall, transfer->line);
+    uint8_t *state = cache_state(&side->mall, slot);
+    ticks *ready = cache_ready(&side->mall, slot);
+    if (!slot.hit) {
+        if (*state & DIRTY_SECTORS)
+            start = use_hbm(side, &(struct transfer){transfer->time, start, slot.evicted, *state, WRITES}, counters);
+        *state = 0;
+        *ready = 0;
+    }
+    if (transfer->direction == WRITES) {
+        counters->mall_hits += slot.hit;
+        *state |= transfer->sectors;
+        return start;
+    }
+    if (line_holds(*state, transfer->sectors)) {
+        counters->mall_hits++;
+    } else {
+        *ready =
+            use_hbm(side, &(struct transfer){transfer->time, start, transfer->line, side->whole_line, READS}, counters);
+        *state |= FETCHED;
+    }
+    return MAX(start, *ready) + side->mall_latency;
+}
+
+ticks memory_side_serve(struct memory_side *side, const struct transfer *transfer, struct counters *counters)
+{
+    return (side->has_mall ? use_mall : use_hbm)(side, transfer, counters);
+}

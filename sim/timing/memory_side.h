@@ -1,0 +1,66 @@
+/* What lies beyond the L2s: the MALL, which writes back, in front of HBM, both cut into channels. These keep their own
+ * clocks. With a memory partition there are several such domains, and each die uses its own. */
+#pragma once
+
+#include "schema/config.h"
+#include "sim/timing/cache.h"
+#include "sim/timing/coalesce.h"
+#include "sim/timing/counters.h"
+
+enum direction { READS, WRITES };
+
+/* A cached line's state: its dirty sectors, and whether the rest has been fetched. Writes allocate without fetching. */
+enum { DIRTY_SECTORS = 0x0f, FETCHED = 0x10 };
+
+enum { INTERLEAVE_BYTES = 256 }; /* channels take this much in turn */
+
+static inline unsigned count_sectors(unsigned sectors)
+{
+    return UINT64_C(0x4332322132212110) >> (sectors & DIRTY_SECTORS) * 4 & 7;
+}
+
+static inline bool line_holds(uint8_t state, unsigned sectors)
+{
+    return state & FETCHED || (state & sectors) == sectors;
+}
+
+struct transfer {
+    ticks time;     /* when its queues see it */
+    ticks earliest; /* when it can start in any case */
+    uint32_t line;
+    unsigned sectors;
+    enum direction direction;
+};
+
+struct memory_channel {
+    ticks mall_free, hbm_free;
+};
+
+struct memory_side {
+    bool has_mall;
+    unsigned whole_line, interleave_shift;
+    struct cache mall;
+    struct spread channel_of;
+    struct memory_channel *channels;
+    ticks mall_latency, hbm_latency;
+    ticks mall_sector[2], hbm_sector[2]; /* service times, by direction */
+};
+
+/* One of the configuration's domains. False where the host lacks the memory. */
+bool memory_side_init(struct memory_side *side, const struct config *config);
+void memory_side_destroy(struct memory_side *side);
+
+/* Works out its times in ticks of an engine clock. */
+void memory_side_set_clock(struct memory_side *side, const struct config *config, double clock_mhz);
+
+/* Empties the MALL and the queues. */
+void memory_side_reset(struct memory_side *side);
+
+/* When a read's data is back at the L2, or when a write has been taken. */
+ticks memory_side_serve(struct memory_side *side, const struct transfer *transfer, struct counters *counters);
+
+/* Engine cycles for one sector at a rate. */
+static inline double sector_cycles(double gb_per_s, double clock_mhz)
+{
+    return SECTOR_BYTES * clock_mhz / 1000 / gb_per_s;
+}

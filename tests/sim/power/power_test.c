@@ -1,0 +1,137 @@
+/* Power, the clock under a cap, and area. */
+#include "sim/power/area.h"
+#include "tests/sim/running.h"
+
+/* One die's worth of MI300X on a GEMM that fills it. */
+#define DIE "chip.xcds=1 chip.cus_per_xcd=16 m=1024 n=1024 k=1024 tile=256x256 "
+
+static const double caps[] = {190, 200, 220};
+
+START_TEST(the_clock_falls_until_power_fits)
+{
+    g_autofree char *words = g_strdup_printf(DIE "power.base_w=100 power.cap_w=%g", caps[_i]);
+    g_autoptr(Run) capped = succeeded(try_workload("gemm", words));
+    const struct metrics *m = &capped->result.total.metrics;
+    assert_near(m->power_w, caps[_i], 1e-6);
+    assert_near(m->energy_j, m->power_w * m->time_us * 1e-6, 1e-12);
+    ck_assert_int_eq(capped->result.total.bottleneck, BOTTLENECK_power);
+
+    /* Pinned at the clock that it found, the chip takes the same time and power. */
+    g_autofree char *pinned_words = g_strdup_printf(DIE "power.base_w=100 chip.clock_mhz=%.3f", m->clock_mhz);
+    g_autoptr(Run) pinned = succeeded(try_workload("gemm", pinned_words));
+    assert_near(pinned->result.total.metrics.time_us, m->time_us, 0.02);
+    assert_near(pinned->result.total.metrics.power_w, m->power_w, 0.02);
+
+    g_autofree char *with_values = g_strconcat(words, " m=256 n=256 k=256 power.cap_w=172 --values", NULL);
+    g_autofree char *without = g_strndup(with_values, strlen(with_values) - strlen(" --values"));
+    g_autoptr(Run) full = succeeded(try_workload("gemm", with_values)),
+                   timing = succeeded(try_workload("gemm", without));
+    assert_same_figures(timing, full);
+}
+END_TEST
+
+static double clock_with(const char *more)
+{
+    g_autofree char *words = g_strconcat(DIE "power.cap_w=175 ", more, NULL);
+    g_autoptr(Run) run = succeeded(try_workload("gemm", words));
+    return run->result.total.metrics.clock_mhz;
+}
+
+START_TEST(zeros_and_bursts_hold_a_higher_clock)
+{
+    const double sustained = clock_with("");
+    ck_assert_double_gt(clock_with("power.data_activity=0"), 1.1 * sustained);
+    ck_assert_double_gt(clock_with("power.regime=burst"), 1.1 * sustained);
+    ck_assert_double_lt(clock_with("mfma.cores_per_cu=8"), sustained);
+}
+END_TEST
+
+START_TEST(a_cap_below_idle_power_is_refused)
+{
+    g_autoptr(Run) run = try_workload("mfma-latency", "power.cap_w=50");
+    ck_assert_int_eq(run->err.code, ERR_INVALID);
+    assert_contains(run->err.message, "power.cap_w: 50 W is below this design's idle power");
+}
+END_TEST
+
+static const char *const growths[] = {
+    "chip.xcds=9",
+    "chip.cus_per_xcd=39",
+    "cu.waves_per_simd=10",
+    "cu.vgprs=1024",
+    "mfma.cores_per_cu=8",
+    "mfma.scale=0.9",
+    "mfma.cycles.v_mfma_f64_16x16x4_f64=16",
+    "lds.size=65KiB",
+    "lds.banks=64",
+    "l1.size=64KiB",
+    "l1.latency=60",
+    "l2.size=5MiB",
+    "l2.latency=50",
+    "l2.channels=32",
+    "mall.size=300MiB",
+    "mall.latency=100",
+    "hbm.gb_per_s=6000",
+    "icache.size=128KiB",
+};
+
+/* A chain of one wavefront takes the same time on all of these, so they differ by what they leak. */
+START_TEST(more_or_faster_hardware_costs_area_and_power)
+{
+    g_autofree char *words = g_strconcat("count=100000 ", growths[_i], NULL);
+    g_autoptr(Run) before = succeeded(try_workload("mfma-latency", "count=100000")),
+                   after = succeeded(try_workload("mfma-latency", words));
+    ck_assert_double_gt(after->result.total.metrics.area_mm2, before->result.total.metrics.area_mm2);
+    ck_assert_double_gt(after->result.total.metrics.power_w, before->result.total.metrics.power_w);
+}
+END_TEST
+
+/* Press figures. MI355X's is for one compute die. */
+static const struct {
+    const char *gpu;
+    enum area_part last_part;
+    double mm2;
+} dies[] = {{"mi100", AREA_io, 750}, {"mi210", AREA_io, 790}, {"mi250x", AREA_io, 790}, {"mi355x", AREA_die, 8 * 110}};
+
+START_TEST(presets_come_near_their_known_dies)
+{
+    struct config config;
+    struct error err;
+    ck_assert(config_init(&config, dies[_i].gpu, &err));
+    const struct area area = area_of(&config);
+    double sum = 0;
+    for (enum area_part part = 0; part <= dies[_i].last_part; part++)
+        sum += area.mm2[part];
+    assert_near(sum, dies[_i].mm2, 0.03);
+}
+END_TEST
+
+static const struct {
+    const char *workload, *words, *warning;
+} warnings[] = {
+    {"mfma-latency", "l2.size=16MiB", "l2.size is 4 times the preset's with l2.latency unchanged"},
+    {"mfma-latency", "l2.size=16MiB l2.latency=120", NULL},
+    {"mfma-latency", "l2.size=8MiB", NULL},
+    {"pointer-chase", "mi355x bytes=1KiB", "for which mi355x has no measurements"},
+    {"pointer-chase", "mi300x bytes=1KiB", NULL},
+};
+
+START_TEST(a_result_warns_of_what_it_cannot_stand_behind)
+{
+    g_autoptr(Run) run = succeeded(try_workload(warnings[_i].workload, warnings[_i].words));
+    if (!warnings[_i].warning)
+        ck_assert_ptr_null(run->result.warnings);
+    else
+        assert_contains(run->result.warnings[0], warnings[_i].warning);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    add_table_test(tests, the_clock_falls_until_power_fits, caps);
+    tcase_add_test(tests, zeros_and_bursts_hold_a_higher_clock);
+    tcase_add_test(tests, a_cap_below_idle_power_is_refused);
+    add_table_test(tests, more_or_faster_hardware_costs_area_and_power, growths);
+    add_table_test(tests, presets_come_near_their_known_dies, dies);
+    add_table_test(tests, a_result_warns_of_what_it_cannot_stand_behind, warnings);
+}
