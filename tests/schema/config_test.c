@@ -69,6 +69,8 @@ static const struct {
     {"mfma.cores_per_cu", "3", "3 is not a power of two in 1..16"},
     {"mfma.cycles.v_mfma_f32_16x16x16_f16", "0", "0 is outside 1..4096"},
     {"mfma.cycles.v_mfma_f32_16x16x32_fp8_fp8", "8", "mi210 (gfx90a) has no v_mfma_f32_16x16x32_fp8_fp8"},
+    {"power.regime", "bursty", "choose from sustained, burst"},
+    {"chip.memory_partition", "4", "choose from nps1, nps2, nps4"},
 };
 
 START_TEST(refuses_a_key_or_value)
@@ -136,7 +138,7 @@ START_TEST(describes_every_value_and_key)
         ck_assert_ptr_nonnull(json_get(json_get(json_get(gpus->child, "sources"), value->string), "basis"));
     struct error err;
     g_autoptr(cJSON) fp8 = describe_param("mfma.cycles.v_mfma_f32_16x16x32_fp8_fp8", &err);
-    assert_json(json_get(fp8, "presets"), "{'mi300x': 16}");
+    assert_json(json_get(fp8, "presets"), "{'mi300a': 16, 'mi300x': 16, 'mi325x': 16, 'mi355x': 16}");
 }
 END_TEST
 

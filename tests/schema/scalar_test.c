@@ -31,7 +31,8 @@ START_TEST(stores_and_formats)
     ck_assert_uint_eq(bits, elements[_i].bits);
     char text[SCALAR_TEXT_MAX];
     ck_assert_str_eq(scalar_format(elements[_i].type, &bits, text), elements[_i].text);
-    ck_assert_double_eq(scalar_load(elements[_i].type, &bits), g_ascii_strtod(text, NULL));
+    const double loaded = scalar_load(elements[_i].type, &bits), printed = g_ascii_strtod(text, NULL);
+    ck_assert(loaded == printed || (isnan(loaded) && isnan(printed)));
 }
 END_TEST
 

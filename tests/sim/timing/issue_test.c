@@ -26,7 +26,7 @@ static const struct {
     {MFMA_A ADD ADD ADD MFMA_B EXP, "", 36},
     {MFMA_A MFMA_B ADD ADD ADD EXP, "", 48},
     {FMA, "", 4},
-    {ADD FMA FMA FMA FMA FMA FMA FMA FMA ADD, "", 10 * 4 + 2 * 4}, /* misaligned: 5 each */
+    {ADD FMA FMA FMA FMA FMA FMA FMA ADD, "", 9 * 4 + 4}, /* one of these straddles a 32-byte fetch */
     {"ds_read_b32 v2, v1", "", 4},
     {"ds_read_b128 v[4:7], v1", "", 16},
     {"ds_read_b32 v2, v1\ns_waitcnt lgkmcnt(0)", "", 52},
