@@ -59,9 +59,10 @@ static void decode_scales(struct decoder *d)
     }
 }
 
+/* After a prefix, the low bit of abid says that the scales apply. */
 bool decode_matrix(struct decoder *d)
 {
-    const bool scaled = d->word[0] >> 16 == SCALE_PREFIX;
+    const bool scaled = d->word[0] >> 16 == SCALE_PREFIX && bit_at(d->word[2], 11);
     const uint32_t low = d->word[scaled ? 2 : 0], high = d->word[scaled ? 3 : 1];
     enum mfma_id id;
     if (!find_mfma(d->insn, low, scaled, &id))

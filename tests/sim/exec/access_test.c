@@ -30,16 +30,20 @@ static struct machine *prepared_machine(void)
 #define SWIZZLED "s_mov_b32 s1, 0x80000000; s_mov_b32 s3, 0xe00000; "
 #define APERTURE(name) "s_mov_b64 s[8:9], src_" #name "_base; v_mov_b32 v3, s9; "
 
-static const struct data_case {
+struct data_case {
     const char *text;
     uint64_t result;  /* v[0:1] of LANE */
     uint64_t address; /* if not 0: LANE's, in the last access */
-} data_cases[] = {
+};
+
+/* Word 3 of a resource, with the components in order. */
+#define FORMAT(data, number) "s_mov_b32 s3, " #data " << 15 | " #number " << 12 | 0xfac; "
+
+static const struct data_case common_cases[] = {
     {"global_load_dwordx2 v[0:1], v2, s[4:5] offset:-3", 0x34333231302f2e2d, BASE + 45},
     {"v_mov_b32 v3, 1; global_load_sbyte v0, v[2:3], off offset:128", ONES(0xffffffb0), 0x1000000b0},
     {"global_load_ushort v0, v2, s[4:5] offset:128", ONES(0xb1b0), 0},
     {"global_load_sbyte_d16_hi v0, v2, s[4:5] offset:128", ONES(0xffb00000), 0},
-    {"global_load_dwordx3 a[0:2], v2, s[4:5]; v_accvgpr_read_b32 v0, a2", ONES(0x3b3a3938), 0},
     {"s_mov_b64 exec, 7; global_load_dword v0, v2, s[4:5]", UINT64_MAX, 0},
     {"global_store_dwordx4 v2, v[6:9], s[4:5]; global_load_dwordx2 v[0:1], v2, s[4:5] offset:5", 0xb4b3b2b1b0a7a6a5, 0},
     {"global_store_short_d16_hi v2, v6, s[4:5] offset:1; global_load_dword v0, v2, s[4:5]", ONES(0x33a3a230), 0},
@@ -80,19 +84,81 @@ static const struct data_case {
 
     /* All lanes add their numbers to one word: 0 + 1 + 2 before LANE, and 2016 in all. */
     {"ds_write_b32 v3, v3; ds_add_rtn_u32 v0, v3, v4; ds_read_b32 v1, v3", UINT64_C(2016) << 32 | 3, 0},
+    {"s_mov_b64 exec, 0x1e; s_mov_b32 m0, 4; ds_append v0 offset:4; ds_consume v1 offset:4", 0xf4f5f6fbf4f5f6f7, 0},
+    {"v_mov_b32 v7, 1; ds_condxchg32_rtn_b64 v[0:1], v2, v[6:7]; ds_read_b64 v[0:1], v2", 0xc8c9cacb23a2a1a0, 0},
+    {"s_mov_b32 s6, 2; s_scratch_load_dwordx2 s[8:9], s[4:5], s6 offset:4" SHOW_S8, 0x8b8a898887868584, 0},
+
+    /* 8_8_8_8 as UINT, SINT and UNORM, in which 0x33 is 0.2; 32_32 that ends out of range; the components 1 and W. */
+    {FORMAT(10, 4) "buffer_load_format_xy v[0:1], v2, s[0:3], 0 offen", 0x3100000030, BASE + 48},
+    {FORMAT(10, 5) "s_movk_i32 s6, 128; buffer_load_format_d16_xyz v[0:1], v2, s[0:3], s6 offen", 0xffb2ffb1ffb0, 0},
+    {FORMAT(10, 0) "buffer_load_format_x v0, v2, s[0:3], 0 offen offset:3", ONES(0x3e4ccccd), 0},
+    {FORMAT(11, 7) "buffer_load_format_xy v[0:1], v2, s[0:3], 0 offen offset:48", 0, 0},
+    {"s_mov_b32 s3, 0x54039; buffer_load_format_xy v[0:1], v2, s[0:3], 0 offen", 0x3300000001, 0},
+    {"tbuffer_load_format_xy v[0:1], v2, s[0:3], 0 format:[BUF_DATA_FORMAT_16,BUF_NUM_FORMAT_FLOAT] offen", 0x3e260000,
+     0},
+    /* 2_10_10_10 has ten bits of X at the bottom. */
+    {FORMAT(9, 4) "buffer_load_format_xy v[0:1], v2, s[0:3], 0 offen", 0x8c00000130, 0},
+    /* 8_8 as SNORM: -2 saturates to -127, and 0.5 rounds to 64. Only two bytes are written. */
+    {FORMAT(3, 1) "v_mov_b32 v6, -2.0; v_mov_b32 v7, 0.5; buffer_store_format_xy v[6:7], v2, s[0:3], 0 offen; "
+                  "global_load_dword v0, v2, s[4:5]",
+     ONES(0x33324081), 0},
+    {FORMAT(4, 7) "v_mov_b32 v6, 0x3e000000; buffer_store_format_d16_hi_x v6, v2, s[0:3], 0 offen; "
+                  "global_load_dword v0, v2, s[4:5]",
+     ONES(0x3fc00000), 0},
 };
 
-START_TEST(moves_the_right_bytes)
+/* The operand is 1 dword further, and then 2 dwords back. */
+static const struct data_case until_gfx908_cases[] = {
+    {"ds_sub_src2_u32 v2 offset:1; ds_read_b32 v0, v2", ONES(0x04040404), 0},
+    {"v_or_b32 v5, 0xfffc0000, v2; ds_write_src2_b64 v5 offset:0x8000; ds_read_b64 v[0:1], v2", 0xd0d1d2d3d4d5d6d7, 0},
+};
+
+static const struct data_case from_gfx90a_cases[] = {
+    {"global_load_dwordx3 a[0:2], v2, s[4:5]; v_accvgpr_read_b32 v0, a2", ONES(0x3b3a3938), 0},
+};
+
+static const struct data_case gfx950_cases[] = {
+    /* Each lane takes 16 bytes of LDS. Three dwords leave the fourth alone. */
+    {"s_mov_b32 m0, 64; global_load_lds_dwordx4 v2, s[4:5]; ds_read_b64 v[0:1], v2 offset:72", 0x3f3e3d3c3b3a3938, 0},
+    {"s_mov_b32 m0, 64; buffer_load_dwordx3 v2, s[0:3], 0 offen lds; ds_read_b64 v[0:1], v2 offset:72",
+     0x808182833b3a3938, 0},
+    {"s_mov_b32 m0, 0x10000; global_load_lds_dwordx4 v2, s[4:5]; ds_read_b64 v[0:1], v2", 0xc8c9cacbcccdcecf, 0},
+    /* With adjacent addresses, LDS holds rows of 16 elements, and LANE gets element 3 of each. */
+    {"v_lshlrev_b32 v2, 3, v4; ds_read_b64_tr_b16 v[0:1], v2", 0x9899b8b9d8d9f8f9, 0},
+    {"v_lshlrev_b32 v2, 3, v4; ds_read_b64_tr_b8 v[0:1], v2", 0x8c9cacbcccdcecfc, 0},
+    {"v_lshlrev_b32 v2, 3, v4; ds_read_b64_tr_b4 v[0:1], v2", 0x8899aabbccddeeff, 0},
+    /* Element 3 is the top six bits of each row's third byte: 0xfd, 0xed, 0xdd and so on. */
+    {"ds_read_b96_tr_b6 v[10:12], v2; v_mov_b32 v0, v10", ONES(0xefcf7eff), 0},
+    {"v_mov_b32 v6, 0x3f80; buffer_store_dword v6, v2, s[0:3], 0 offen; buffer_atomic_pk_add_bf16 v6, v2, s[0:3], 0 "
+     "offen; "
+     "global_load_dword v0, v2, s[4:5]",
+     ONES(0x4000), 0},
+};
+
+static const struct {
+    const struct data_case *cases;
+    size_t count;
+    enum arch first, last;
+} case_tables[] = {CASES(common_cases, GFX906, GFX950), CASES(until_gfx908_cases, GFX906, GFX908),
+                   CASES(from_gfx90a_cases, GFX90A, GFX950), CASES(gfx950_cases, GFX950, GFX950)};
+
+static void check_cases(enum arch arch, const struct data_case *cases, size_t count)
 {
-    g_autoptr(GPtrArray) programs = machine_assemble_table(_i, data_cases);
+    g_autoptr(GPtrArray) programs = machine_assemble(arch, cases, sizeof *cases, count);
     for (guint i = 0; i < programs->len; i++) {
-        const struct data_case *c = &data_cases[i];
+        const struct data_case *c = &cases[i];
         g_autofree struct machine *machine = prepared_machine();
-        machine_run(machine, _i, programs->pdata[i]);
+        machine_run(machine, arch, programs->pdata[i]);
         const uint64_t result = machine_pair(machine, 0, LANE), address = machine->access.device.address[LANE];
         ck_assert_msg(result == c->result && (!c->address || address == c->address),
                       "%s gave %#" G_GINT64_MODIFIER "x at %#" G_GINT64_MODIFIER "x", c->text, result, address);
     }
+}
+
+START_TEST(moves_the_right_bytes)
+{
+    for (enum arch arch = case_tables[_i].first; arch <= case_tables[_i].last; arch++)
+        check_cases(arch, case_tables[_i].cases, case_tables[_i].count);
 }
 END_TEST
 
@@ -162,6 +228,7 @@ static const struct {
      ARCH_GFX942,
      {SPACE_FLAT, MEMORY_STORE, 1, .bypass_l1 = true, .bypass_l2 = true}},
     {"global_load_lds_dword v0, s[0:1]", ARCH_GFX942, {SPACE_GLOBAL, MEMORY_LOAD, 4, .to_lds = true}},
+    {"global_load_lds_dwordx4 v0, s[0:1]", ARCH_GFX950, {SPACE_GLOBAL, MEMORY_LOAD, 16, .to_lds = true}},
     {"ds_read2_b64 v[0:3], v0", ARCH_GFX942, {SPACE_LDS, MEMORY_LOAD, 8, .paired = true}},
     {"s_load_dwordx16 s[0:15], s[0:1], 0", ARCH_GFX942, {SPACE_SCALAR, MEMORY_LOAD, .bytes = 64}},
     {"buffer_wbinvl1_vol", ARCH_GFX90A, {SPACE_BUFFER, .action = MEMORY_INVALIDATE_L1}},
@@ -179,7 +246,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, moves_the_right_bytes, 0, ARCH_COUNT);
+    add_table_test(tests, moves_the_right_bytes, case_tables);
     tcase_add_test(tests, atomics_update_and_return);
     add_table_test(tests, describes_accesses_for_timing, descriptions);
 }

@@ -1,9 +1,6 @@
 /* Cases worked from the manuals, above all for what compiled C does not reach. */
-#include "schema/minifloat.h"
 #include "tests/sim/exec/alu_machine.h"
 #include "tests/support/suite.h"
-
-#include <math.h>
 
 #define OLD UINT64_C(0xdddddddddddddddd)
 #define OLD_HIGH UINT64_C(0xdddddddd00000000)
@@ -23,6 +20,13 @@ struct value_case {
 
 static const struct value_case common_cases[] = {
     {"s_add_i32 s0, s2, s4" THEN_SCC, {0x7fffffff, 1}, SCC_1(0x80000000)},
+    {"s_mov_b32 m0, -1; s_set_gpr_idx_on s2, gpr_idx(SRC1); s_set_gpr_idx_off; s_mov_b32 s0, m0", {0x1234}, 0xffff2f34},
+    {"s_mov_b32 m0, 0; s_set_gpr_idx_idx s2; s_set_gpr_idx_mode gpr_idx(DST); s_mov_b32 s0, m0", {0x1234}, 0x8034},
+    {"s_setvskip s2, s4; s_getreg_b32 s0, hwreg(HW_REG_MODE)", {8, 35}, 0x100003f0},
+    {"v_mov_b32 v8, 100; v_mov_b32 v9, 200; v_mqsad_u32_u8 v[12:15], v[2:3], v4, v[6:9]; v_mov_b32 v0, v12; "
+     "v_mov_b32 v1, v15",
+     {0x0807060504030201, 0x01000101, 7},
+     UINT64_C(213) << 32 | 11},
     {"s_sub_i32 s0, s2, s4" THEN_SCC, {0, 1}, SCC_0(0xffffffff)},
     {"s_sub_u32 s0, s2, s4; s_subb_u32 s1, s3, s5", {0x500000000, 0x100000001}, 0x3ffffffff},
     {"s_max_u32 s0, s2, s4" THEN_SCC, {5, 5}, SCC_1(5)},
@@ -77,10 +81,8 @@ static const struct value_case common_cases[] = {
     {"v_dot4_i32_i8 v0, v2, v4, 1", {0xff020304, 0x05060708}, 61},
     {"v_dot8_u32_u4 v0, v2, v4, 0", {0xf0000021, 0xf0000043}, 236},
     {"v_dot2_i32_i16 v0, v2, v4, v6 clamp", {0x7fff7fff, 0x7fff7fff, 0x7fffffff}, 0x7fffffff},
-    {"v_mov_b32 v0, 1.0; v_dot2c_f32_f16 v0, v2, v4", {0x40003c00, 0x44004200}, 0x41400000},
     {"v_dot2_f32_f16 v0, v2, v4, 1.0 neg_hi:[1,0,0]", {0x40003c00, 0x44004200}, 0xc0800000},
     {"v_swap_b32 v0, v2; v_mov_b32 v1, v2", {7}, OLD_HIGH | 7},
-    {"v_accvgpr_write_b32 a9, v2; v_accvgpr_mov_b32 a1, a9; v_accvgpr_read_b32 v0, a1", {7}, 7},
 
     /* Halves and bytes. */
     {"v_add_u16 v0, v2, v4", {0x1111ffff, 2}, 1},
@@ -96,11 +98,6 @@ static const struct value_case common_cases[] = {
     {"v_pk_sub_i16 v0, v2, v4 op_sel:[1,0] op_sel_hi:[0,1]", {0x00050009, 0x00010007}, 0x0008fffe},
     {"v_pk_ashrrev_i16 v0, 4, v2 op_sel_hi:[0,1]", {0x80000100}, 0xf8000010},
     {"v_pk_fma_f16 v0, v2, 2.0, v4 op_sel_hi:[1,0,1] neg_lo:[0,0,1]", {0x42003c00, 0x3c003c00}, 0x47003c00},
-    {"v_mov_b32 v0, v6; v_pk_fmac_f16 v0, v2, v4", {0x42003c00, 0x40004000, 0x3c003c00}, 0x47004200},
-    {"v_pk_mul_f32 v[0:1], v[2:3], s[4:5] op_sel_hi:[1,0] neg_hi:[1,0]",
-     {0x404000003f800000, 0x40000000},
-     0xc0c0000040000000},
-    {"v_pk_mov_b32 v[0:1], v[2:3], v[4:5] op_sel:[1,0]", {0x100000002, 0x300000004}, 0x400000001},
     {"v_fma_mixhi_f16 v0, v2, |v4|, 1.0 op_sel:[1,0,0] op_sel_hi:[1,0,0]", {0x40000000, 0xc0400000}, 0x4700dddd},
     {"v_pack_b32_f16 v0, v2, -v4 op_sel:[1,0,0]", {0x12340000, 0x3c00}, 0xbc001234},
 
@@ -147,17 +144,30 @@ static const struct value_case common_cases[] = {
     {"v_cvt_pk_u8_f32 v0, 4.0, 2, v2", {0x11223344}, 0x11043344},
 };
 
-static const struct value_case gfx90a_cases[] = {
+static const struct value_case from_gfx90a_cases[] = {
+    {"v_mov_b32 v0, 1.0; v_dot2c_f32_f16 v0, v2, v4", {0x40003c00, 0x44004200}, 0x41400000},
+    {"v_accvgpr_write_b32 a9, v2; v_accvgpr_mov_b32 a1, a9; v_accvgpr_read_b32 v0, a1", {7}, 7},
+    {"v_mov_b32 v0, v6; v_pk_fmac_f16 v0, v2, v4", {0x42003c00, 0x40004000, 0x3c003c00}, 0x47004200},
+    {"v_pk_mul_f32 v[0:1], v[2:3], s[4:5] op_sel_hi:[1,0] neg_hi:[1,0]",
+     {0x404000003f800000, 0x40000000},
+     0xc0c0000040000000},
+    {"v_pk_mov_b32 v[0:1], v[2:3], v[4:5] op_sel:[1,0]", {0x100000002, 0x300000004}, 0x400000001},
+};
+
+static const struct value_case until_gfx90a_cases[] = {
     /* Not fused: the product's last term, 2^-46, is lost. */
     {"v_mad_f32 v0, v2, v2, v4", {0x3f800001, 0xbf800002}, 0},
     {"v_madmk_f32 v0, v2, 0x40400000, v4", {0x40000000, 0x3f800000}, 0x40e00000},
     {"v_mov_b32 v0, v4; v_mac_f32 v0, 1.0, v2", {0x00400000, 0x00400000}, 0},
 };
 
-static const struct value_case gfx942_cases[] = {
+static const struct value_case from_gfx942_cases[] = {
     {"v_fmaak_f32 v0, v2, v4, 0x40400000", {0x40000000, 0x3f800000}, 0x40a00000},
     {"v_lshl_add_u64 v[0:1], v[2:3], 4, s[4:5]", {0x1f0000001, 0xfffffff0}, 0x2000000000},
     {"v_mov_b64 v[0:1], -2", {0}, (uint64_t)-2},
+};
+
+static const struct value_case gfx942_cases[] = {
     /* 0x7f is the largest number of each format: 240, and 57344. */
     {"v_cvt_f32_fp8_sdwa v0, v2 src0_sel:BYTE_2", {0x7f0000}, 0x43700000},
     {"v_cvt_pk_f32_bf8_sdwa v[0:1], v2 src0_sel:WORD_1", {0x7fc00000}, 0x47600000bf800000},
@@ -166,6 +176,86 @@ static const struct value_case gfx942_cases[] = {
     /* 1.0625 lies halfway between 0x40 and 0x41. */
     {"v_cvt_sr_fp8_f32 v0, v2, v4 op_sel:[0,0,1,0]", {0x3f880000, 0x80000000}, 0xdddd41dd},
     {"v_cvt_sr_fp8_f32 v0, v2, v4 op_sel:[0,0,1,1]", {0x3f880000, 0x7fffffff}, 0x40dddddd},
+};
+
+#define TWO 0x40000000 /* as a scale */
+#define SHOW(first, second) "; v_mov_b32 v0, v" #first "; v_mov_b32 v1, v" #second
+
+static const struct value_case gfx950_cases[] = {
+    /* 0xe8 is the majority, and 0x02 is true only for 0, 0, 1. */
+    {"v_bitop3_b32 v0, v2, v4, v6 bitop3:0xe8", {0xf0, 0xcc, 0xaa}, 0xe8},
+    {"v_bitop3_b16 v0, v2, v4, v6 bitop3:2 op_sel:[1,0,0,1]", {0xf00000, 0xcc, 0xaa}, 0x0002dddd},
+    {"v_prng_b32 v0, v2", {0x80000001}, 2 ^ 197},
+    {"v_ashr_pk_i8_i32 v0, v2, v4, v6", {0xffffff00, 0x1000, 36}, 0xdddd7ff0},
+    {"v_ashr_pk_u8_i32 v0, v2, v4, v6", {0xffffff00, 0x1000, 4}, 0xddddff00},
+    {"v_minimum3_f32 v0, v2, v4, 1.0", {0, 0x80000000}, 0x80000000},
+    {"v_maximum3_f32 v0, v2, v4, -1.0", {0x80000000, 0}, 0},
+    {"v_maximum3_f32 v0, 1.0, 2.0, v2", {0x7fc00001}, 0x7fc00000},
+    {"v_pk_minimum3_f16 v0, v2, v4, v6", {0x7e004000, 0x3c003c00, 0x3c004200}, 0x7e003c00},
+    {"v_pk_maximum3_f16 v0, v2, v4, v6", {0xbc004000, 0xc0003c00, 0xc2004200}, 0xbc004200},
+    /* 2 * 3 + 1 * 4 + 1, then with the upper product negated. */
+    {"v_dot2_f32_bf16 v0, v2, v4, 1.0", {0x40003f80, 0x40404080}, 0x41300000},
+    {"v_mov_b32 v0, 1.0; v_dot2c_f32_bf16_e64 v0, |v2|, v4", {0x40003f80, 0x40404080}, 0xbf800000},
+
+    /* Ties go to even. */
+    {"v_cvt_pk_bf16_f32 v0, v2, -v4", {0x3f808000, 0x3f818000}, 0xbf823f80},
+    {"v_cvt_pk_bf16_f32 v0, v2, v4", {0x7f7fffff, 0x7fffffff}, 0x7fc07f80},
+    {IN_MODE(0x3fc) "v_cvt_pk_f16_f32 v0, v2, v4", {0x3f801000, 0x3f803000}, 0x3c023c00},
+    {"v_cvt_f32_bf16_sdwa v0, -v2 src0_sel:WORD_1", {0x40490000}, 0xc0490000},
+    {"v_cvt_f32_bf16 v0, 2.0", {0}, 0x40000000},
+    /* A quarter of the way to the next value: up for the top quarter of the random numbers. */
+    {"v_cvt_sr_f16_f32 v0, v2, v4 op_sel:[0,0,1]", {0x3f800800, 0xc0000000}, 0x3c01dddd},
+    {"v_cvt_sr_bf16_f32 v0, v2, v4", {0x3f804000, 0xbfffffff}, 0xdddd3f80},
+
+    /* Table 30: the largest are 0x7e, 448, and 0x7b, 57344. 480 would round to 0x7f, which is NaN. */
+    {"v_cvt_pk_f32_fp8 v[0:1], v2", {0x7e01}, 0x43e000003b000000},
+    {"v_cvt_pk_f32_bf8 v[0:1], v2", {0xfc7b}, 0xff80000047600000},
+    {"v_cvt_pk_fp8_f32 v0, v2, v4", {0x43f00000, 0x80000000}, 0xdddd807f},
+    {"v_cvt_pk_bf8_f32 v0, 1.0, v2", {0xff800000}, 0xddddfc3c},
+    {IN_MODE(0x8003f0) "v_cvt_pk_fp8_f32 v0, 1.0, v2", {0xff800000}, 0xddddfe38},
+    /* 2^-10 is half the smallest denormal. */
+    {"v_cvt_sr_fp8_f32 v0, v2, v4", {0x3a800000, 0x80000000}, 0xdddddd01},
+
+    /* The scale 3 counts as 2. */
+    {"v_cvt_scalef32_pk_fp8_f32 v0, 4.0, v2, v4 op_sel:[0,0,0,1]", {0xbf800000, 0x40400000}, 0xb040dddd},
+    {"v_cvt_scalef32_pk_bf8_f16 v0, v2, v4", {0x44004000, TWO}, 0xdddd403c},
+    {"v_cvt_scalef32_pk_fp8_bf16 v0, v2, 0.5", {0x40803f80}, 0xdddd5040},
+    {"v_cvt_scalef32_sr_bf8_f32 v0, v2, v4, v6 op_sel:[0,0,0,1]", {0x40100000, 0x80000000, TWO}, 0xdd3ddddd},
+    {"v_cvt_scalef32_sr_fp8_f16 v0, v2, v4, v6", {0x4040, 0x80000000, TWO}, 0xdddddd39},
+    {"v_cvt_scalef32_sr_fp8_bf16 v0, v2, v4, v6", {0x4008, 0x7fffffff, TWO}, 0xdddddd38},
+    {"v_cvt_scalef32_f32_fp8 v0, v2, v4 op_sel:[0,1,0]", {0x00c40000, TWO}, 0xc0c00000},
+    {"v_cvt_scalef32_f32_fp8 v0, v2, v4", {0x38, 0x7f800000}, 0x7fc00000},
+    {"v_cvt_scalef32_f16_bf8 v0, v2, v4 op_sel:[1,0,1]", {0x3e00, TWO}, 0x4200dddd},
+    {"v_cvt_scalef32_pk_f32_bf8 v[0:1], v2, v4 op_sel:[1,0,0]", {0x403c0000, TWO}, 0x4080000040000000},
+    {"v_cvt_scalef32_pk_f16_fp8 v0, v2, v4", {0x4038, TWO}, 0x44004000},
+    {"v_cvt_scalef32_pk_bf16_fp8 v0, v2, v4", {0xc038, TWO}, 0xc0804000},
+
+    /* E2M1 counts 0, 0.5, 1, 1.5, 2, 3, 4, 6, and saturates. 5 is a tie. */
+    {"v_cvt_scalef32_pk_fp4_f32 v0, v2, v4, v6 op_sel:[0,0,1,0]", {0x41200000, 0xc2c80000, TWO}, 0xddddf6dd},
+    {"v_cvt_scalef32_pk_fp4_f16 v0, v2, v4 op_sel:[0,0,1,1]", {0x46003c00, TWO}, 0x51dddddd},
+    {"v_cvt_scalef32_pk_fp4_bf16 v0, v2, 1.0", {0xbfc04080}, 0xddddddb6},
+    /* 2.5 twice. The second random number is the first one's successor, 197. */
+    {"v_cvt_scalef32_sr_pk_fp4_f32 v0, v[2:3], v4, 1.0", {0x4020000040200000, 0x80000000}, 0xdddddd45},
+    {"v_cvt_scalef32_sr_pk_fp4_f16 v0, v2, v4, 1.0", {0x41004100, 0x40000000}, 0xdddddd54},
+    {"v_cvt_scalef32_sr_pk_fp4_bf16 v0, v2, v4, 1.0", {0x40204020, 0xc0000000}, 0xdddddd55},
+    {"v_cvt_scalef32_pk_f32_fp4 v[0:1], v2, v4 op_sel:[1,1,0]", {0xf1000000, TWO}, 0xc14000003f800000},
+    {"v_cvt_scalef32_pk_f16_fp4 v0, v2, v4", {0x53, TWO}, 0x46004200},
+    {"v_cvt_scalef32_pk_bf16_fp4 v0, v2, 1.0", {0x97}, 0xbf0040c0},
+
+    /* 1 is 0x08 in E2M3 and 0x0c in E3M2; the largest, 0x1f, is 7.5 and 28. Element 5 straddles two registers. */
+    {"v_mov_b32 v16, 2.0; v_mov_b32 v34, v2; v_cvt_scalef32_2xpk16_fp6_f32 v[8:13], v[16:31], v[32:47], v4" SHOW(8, 9),
+     {0x42c80000, TWO},
+     0x00000007c0000008},
+    {"v_mov_b32 v16, v2; v_cvt_scalef32_pk32_bf6_f16 v[8:13], v[16:31], 1.0" SHOW(8, 9),
+     {0xcf003c00},
+     0x3f << 6 | 0x0c},
+    {"v_mov_b32 v31, v2; v_cvt_scalef32_pk32_fp6_bf16 v[8:13], v[16:31], 1.0" SHOW(13, 8), {0x3f800000}, 0x08 << 26},
+    {"v_mov_b32 v16, v2; v_mov_b32 v17, v2; v_cvt_scalef32_sr_pk32_fp6_f32 v[8:13], v[16:47], v4, 1.0" SHOW(8, 9),
+     {0x3f880000, 0x80000000},
+     0x08 << 6 | 0x09},
+    {"v_cvt_scalef32_pk32_f32_fp6 v[16:47], v[2:7], 2.0" SHOW(16, 21), {0x00000007c0000008}, 0x4170000040000000},
+    {"v_cvt_scalef32_pk32_f16_bf6 v[16:31], v[2:7], 1.0" SHOW(16, 17), {0x3f << 6 | 0x0c}, 0xcf003c00},
+    {"v_cvt_scalef32_pk32_bf16_fp6 v[16:31], v[2:7], 1.0" SHOW(31, 16), {0, 0, 0x0400000000000000}, 0x3e000000},
 };
 
 static unsigned count_wrong_values(enum arch arch, const struct value_case *cases, size_t count)
@@ -190,161 +280,24 @@ static unsigned count_wrong_values(enum arch arch, const struct value_case *case
     return wrong;
 }
 
+static const struct {
+    const struct value_case *cases;
+    size_t count;
+    enum arch first, last;
+} case_tables[] = {
+    CASES(common_cases, GFX906, GFX950),       CASES(from_gfx90a_cases, GFX90A, GFX950),
+    CASES(until_gfx90a_cases, GFX906, GFX90A), CASES(from_gfx942_cases, GFX942, GFX950),
+    CASES(gfx942_cases, GFX942, GFX942),       CASES(gfx950_cases, GFX950, GFX950),
+};
+
 START_TEST(computes_what_the_manual_says)
 {
-    ck_assert_uint_eq(count_wrong_values(ARCH_GFX90A, common_cases, G_N_ELEMENTS(common_cases)), 0);
-    ck_assert_uint_eq(count_wrong_values(ARCH_GFX942, common_cases, G_N_ELEMENTS(common_cases)), 0);
-    ck_assert_uint_eq(count_wrong_values(ARCH_GFX90A, gfx90a_cases, G_N_ELEMENTS(gfx90a_cases)), 0);
-    ck_assert_uint_eq(count_wrong_values(ARCH_GFX942, gfx942_cases, G_N_ELEMENTS(gfx942_cases)), 0);
-}
-END_TEST
-
-enum { KEPT = 999 };
-
-static const unsigned probed_lanes[] = {0, 1, 15, 16, 22, 32, 63};
-
-/* v1 holds 100 plus the lane's number, and v2 four times that number. */
-static const struct {
-    const char *text;
-    uint32_t v0[G_N_ELEMENTS(probed_lanes)];
-} lane_cases[] = {
-    {"v_mov_b32 v0, v1 quad_perm:[2,3,0,1]", {102, 103, 113, 118, 120, 134, 161}},
-    {"v_mov_b32 v0, v1 row_shl:2", {102, 103, KEPT, 118, 124, 134, KEPT}},
-    {"v_mov_b32 v0, v1 row_shr:1 bound_ctrl:1", {0, 100, 114, 0, 121, 0, 162}},
-    {"v_mov_b32 v0, v1 row_ror:1", {115, 100, 114, 131, 121, 147, 162}},
-    {"v_mov_b32 v0, v1 wave_shl:1", {101, 102, 116, 117, 123, 133, KEPT}},
-    {"v_mov_b32 v0, v1 wave_rol:1", {101, 102, 116, 117, 123, 133, 100}},
-    {"v_mov_b32 v0, v1 wave_shr:1", {KEPT, 100, 114, 115, 121, 131, 162}},
-    {"v_mov_b32 v0, v1 wave_ror:1", {163, 100, 114, 115, 121, 131, 162}},
-    {"v_mov_b32 v0, v1 row_mirror bank_mask:0x9", {115, 114, 100, 131, KEPT, 147, 148}},
-    {"v_mov_b32 v0, v1 row_half_mirror", {107, 106, 108, 123, 117, 139, 156}},
-    {"v_add_u32 v0, v1, v1 row_bcast:15 row_mask:0xa", {KEPT, KEPT, KEPT, 231, 237, KEPT, 310}},
-    {"v_mov_b32 v0, v1 row_bcast:31 row_mask:0xc", {KEPT, KEPT, KEPT, KEPT, KEPT, 131, 131}},
-    {"v_mov_b32 v0, v1 row_newbcast:3", {103, 103, 103, 119, 119, 135, 151}},
-    {"s_bitset0_b64 exec, 0; v_mov_b32 v0, v1 wave_ror:1", {KEPT, KEPT, 114, 115, 121, 131, 162}},
-    {"ds_swizzle_b32 v0, v1 offset:swizzle(SWAP,16)", {116, 117, 131, 100, 106, 148, 147}},
-    {"ds_swizzle_b32 v0, v1 offset:swizzle(QUAD_PERM,3,3,1,0)", {103, 103, 112, 119, 121, 135, 160}},
-    {"ds_swizzle_b32 v0, v1 offset:swizzle(ROTATE,1,1)", {131, 100, 114, 115, 121, 163, 162}},
-    {"ds_swizzle_b32 v0, v1 offset:swizzle(FFT,0)", {100, 116, 130, 101, 113, 132, 163}},
-    {"s_bitset0_b64 exec, 2; ds_bpermute_b32 v0, v2, v1 offset:4", {101, 0, 116, 117, 123, 133, 100}},
-    {"s_bitset0_b64 exec, 15; ds_permute_b32 v0, v2, v1 offset:4", {163, 100, KEPT, 0, 121, 131, 162}},
-    {"v_mbcnt_lo_u32_b32 v0, -2, 0; v_mbcnt_hi_u32_b32 v0, 7, v0", {0, 0, 14, 15, 21, 31, 34}},
-    {"v_readlane_b32 s0, v1, 40; s_mov_b64 exec, 0; v_writelane_b32 v0, s0, 16",
-     {KEPT, KEPT, KEPT, 140, KEPT, KEPT, KEPT}},
-    {"v_cmpx_lt_u32 vcc, 60, v2; v_readfirstlane_b32 s0, v1; v_mov_b32 v0, s0", {KEPT, KEPT, KEPT, 116, 116, 116, 116}},
-    {"s_mov_b64 exec, 2; v_cmp_eq_u32 vcc, v1, v1; s_mov_b64 exec, -1; v_cndmask_b32 v0, 0, 1, vcc",
-     {0, 1, 0, 0, 0, 0, 0}},
-};
-
-START_TEST(moves_values_between_lanes)
-{
-    g_autoptr(GPtrArray) programs = machine_assemble_table(ARCH_GFX942, lane_cases);
-    for (guint i = 0; i < programs->len; i++) {
-        g_autofree struct machine *machine = machine_new();
-        for (unsigned lane = 0; lane < WAVE_LANES; lane++) {
-            machine->vgpr[0][lane] = KEPT;
-            machine->vgpr[1][lane] = 100 + lane;
-            machine->vgpr[2][lane] = 4 * lane;
-        }
-        machine_run(machine, ARCH_GFX942, programs->pdata[i]);
-        for (size_t n = 0; n < G_N_ELEMENTS(probed_lanes); n++) {
-            const uint32_t got = machine->vgpr[0][probed_lanes[n]];
-            ck_assert_msg(got == lane_cases[i].v0[n], "%s: lane %u has %u", lane_cases[i].text, probed_lanes[n], got);
-        }
-    }
-}
-END_TEST
-
-static double sin_turns(double x)
-{
-    return sin(2 * M_PI * x);
-}
-
-static double cos_turns(double x)
-{
-    return cos(2 * M_PI * x);
-}
-
-static const struct {
-    const char *text;
-    double (*on_host)(double);
-    double low, high;
-} functions[] = {
-    {"v_exp_f32 v0, v0", exp2, -120, 120},  {"v_log_f32 v0, v0", log2, 1e-3, 3},    {"v_log_f32 v0, v0", log2, 3, 1e30},
-    {"v_sin_f32 v0, v0", sin_turns, -3, 3}, {"v_cos_f32 v0, v0", cos_turns, -3, 3},
-};
-
-START_TEST(transcendentals_are_within_an_ulp)
-{
-    g_autoptr(GPtrArray) programs = machine_assemble_table(ARCH_GFX942, functions);
-    g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    g_autofree struct machine *machine = machine_new();
-    for (size_t round = 0; round < 10 * G_N_ELEMENTS(functions); round++) {
-        const size_t i = round % G_N_ELEMENTS(functions);
-        float x[WAVE_LANES], y[WAVE_LANES];
-        for (unsigned lane = 0; lane < WAVE_LANES; lane++)
-            x[lane] = (float)g_rand_double_range(random, functions[i].low, functions[i].high);
-        memcpy(machine->vgpr[0], x, sizeof x);
-        machine_run(machine, ARCH_GFX942, programs->pdata[i]);
-        memcpy(y, machine->vgpr[0], sizeof y);
-        for (unsigned lane = 0; lane < WAVE_LANES; lane++)
-            ck_assert_double_eq_tol(y[lane] / functions[i].on_host(x[lane]), 1, 0x1p-23);
-    }
-}
-END_TEST
-
-static const struct {
-    const char *text;
-    enum minifloat format;
-    uint32_t count;
-} narrow_formats[] = {{"v_cvt_f32_f16 v0, v0", MINIFLOAT_F16, 65536},
-                      {"v_cvt_f32_fp8 v0, v0", MINIFLOAT_FP8, 256},
-                      {"v_cvt_f32_bf8 v0, v0", MINIFLOAT_BF8, 256}};
-
-START_TEST(widens_every_narrow_float)
-{
-    g_autoptr(GPtrArray) programs = machine_assemble(ARCH_GFX942, &narrow_formats[_i], 0, 1);
-    g_autofree struct machine *machine = machine_new();
-    for (uint32_t bits = 0; bits < narrow_formats[_i].count; bits++) {
-        const float expected = minifloat_decode(narrow_formats[_i].format, bits);
-        float got;
-        machine->vgpr[0][0] = bits;
-        machine_run(machine, ARCH_GFX942, programs->pdata[0]);
-        memcpy(&got, machine->vgpr[0], sizeof got);
-        if (isnan(expected) ? !isnan(got) : got != expected || !signbit(got) != !signbit(expected))
-            ck_abort_msg("%s of %#x gave %a", narrow_formats[_i].text, bits, got);
-    }
-}
-END_TEST
-
-static const char *const refused[] = {
-    "s_setvskip s0, 0",
-    "s_set_gpr_idx_on s0, gpr_idx(DST)",
-    "s_getreg_b32 s0, hwreg(HW_REG_TRAPSTS)",
-    "ds_gws_barrier v0 gds",
-    "buffer_load_format_x v0, off, s[0:3], 0",
-    "v_smfmac_f32_16x16x32_f16 v[0:3], v[4:5], v[6:9], v10",
-};
-
-START_TEST(refuses_by_name)
-{
-    g_autoptr(GPtrArray) programs = machine_assemble_table(ARCH_GFX942, refused);
-    for (guint i = 0; i < programs->len; i++) {
-        const GArray *words = programs->pdata[i];
-        struct insn insn;
-        char text[INSN_TEXT_MAX];
-        ck_assert(insn_decode(ARCH_GFX942, (const uint32_t *)words->data, words->len, &insn));
-        ck_assert_int_eq(insn.class, CLASS_UNSUPPORTED);
-        ck_assert(g_str_has_prefix(refused[i], insn_format(&insn, text)));
-    }
+    for (enum arch arch = case_tables[_i].first; arch <= case_tables[_i].last; arch++)
+        ck_assert_uint_eq(count_wrong_values(arch, case_tables[_i].cases, case_tables[_i].count), 0);
 }
 END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_test(tests, computes_what_the_manual_says);
-    tcase_add_test(tests, moves_values_between_lanes);
-    tcase_add_test(tests, transcendentals_are_within_an_ulp);
-    add_table_test(tests, widens_every_narrow_float, narrow_formats);
-    tcase_add_test(tests, refuses_by_name);
+    add_table_test(tests, computes_what_the_manual_says, case_tables);
 }

@@ -1,9 +1,14 @@
 /* Compiled C gives the host's results: on the vector ALU, on the scalar ALU, and unoptimised, through scratch memory.
- */
+ * The programs are those of alu_programs.def, and random ones. */
 #include "tests/sim/exec/alu_machine.h"
 #include "tests/sim/exec/alu_prelude.h"
+#include "tests/sim/exec/alu_random.h"
 #include "tests/sim/isa/llvm.h"
 #include "tests/support/suite.h"
+
+#include <dlfcn.h>
+
+enum { RANDOM_PROGRAMS = 12 };
 
 #define PROGRAM(name, ...)                                                                                             \
     static u64 name(u64 a, G_GNUC_UNUSED u64 b)                                                                        \
@@ -21,11 +26,12 @@ static const struct program {
 #include "tests/sim/exec/alu_programs.def"
 };
 
-static const char source[] =
+static const char header[] =
     "#include \"tests/sim/exec/alu_prelude.h\"\n"
     "#define UNIFORM(x) join(FIRST((u32)(x >> 32)), FIRST((u32)x))\n"
-    "#define PROGRAM(name, ...) u64 name(u64 a, u64 b) { a = ARGUMENT(a); b = ARGUMENT(b); __VA_ARGS__; }\n"
-    "#include \"tests/sim/exec/alu_programs.def\"\n";
+    "#define PROGRAM(name, ...) u64 name(u64 a, u64 b) { a = ARGUMENT(a); b = ARGUMENT(b); __VA_ARGS__; }\n";
+
+#define C_OPTIONS "-x c -I. -w -ffp-contract=off -fno-math-errno "
 
 static const struct build {
     const char *options;
@@ -91,21 +97,44 @@ static void check_round(enum arch arch, const struct build *build, const struct 
     }
 }
 
+static void check_programs(int variant, const char *source, const struct program *list, size_t count, int most_rounds)
+{
+    const enum arch arch = variant % ARCH_COUNT;
+    const struct build *build = &builds[variant / ARCH_COUNT];
+    g_autofree char *options = g_strconcat(C_OPTIONS, build->options, NULL);
+    g_autoptr(GHashTable) functions = llvm_compile(arch, options, source);
+    g_autoptr(GRand) random = g_rand_new_with_seed(variant);
+    g_autofree struct machine *machine = machine_new();
+    for (size_t i = 0; i < count; i++)
+        for (int round = 0; round < MIN(build->rounds, most_rounds); round++)
+            check_round(arch, build, &list[i], g_hash_table_lookup(functions, list[i].name), machine, random);
+}
+
 START_TEST(compiled_code_agrees_with_the_host)
 {
-    const enum arch arch = _i % ARCH_COUNT;
-    const struct build *build = &builds[_i / ARCH_COUNT];
-    g_autofree char *options = g_strconcat("-x c -I. -ffp-contract=off -fno-math-errno ", build->options, NULL);
-    g_autoptr(GHashTable) functions = llvm_compile(arch, options, source);
+    g_autofree char *source = g_strconcat(header, "#include \"tests/sim/exec/alu_programs.def\"\n", NULL);
+    check_programs(_i, source, programs, G_N_ELEMENTS(programs), INT_MAX);
+}
+END_TEST
+
+START_TEST(random_programs_agree_with_the_host)
+{
     g_autoptr(GRand) random = g_rand_new_with_seed(_i);
-    g_autofree struct machine *machine = machine_new();
-    for (size_t i = 0; i < G_N_ELEMENTS(programs); i++)
-        for (int round = 0; round < build->rounds; round++)
-            check_round(arch, build, &programs[i], g_hash_table_lookup(functions, programs[i].name), machine, random);
+    g_autofree char *rows = random_programs(random, RANDOM_PROGRAMS), *source = g_strconcat(header, rows, NULL);
+    void *library = llvm_load_on_host(C_OPTIONS "-DARGUMENT=", source);
+    char names[RANDOM_PROGRAMS][16];
+    struct program list[RANDOM_PROGRAMS];
+    for (int i = 0; i < RANDOM_PROGRAMS; i++) {
+        g_snprintf(names[i], sizeof names[i], "random%d", i);
+        list[i] = (struct program){names[i], (u64 (*)(u64, u64))dlsym(library, names[i])};
+    }
+    check_programs(_i, source, list, RANDOM_PROGRAMS, 40);
+    dlclose(library);
 }
 END_TEST
 
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, compiled_code_agrees_with_the_host, 0, ARCH_COUNT * G_N_ELEMENTS(builds));
+    tcase_add_loop_test(tests, random_programs_agree_with_the_host, 0, ARCH_COUNT * G_N_ELEMENTS(builds));
 }

@@ -35,5 +35,8 @@ GPtrArray *machine_assemble(enum arch arch, const void *rows, size_t row_bytes, 
 
 #define machine_assemble_table(arch, table) machine_assemble(arch, table, sizeof *(table), G_N_ELEMENTS(table))
 
+/* A table, its length, and the first and last architectures that it is for. */
+#define CASES(table, first, last) {table, G_N_ELEMENTS(table), ARCH_##first, ARCH_##last}
+
 void machine_set_pair(struct machine *machine, unsigned vgpr, unsigned lane, uint64_t value);
 uint64_t machine_pair(const struct machine *machine, unsigned vgpr, unsigned lane);

@@ -13,6 +13,9 @@ typedef long long i64;
 #define LESSER(a, b) ((a) < (b) ? (a) : (b))
 #define GREATER(a, b) ((a) > (b) ? (a) : (b))
 
+/* For conversion to an integer. */
+#define BOUNDED(x, limit) ((x) > -(limit) && (x) < (limit) ? (x) : 0)
+
 #define INLINED static inline __attribute__((always_inline))
 
 INLINED u64 join(u32 high, u32 low)

@@ -8,7 +8,7 @@
 static const struct {
     uint32_t first;
     unsigned opcode_shift, opcode_count;
-    uint32_t seconds[6]; /* ends before a later 0 */
+    uint32_t seconds[7]; /* ends before a later 0 */
 } formats[] = {
     {0x80040c08, 23, 96, {0}},           /* SOP2 */
     {0xb0040001, 23, 29, {0x1234}},      /* SOPK */
@@ -26,24 +26,27 @@ static const struct {
     {0x7e0800fa, 9, 128, {0xff015108}},  /* VOP1, DPP */
     {0x7c001908, 17, 256, {0}},          /* VOPC */
     {0x7c0018f9, 17, 256, {0x06060008}}, /* VOPC, SDWA */
-    {0xd0000004, 16, 896, {0x04421908, 0x00021908, 0x00000108, 0x00010b08, 0x00010a08, 0x00020000}}, /* VOP3 */
-    {0xd3804004, 16, 128, {0x1c421908, 0x18021908, 0x18000108}},                                     /* VOP3P */
-    {MATRIX_SEED, 16, 128, {0x05021908}},                                                            /* matrix */
-    {0xc4000000, 0, 1, {0}},                                                                         /* EXP */
-    {0xd4000000, 16, 4, {0}},                                                                        /* VINTRP */
-    {0xd8000000, 17, 256, {0, 0x00000008, 0x04000008, 0x00000c08, 0x04000c08}},                      /* DS */
-    {0xd8010000, 17, 256, {0}},                                                                      /* GDS */
-    {0xe0000000, 18, 128, {0}},                                                                      /* MUBUF */
-    {0xe0010000, 18, 128, {0}},                                                                      /* MUBUF, lds */
-    {0xe8000000, 15, 16, {0}},                                                                       /* MTBUF */
-    {0xf0000100, 18, 128, {0}},                                                                      /* MIMG */
-    {0xf0000300, 18, 128, {0}},                      /* MIMG, two channels */
-    {0xdc000000, 18, 128, {0x04000c08}},             /* FLAT */
-    {0xdc004000, 18, 128, {0x047f0c08}},             /* SCRATCH */
-    {0xdc008000, 18, 128, {0x047f0c08, 0x04020c08}}, /* GLOBAL */
+    {0xd0000004,
+     16,
+     896,
+     {0x04421908, 0x00021908, 0x00000108, 0x00010b08, 0x00010a08, 0x00020000, 0x00000200}}, /* VOP3 */
+    {0xd3804004, 16, 128, {0x1c421908, 0x18021908, 0x18000108}},                            /* VOP3P */
+    {MATRIX_SEED, 16, 128, {0x05021908}},                                                   /* matrix */
+    {0xc4000000, 0, 1, {0}},                                                                /* EXP */
+    {0xd4000000, 16, 4, {0}},                                                               /* VINTRP */
+    {0xd8000000, 17, 256, {0, 0x00000008, 0x04000008, 0x00000c08, 0x04000c08}},             /* DS */
+    {0xd8010000, 17, 256, {0}},                                                             /* GDS */
+    {0xe0000000, 18, 128, {0}},                                                             /* MUBUF */
+    {0xe0010000, 18, 128, {0}},                                                             /* MUBUF, lds */
+    {0xe8000000, 15, 16, {0}},                                                              /* MTBUF */
+    {0xf0000100, 18, 128, {0}},                                                             /* MIMG */
+    {0xf0000300, 18, 128, {0}},                                                             /* MIMG, two channels */
+    {0xdc000000, 18, 128, {0x04000c08}},                                                    /* FLAT */
+    {0xdc004000, 18, 128, {0x047f0c08}},                                                    /* SCRATCH */
+    {0xdc008000, 18, 128, {0x047f0c08, 0x04020c08}},                                        /* GLOBAL */
 };
 
-/* The first half of a scaled MFMA, whose second half is of the matrix format. */
+/* The first half of a scaled MFMA, whose second half is of the matrix format, with abid 1. */
 static const uint32_t scale_prefix[] = {0xd3ac0000, 0x00025128};
 
 GArray *encoding_seeds(void)
@@ -54,7 +57,8 @@ GArray *encoding_seeds(void)
             for (uint32_t opcode = 0; opcode < formats[f].opcode_count; opcode++) {
                 const uint32_t first = formats[f].first | opcode << formats[f].opcode_shift;
                 const struct encoding seed = {{first, formats[f].seconds[s]}};
-                const struct encoding scaled = {{scale_prefix[0], scale_prefix[1], first, formats[f].seconds[s]}};
+                const struct encoding scaled = {
+                    {scale_prefix[0], scale_prefix[1], first | 1 << 11, formats[f].seconds[s]}};
                 g_array_append_val(seeds, seed);
                 if (formats[f].first == MATRIX_SEED)
                     g_array_append_val(seeds, scaled);

@@ -2,6 +2,7 @@
 #include "tests/sim/isa/llvm.h"
 
 #include <check.h>
+#include <dlfcn.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -124,4 +125,17 @@ GHashTable *llvm_compile(enum arch arch, const char *options, const char *source
     }
     ck_assert_msg(words, "nothing compiled for %s", arch_name(arch));
     return labels;
+}
+
+void *llvm_load_on_host(const char *options, const char *source)
+{
+    g_autofree char *path = NULL;
+    close(g_file_open_tmp("mfmasim-XXXXXX.so", &path, NULL));
+    g_autofree char *quoted = g_shell_quote(path);
+    g_autofree char *command = g_strdup_printf("clang-22 -shared -fPIC %s - -lm -o %s", options, quoted);
+    g_strfreev(filter(command, source, G_SPAWN_DEFAULT));
+    void *library = dlopen(path, RTLD_NOW);
+    unlink(path);
+    ck_assert_msg(library, "%s", dlerror());
+    return library;
 }

@@ -16,3 +16,6 @@ GArray *llvm_round_trip(enum arch arch, const GArray *candidates);
 
 /* Compiles assembly, or C, as clang's `options` say. Maps each label to a GArray of its uint32_t words. */
 GHashTable *llvm_compile(enum arch arch, const char *options, const char *source);
+
+/* Compiles for this machine, and returns a handle for dlsym. */
+void *llvm_load_on_host(const char *options, const char *source);

@@ -20,6 +20,9 @@ static void compare(enum arch arch, const struct spelled *expected, struct censu
     /* LLVM lets an instruction write to a read-only source. */
     if (!decoded && g_str_has_prefix(expected->text + strcspn(expected->text, " "), " src_"))
         return;
+    /* Its assembler takes a few operands that its disassembler then objects to. */
+    if (strstr(expected->text, "/*Invalid"))
+        return;
     const size_t length = decoded && insn_has(&insn, NAME_ONLY) ? strcspn(expected->text, " ") : strlen(expected->text);
     insn_format(&insn, text);
     if (strlen(text) != length || strncmp(text, expected->text, length) != 0 ||

@@ -1,24 +1,41 @@
 #include "tests/sim/running.h"
 
-/* Dense operations per CU and cycle, from the CDNA2 and CDNA3 white papers. They hold for the full-rate shapes; with
- * them an instruction's cycles follow from its shape, without the table under test. */
+/* Dense operations per CU and cycle, from AMD's white papers; sparsity doubles them. They hold for each generation's
+ * deepest shapes; with them an instruction's cycles follow from its shape, without the table under test. */
 static double white_paper_cycles(const struct mfma_def *def, enum arch arch)
 {
-    static const double rates[ARCH_COUNT][MFMA_I8 + 1] = {
-        [ARCH_GFX90A] = {[MFMA_F64] = 256, [MFMA_F32] = 256, [MFMA_F16] = 1024, [MFMA_BF16] = 1024, [MFMA_I8] = 1024},
-        [ARCH_GFX942] = {[MFMA_F64] = 256,
-                         [MFMA_F32] = 256,
-                         [MFMA_XF32] = 1024,
-                         [MFMA_F16] = 2048,
-                         [MFMA_BF16] = 2048,
-                         [MFMA_FP8] = 4096,
-                         [MFMA_BF8] = 4096,
-                         [MFMA_I8] = 4096},
+    static const double rates[][ARCH_COUNT] = {
+        [MFMA_F64] = {0, 0, 256, 256, 128},       [MFMA_F32] = {0, 256, 256, 256, 256},
+        [MFMA_XF32] = {0, 0, 0, 1024, 0},         [MFMA_F16] = {0, 1024, 1024, 2048, 4096},
+        [MFMA_BF16] = {0, 512, 1024, 2048, 4096}, [MFMA_FP8] = {0, 0, 0, 4096, 8192},
+        [MFMA_BF8] = {0, 0, 0, 4096, 8192},       [MFMA_I8] = {0, 1024, 1024, 4096, 8192},
+        [MFMA_F8F6F4] = {0, 0, 0, 0, 8192},
     };
-    return 2.0 * def->m * def->n * def->k * def->blocks / (rates[arch][def->a] / 4);
+    return 2.0 * def->m * def->n * def->k * def->blocks / (rates[def->a][arch] / 4) /
+           (def->kind == MFMA_SPARSE ? 2 : 1);
 }
 
-static const char *const gpus[ARCH_COUNT] = {[ARCH_GFX90A] = "mi210", [ARCH_GFX942] = "mi300x"};
+/* gfx950's dense FP8 has its full rate only in the F8F6F4 instructions. */
+static bool is_deepest(const struct mfma_def *def, enum arch arch)
+{
+    for (const struct mfma_def *other = mfma_defs; other < mfma_defs + MFMA_COUNT; other++) {
+        const bool covers =
+            other->a == def->a || (other->a == MFMA_F8F6F4 && (def->a == MFMA_FP8 || def->a == MFMA_BF8));
+        if (other->on[arch].name && covers && other->kind == def->kind && other->m == def->m && other->k > def->k)
+            return false;
+    }
+    return def->blocks == 1;
+}
+
+static const char *any_spelling(const struct mfma_def *def)
+{
+    int arch = ARCH_COUNT - 1;
+    while (!def->on[arch].name)
+        arch--;
+    return def->on[arch].name;
+}
+
+static const char *const gpus[ARCH_COUNT] = {"mi60", "mi100", "mi210", "mi300x", "mi355x"};
 
 static double chain_cycles(const char *words)
 {
@@ -30,7 +47,7 @@ START_TEST(every_chain_takes_its_published_cycles)
 {
     const struct mfma_def *def = &mfma_defs[_i / ARCH_COUNT];
     const enum arch arch = (enum arch)(_i % ARCH_COUNT);
-    const char *name = def->on[arch].name ? def->on[arch].name : def->on[!arch].name;
+    const char *name = def->on[arch].name ? def->on[arch].name : any_spelling(def);
     g_autofree char *words = g_strdup_printf("%s instruction=%s count=50 cache=cold", gpus[arch], name),
                     *verifying = g_strconcat(words, " --verify", NULL);
     g_autoptr(Run) timing = try_workload("mfma-latency", words), full = try_workload("mfma-latency", verifying);
@@ -42,13 +59,13 @@ START_TEST(every_chain_takes_its_published_cycles)
     assert_same_figures(succeeded(timing), full);
     ck_assert_double_eq(timing->result.total.metrics.mfma_instructions, 50);
 
-    /* The manuals' waits: 4 after the fp64 4x4x4, and on CDNA3 2 after any 2-pass instruction. */
+    /* The manuals' waits: 4 after the fp64 4x4x4, and from CDNA3 on 2 after any 2-pass instruction. */
     const double cycles = def->on[arch].cycles;
-    const double expected = def->a == MFMA_F64 && def->m == 4    ? 4 + 4 * 4
-                            : arch == ARCH_GFX942 && cycles == 8 ? 4 + 2 * 4
+    const double expected = def->a == MFMA_F64 && def->m == 4    ? MAX(cycles, 4 + 4 * 4)
+                            : arch >= ARCH_GFX942 && cycles == 8 ? 4 + 2 * 4
                                                                  : cycles;
     ck_assert_double_eq(own_metric(timing, "cycles_per_instruction"), expected);
-    if (def->blocks == 1 && !(def->a == MFMA_BF16 && def->k * def->m == 128))
+    if (is_deepest(def, arch))
         ck_assert_double_eq(cycles, white_paper_cycles(def, arch));
 }
 END_TEST
