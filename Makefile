@@ -4,14 +4,15 @@
 # make test-sanitized  the same under ASan and UBSan
 # make lint            runs the linters
 # make fuzz            fuzzes the readers of code
+# make triton          checks Triton kernels against NumPy; needs a Python with both
 # make bench           measures speed and memory
 #
 # Each installs the Debian packages that it lacks, then hands over to rules.mk.
 
 RULES = $(MAKE) --no-print-directory -f rules.mk $(if $(findstring -j,$(MAKEFLAGS)),,-j$(shell nproc))
 
-.PHONY: all demo test test-sanitized lint bench fuzz clean
-all demo:
+.PHONY: all demo test test-sanitized lint bench fuzz triton clean
+all demo triton:
 	@deploy/setup.sh build
 	+@$(RULES) $@
 

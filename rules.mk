@@ -7,7 +7,7 @@ CFLAGS ?= -O3 -g
 # Fused multiply-adds would make results depend on the host.
 PROJECT_CFLAGS := -std=gnu11 -D_GNU_SOURCE -ffp-contract=off -fno-math-errno -Wall -Wextra -Werror -I. -I$(BUILD) \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES)))
-LDLIBS := -Wl,--as-needed $(shell pkg-config --libs $(PACKAGES)) -lm -pthread
+LDLIBS := -Wl,--as-needed $(shell pkg-config --libs $(PACKAGES)) -lsupc++ -lm -pthread
 AGAIN = $(MAKE) --no-print-directory -f rules.mk
 
 sources = $(sort $(shell find $(1) -name '*.c'))
@@ -24,7 +24,7 @@ all: $(BUILD)/mfmasim
 demo: $(BUILD)/mfmasim
 	@examples/demo.sh $<
 
-include sim/build.mk web/build.mk tests/build.mk tests/e2e/build.mk tests/fuzz/build.mk tests/lint.mk
+include sim/build.mk web/build.mk tests/build.mk tests/e2e/build.mk tests/fuzz/build.mk tests/triton/build.mk tests/lint.mk
 
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)

@@ -2,6 +2,7 @@
 #pragma once
 
 int command_run(int argc, char **argv);
+int command_init(int argc, char **argv);
 int command_disasm(int argc, char **argv);
 int command_gpus(int argc, char **argv);
 int command_params(int argc, char **argv);

@@ -105,17 +105,17 @@ static bool run(GStrvBuilder *command, char **output, bool *succeeded, struct er
     return !WIFSIGNALED(status) || error_set(err, ERR_SYSTEM, "%s was killed by signal %d", argv[0], WTERMSIG(status));
 }
 
-/* The preprocessor follows the source's own headers, and names those that it is not allowed to find. */
+/* The preprocessor follows the source's own headers, and names each file that it enters. */
 static bool find_hip_header(const struct compilation *c, bool *found, struct error *err)
 {
     g_autoptr(GStrvBuilder) argv = start_command(c);
-    g_strv_builder_add_many(argv, "-nogpuinc", "-nogpulib", "-nostdinc", "-M", "-MG", NULL);
-    g_autofree char *headers = NULL;
+    g_strv_builder_add_many(argv, "-nogpuinc", "-nogpulib", "-E", "-o", "-", NULL);
+    g_autofree char *expanded = NULL;
     bool succeeded;
-    if (!run(argv, &headers, &succeeded, err))
+    if (!run(argv, &expanded, &succeeded, err))
         return false;
-    /* It may fail for want of a macro from those headers. */
-    *found = !succeeded || g_regex_match_simple("\\s(hip|roc)\\w*/\\S+\\.(h|hpp)\\s", headers, G_REGEX_RAW, 0);
+    /* It may fail for want of those headers, or of the macros that they expect. */
+    *found = !succeeded || strstr(expanded, "/hip/hip_");
     return true;
 }
 
@@ -159,7 +159,9 @@ static bool add_libraries(struct compilation *c, GStrvBuilder *argv, struct erro
     const bool hip = c->language == LANGUAGE_HIP;
     if (c->rocm) {
         g_autofree char *option = g_strconcat("--rocm-path=", c->rocm, NULL);
-        g_strv_builder_add(argv, option);
+        /* Clang looks there last, and would find Debian's headers first. */
+        g_autofree char *headers = g_build_filename(c->rocm, "include", NULL);
+        g_strv_builder_add_many(argv, option, "-isystem", headers, NULL);
         return true;
     }
     if (c->needs_rocm)

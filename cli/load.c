@@ -63,7 +63,7 @@ static bool find_builtin(const char *name, struct sim_builtin *builtin, struct e
 static bool load_workload_file(const char *path, struct loaded_workload *loaded, struct error *err)
 {
     if (compile_is_source(path) || file_has_extension(path, ".hsaco") || file_has_extension(path, ".co"))
-        return error_set(err, ERR_INVALID, "%s is code, not a workload. Name it as \"code\" in a workload file", path);
+        return error_set(err, ERR_INVALID, "%s is code, not a workload. `mfmasim init` writes one for it", path);
     g_autoptr(cJSON) json = load_json(path, err);
     if (!json)
         return false;

@@ -12,6 +12,7 @@ static const struct command {
     const char *summary;
 } commands[] = {
     {"run", command_run, "Simulate a workload on a GPU"},
+    {"init", command_init, "List the kernels in some code, and start a workload file"},
     {"disasm", command_disasm, "Print a kernel's instructions"},
     {"gpus", command_gpus, "List the GPU presets, or show one"},
     {"params", command_params, "List the configuration keys, or show one"},

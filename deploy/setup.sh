@@ -6,12 +6,12 @@ packages=
 for purpose in "$@"; do
     case $purpose in
     build)
-        packages="$packages gcc libc6-dev pkg-config clang-22 lld-22 libglib2.0-dev libcjson-dev libsodium-dev libelf-dev
+        packages="$packages gcc libc6-dev libstdc++-12-dev pkg-config clang-22 lld-22 libglib2.0-dev libcjson-dev libsodium-dev libelf-dev
             libmsgpack-dev libzstd-dev zlib1g-dev libmicrohttpd-dev libsqlite3-dev libuv1-dev libcurl4-openssl-dev ca-certificates
             libamdhip64-dev rocm-device-libs"
         command -v npm >/dev/null || packages="$packages npm"
         ;;
-    test) packages="$packages check llvm-22 curl chromium" ;;
+    test) packages="$packages check llvm-22 clang-tools-22 curl chromium" ;;
     lint) packages="$packages git clang-format-22 clang-tidy-22 shellcheck" ;;
     fuzz) packages="$packages libclang-rt-22-dev clang-tools-22 llvm-22" ;;
     *)

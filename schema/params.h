@@ -61,4 +61,7 @@ extern const struct preset presets[PRESET_COUNT];
 /* Finds a preset in any letter case. An unknown name is answered with the list, and gives NULL. */
 const struct preset *preset_find(const char *name, struct error *err);
 
+/* The first that has the architecture. */
+const struct preset *preset_of_arch(enum arch arch);
+
 void preset_load(const struct preset *preset, struct config *config);

@@ -47,6 +47,14 @@ const struct preset *preset_find(const char *name, struct error *err)
     return choice_find("GPU", name, names, &index, err) ? &presets[index] : NULL;
 }
 
+const struct preset *preset_of_arch(enum arch arch)
+{
+    const struct preset *preset = presets;
+    while (preset->arch != arch)
+        preset++;
+    return preset;
+}
+
 void preset_load(const struct preset *preset, struct config *config)
 {
     *config = (struct config){.gpu = preset->name, .arch = preset->arch};

@@ -23,7 +23,8 @@ static void append_labels(const struct code_object *object, uint64_t address, gu
         if (symbol->range.start > address)
             return;
         g_autofree char *printable = g_strescape(symbol->name, NULL);
-        g_string_append_printf(listing, "%s:\n", printable);
+        if (*printable)
+            g_string_append_printf(listing, "%s:\n", printable);
     }
 }
 

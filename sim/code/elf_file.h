@@ -43,5 +43,11 @@ static inline bool elf_section_is_mapped(const struct elf_section *section)
     return section && section->header.sh_flags & SHF_ALLOC;
 }
 
+static inline bool elf_section_is_text(const struct elf_section *section)
+{
+    return elf_section_is_mapped(section) && section->header.sh_flags & SHF_EXECINSTR && section->data->d_buf &&
+           section->data->d_size >= sizeof(uint32_t);
+}
+
 /* Fails with ERR_INVALID. */
 bool elf_damaged(struct error *err, const char *part);

@@ -119,20 +119,34 @@ static bool add_kernel(struct code_object *object, const struct kernel_metadata 
     return true;
 }
 
-/* A kernel's other names are no functions to call. A function that states no size runs up to the next. */
-static void settle_functions(const struct code_object *object, GArray *labels)
+static void add_nameless_function(GArray *labels, uint64_t start, uint64_t end)
 {
-    struct code_symbol *all = (struct code_symbol *)labels->data;
-    for (guint i = 1; i < labels->len; i++)
-        all[i].is_kernel |= all[i - 1].is_kernel && all[i - 1].range.start == all[i].range.start;
-    uint64_t next = UINT64_MAX;
-    for (guint i = labels->len; i-- > 0;) {
-        struct code_range *range = &all[i].range;
-        if (all[i].is_function && range->end == range->start)
-            range->end = MIN(next, text_at(object, range->start)->end);
-        if (all[i].is_function || all[i].is_kernel)
-            next = range->start;
+    const struct code_symbol label = {"", {start, end}, .is_function = true};
+    if (start < end)
+        g_array_append_val(labels, label);
+}
+
+/* Stripped and hand-written code calls functions that have no symbol or no size. So code that nothing covers is one. */
+static void cover_text(const struct code_object *object, const struct elf_file *file, GArray *labels)
+{
+    const guint count = labels->len;
+    guint next = 0;
+    for (size_t i = 1; i < file->section_count; i++) {
+        const struct elf_section *section = &file->sections[i];
+        if (!elf_section_is_text(section))
+            continue;
+        const struct code_range *text = text_at(object, section->address);
+        uint64_t covered_to = text->start;
+        for (; next < count && g_array_index(labels, struct code_symbol, next).range.start < text->end; next++) {
+            const struct code_symbol label = g_array_index(labels, struct code_symbol, next);
+            if (label.is_function || label.is_kernel) {
+                add_nameless_function(labels, covered_to, label.range.start);
+                covered_to = MAX(covered_to, label.range.end);
+            }
+        }
+        add_nameless_function(labels, covered_to, text->end);
     }
+    g_array_sort(labels, by_address);
 }
 
 /* A __managed__ variable is a pointer, which the runtime aims at the storage NAME.managed. */
@@ -168,7 +182,7 @@ bool load_kernels(struct code_object *object, const struct elf_file *file, struc
     for (guint i = first; i < object->metadata->len; i++)
         if (!add_kernel(object, g_ptr_array_index(object->metadata, i), &symbols, err))
             return false;
-    settle_functions(object, labels);
+    cover_text(object, file, labels);
     aim_managed_variables(object, data);
     for (guint i = 0; i < labels->len; i++) {
         struct code_symbol label = g_array_index(labels, struct code_symbol, i);

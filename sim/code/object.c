@@ -74,7 +74,7 @@ static bool map_file(struct code_object *object, const struct elf_file *file, st
         if (!elf_section_is_mapped(section) || !data->d_buf || !data->d_size)
             continue;
         memcpy(object->image + section->address, data->d_buf, data->d_size);
-        if (section->header.sh_flags & SHF_EXECINSTR && !add_text(object, section->address, data->d_size, err))
+        if (elf_section_is_text(section) && !add_text(object, section->address, data->d_size, err))
             return false;
     }
     return true;

@@ -15,7 +15,7 @@ struct code_range {
 };
 
 struct code_symbol {
-    const char *name;
+    const char *name; /* empty for code that has no symbol */
     struct code_range range;
     bool is_function, is_kernel;
 };

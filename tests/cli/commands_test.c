@@ -1,97 +1,5 @@
 /* The commands as a user sees them: arguments in; status, output and files out. */
-#include "cli/commands.h"
-#include "cli/files.h"
-#include "tests/schema/support.h"
-
-#include <fcntl.h>
-#include <glib/gstdio.h>
-#include <unistd.h>
-
-typedef int command(int argc, char **argv);
-
-static char *scratch;      /* a directory; '@' in a command line stands for it */
-static char *out, *errors; /* what the last command wrote to standard output and standard error */
-
-static void set_up(void)
-{
-    scratch = g_dir_make_tmp("mfmasim-test-XXXXXX", NULL);
-}
-
-static void tear_down(void)
-{
-    g_autoptr(GDir) directory = g_dir_open(scratch, 0, NULL);
-    for (const char *name; (name = g_dir_read_name(directory));) {
-        g_autofree char *path = file_path(scratch, name);
-        g_remove(path);
-    }
-    g_remove(scratch);
-    g_clear_pointer(&scratch, g_free);
-    g_clear_pointer(&out, g_free);
-    g_clear_pointer(&errors, g_free);
-}
-
-static void write_file(const char *name, const char *quoted)
-{
-    g_autofree char *path = file_path(scratch, name), *text = requote(quoted);
-    ck_assert(g_file_set_contents(path, text, -1, NULL));
-}
-
-static char *read_file(const char *name, size_t *size)
-{
-    g_autofree char *path = file_path(scratch, name);
-    char *content = NULL;
-    ck_assert(g_file_get_contents(path, &content, size, NULL));
-    return content;
-}
-
-/* Points a stream at a scratch file, and returns a copy of what it was. */
-static int redirect(int stream, const char *name)
-{
-    g_autofree char *path = file_path(scratch, name);
-    const int saved = dup(stream), file = creat(path, 0600);
-    ck_assert(saved >= 0 && file >= 0 && dup2(file, stream) == stream);
-    close(file);
-    return saved;
-}
-
-static void restore(int stream, int saved, const char *name, char **text)
-{
-    dup2(saved, stream);
-    close(saved);
-    g_free(*text);
-    *text = read_file(name, NULL);
-}
-
-static int call(command *function, const char *line)
-{
-    g_autoptr(GString) expanded = g_string_new(line);
-    g_string_replace(expanded, "@", scratch, 0);
-    g_auto(GStrv) words = g_strsplit(expanded->str, " ", -1);
-    const int argc = (int)g_strv_length(words);
-    g_autofree char **argv = g_memdup2(words, (argc + 1) * sizeof *words); /* parsing rearranges it */
-    fflush(NULL);
-    const int saved_out = redirect(STDOUT_FILENO, "out"), saved_errors = redirect(STDERR_FILENO, "errors");
-    const int status = function(argc, argv);
-    fflush(NULL);
-    restore(STDOUT_FILENO, saved_out, "out", &out);
-    restore(STDERR_FILENO, saved_errors, "errors", &errors);
-    return status;
-}
-
-static void succeed(command *function, const char *line)
-{
-    const int status = call(function, line);
-    ck_assert_msg(status == 0 && !*errors, "%s: status %d: %s", line, status, errors);
-}
-
-static cJSON *json_of(command *function, const char *line)
-{
-    succeed(function, line);
-    struct error err;
-    cJSON *json = json_parse(out, strlen(out), &err);
-    assert_ok(json, err);
-    return json;
-}
+#include "tests/cli/calling.h"
 
 struct example {
     command *function;
@@ -102,9 +10,6 @@ static const struct example answers[] = {
     {command_run, "run --help", "--dump=BUFFER=FILE"},
     {command_run, "run examples/saxpy.json --param n=100 --set l2.size=1m", "mi300x l2.size=1MiB\n"},
     {command_run, "run examples/saxpy.json --param n=1000 --verify --gpu MI210", "verified    yes"},
-    {command_run, "run tests/cli/data/prelude.json --verify", "out = 1 1 1"},
-    {command_run, "run tests/cli/data/prelude.json --verify --gpu mi210", "out = 1 1 1"},
-    {command_run, "run tests/cli/data/prelude.json --verify --param variant=opencl", "out = 1 1 1"},
     {command_run, "run MFMA-Latency", "cycles_per_instruction"},
     {command_disasm, "disasm examples/saxpy.hip --gpu mi210", "s_endpgm"},
     {command_gpus, "gpus", "mi300x   gfx942"},
@@ -213,7 +118,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_checked_fixture(tests, set_up, tear_down);
+    tcase_add_checked_fixture(tests, scratch_set_up, scratch_tear_down);
     add_table_test(tests, answers_on_standard_output, answers);
     add_table_test(tests, refuses_bad_input_with_status_2, refusals);
     tcase_add_test(tests, a_gpu_file_equals_the_same_settings);

@@ -1,8 +1,8 @@
 /* The compiler driver, and the asset source that calls it. */
 #include "cli/compile.h"
 #include "cli/file_assets.h"
-#include "cli/files.h"
-#include "tests/schema/support.h"
+#include "schema/params.h"
+#include "tests/cli/calling.h"
 
 #include <elf.h>
 #include <glib/gstdio.h>
@@ -42,6 +42,43 @@ START_TEST(the_bytes_follow_the_architecture_and_not_the_path)
     g_autoptr(GBytes) older = compile_text(sources[_i].name, sources[_i].text, ARCH_GFX90A, &err);
     ck_assert_int_eq(((const Elf64_Ehdr *)g_bytes_get_data(here, NULL))->e_machine, EM_AMDGPU);
     ck_assert(g_bytes_equal(here, there) && !g_bytes_equal(here, older));
+}
+END_TEST
+
+static const char *const library_users[] = {"hip", "rocm", "opencl"};
+
+START_TEST(the_libraries_work_on_each_architecture)
+{
+    g_autofree char *line = g_strdup_printf("run tests/cli/data/prelude.json --verify --gpu %s --param variant=%s",
+                                            preset_of_arch(_i % ARCH_COUNT)->name, library_users[_i / ARCH_COUNT]);
+    succeed(command_run, line);
+    assert_contains(out, "verified    yes");
+}
+END_TEST
+
+START_TEST(hips_headers_may_come_through_the_sources_own)
+{
+    write_file("own.h", "#include <hip/hip_runtime.h>\n");
+    write_file("k.hip", "#include 'own.h'\n__global__ void k(float *p) { *p = __sinf(*p); }");
+    succeed(command_disasm, "disasm @/k.hip");
+    assert_contains(out, "v_sin_f32");
+    write_file("own.h", "#include <stdint.h>\n");
+    ck_assert_int_eq(call(command_disasm, "disasm @/k.hip"), 2);
+    assert_contains(errors, "#include <hip/hip_runtime.h>");
+}
+END_TEST
+
+START_TEST(an_installed_rocm_compiles_with_its_own_clang)
+{
+    shell("mkdir -p include/hip llvm/bin; touch include/hip/hip_runtime.h llvm/bin/clang; chmod +x llvm/bin/clang;"
+          "printf '#!/bin/sh\\necho \"$@\" >&2; exit 1' >llvm/bin/clang");
+    g_setenv("ROCM_PATH", scratch, true);
+    const int status = call(command_disasm, "disasm examples/saxpy.hip");
+    g_unsetenv("ROCM_PATH");
+    ck_assert_int_eq(status, 2);
+    g_autofree char *option = g_strconcat("--rocm-path=", scratch, NULL);
+    assert_contains(errors, option);
+    ck_assert_ptr_null(strstr(errors, "-nogpulib"));
 }
 END_TEST
 
@@ -85,7 +122,11 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
+    tcase_add_checked_fixture(tests, scratch_set_up, scratch_tear_down);
     add_table_test(tests, the_bytes_follow_the_architecture_and_not_the_path, sources);
+    tcase_add_loop_test(tests, the_libraries_work_on_each_architecture, 0, G_N_ELEMENTS(library_users) * ARCH_COUNT);
+    tcase_add_test(tests, hips_headers_may_come_through_the_sources_own);
+    tcase_add_test(tests, an_installed_rocm_compiles_with_its_own_clang);
     tcase_add_test(tests, a_missing_compiler_is_the_hosts_fault);
     tcase_add_loop_test(tests, files_are_compiled_once_for_each_architecture, 0, 2);
     tcase_add_loop_test(tests, reading_stops_at_the_limit, 0, 2);

@@ -2,7 +2,7 @@
 # The inputs that they keep, and any finding, stay in build/fuzz/.
 FUZZ ?= $(patsubst tests/fuzz/%_fuzzer.c,%,$(wildcard tests/fuzz/*_fuzzer.c))
 FUZZ_SECONDS ?= 600
-FUZZED := $(call objects,$(call sources,sim/code sim/isa) $(wildcard schema/*.c) sim/exec/program.c sim/exec/slice.c)
+FUZZED := $(call objects,$(call sources,sim/code sim/isa) $(wildcard schema/*.c) $(wildcard sim/exec/*.c))
 
 .PHONY: fuzz
 fuzz:
@@ -22,5 +22,6 @@ $(BUILD)/corpus/.seeded: tests/fuzz/seed.sh tests/sim/code/data/globals.hip
 
 # No one allocation may be much larger than the largest image.
 fuzz-%: $(BUILD)/%_fuzzer $(BUILD)/corpus/.seeded
-	G_SLICE=always-malloc $< -max_total_time=$(FUZZ_SECONDS) -timeout=10 -malloc_limit_mb=300 -verbosity=0 \
+	@echo FUZZ $*
+	@G_SLICE=always-malloc $< -max_total_time=$(FUZZ_SECONDS) -timeout=10 -malloc_limit_mb=300 -verbosity=0 -print_funcs=0 \
 		-print_final_stats=1 -artifact_prefix=$(BUILD)/$*- $(BUILD)/corpus/$*
