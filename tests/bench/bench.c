@@ -4,8 +4,10 @@
 
 #include <glib.h>
 #include <glib/gstdio.h>
+#include <math.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
+#include <time.h>
 
 enum { ROUNDS = 3, MCA_ITERATIONS = 10000 };
 
@@ -113,6 +115,38 @@ static bool bench_timing(const char *program, const struct timing_case *c, doubl
     return met;
 }
 
+/* CPU seconds for the product of two square matrices, as plain C. */
+static double host_product_seconds(size_t n)
+{
+    g_autofree float *a = g_new(float, n *n), *b = g_new(float, n *n), *c = g_new0(float, n *n);
+    for (size_t i = 0; i < n * n; i++)
+        a[i] = b[i] = (float)(i % 7);
+    const clock_t start = clock();
+    for (size_t i = 0; i < n; i++)
+        for (size_t k = 0; k < n; k++)
+            for (size_t j = 0; j < n; j++)
+                c[i * n + j] += a[i * n + k] * b[k * n + j];
+    __asm__ volatile("" : : "r"(c) : "memory"); /* the product is wanted, and wanted now */
+    return (double)(clock() - start) / CLOCKS_PER_SEC;
+}
+
+static bool bench_values(const char *program, const char *output)
+{
+    enum { N = 1024, MOST_RATIO = 4 };
+    double host = INFINITY;
+    for (int round = 0; round < ROUNDS; round++)
+        host = fmin(host, host_product_seconds(N));
+    g_autofree char *dump = g_strconcat(output, ".bin", NULL), *quoted = g_shell_quote(dump);
+    g_autofree char *arguments = g_strdup_printf(
+        "run gemm --param m=%d --param n=%d --param k=%d --set power.cap_w=0 --dump c=%s", N, N, N, quoted);
+    const double seconds = run_best(program, arguments, output).cpu_seconds;
+    g_unlink(dump);
+    const bool met = seconds <= MOST_RATIO * host;
+    printf("%-44s %6.2f s, %.1f times an fp32 loop in C (target: %d times: %s)\n", "gemm 1024^3, fp16, with all values",
+           seconds, seconds / host, MOST_RATIO, met ? "met" : "MISSED");
+    return met;
+}
+
 int main(int argc, char **argv)
 {
     if (argc != 2)
@@ -125,6 +159,7 @@ int main(int argc, char **argv)
     bool met = true;
     for (size_t i = 0; i < G_N_ELEMENTS(timing_cases); i++)
         met &= bench_timing(argv[1], &timing_cases[i], mca, output);
+    met &= bench_values(argv[1], output);
     g_unlink(loop);
     g_unlink(output);
     g_rmdir(folder);

@@ -94,6 +94,25 @@ START_TEST(a_workgroup_sees_a_flag_once_it_is_set)
 }
 END_TEST
 
+static const char *const rally_gpus[] = {"mi60", "mi100", "mi210", "mi300x", "mi355x"};
+
+/* Each waits for its turn, far longer in all than the watchdog takes to call a loop endless. */
+START_TEST(two_workgroups_that_spin_on_each_other_finish)
+{
+    const char *json =
+        "{\"code\": \"k.hip\", \"buffers\": {\"ball\": {\"type\": \"i32\", \"count\": 1, \"output\": true}},"
+        " \"launches\": [{\"kernel\": \"k\", \"grid\": [2], \"block\": [1], \"args\": [\"ball\"]}]}";
+    const char *source = "__global__ void k(int *ball) { for (int turn = blockIdx.x; turn < 2000; turn += 2) {\n"
+                         "  while (__atomic_load_n(ball, __ATOMIC_ACQUIRE) != turn) {}\n"
+                         "  __atomic_store_n(ball, turn + 1, __ATOMIC_RELEASE); } }";
+    g_autofree char *with_values = g_strconcat(rally_gpus[_i], " --values", NULL);
+    g_autoptr(Run) timing = succeeded(try_files(json, "k.hip", source, rally_gpus[_i]));
+    g_autoptr(Run) full = succeeded(try_files(json, "k.hip", source, with_values));
+    ck_assert_int_eq(*(const int *)buffer_of(timing, "ball"), 2000);
+    assert_same_figures(timing, full);
+}
+END_TEST
+
 #define SCALE "__global__ __launch_bounds__(128) void scale(float *x, int n) { x[threadIdx.x] *= n; }\n"
 
 static const struct {
@@ -136,6 +155,7 @@ void add_tests(TCase *tests)
     add_table_test(tests, a_fault_names_its_place_and_cause, faults);
     add_table_test(tests, what_hardware_runs_is_no_fault, harmless);
     add_table_test(tests, a_silent_mistake_gets_a_warning, mistakes);
+    add_table_test(tests, two_workgroups_that_spin_on_each_other_finish, rally_gpus);
     tcase_add_test(tests, a_workgroup_sees_a_flag_once_it_is_set);
     add_table_test(tests, a_launch_that_does_not_match_its_kernel_is_bad_input, mismatches);
     tcase_add_test(tests, code_of_another_architecture_is_bad_input);
