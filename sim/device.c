@@ -37,7 +37,7 @@ static struct executor *executor_for(struct device *device, const char *name, st
 {
     const struct kernel *kernel = code_object_find_kernel(device->object, name, err);
     for (guint i = 0; i < device->executors->len; i++) {
-        struct executor *executor = g_ptr_array_index(device->executors, i);
+        struct executor *executor = device_executor(device, i);
         if (executor->program->kernel == kernel)
             return executor;
     }
@@ -54,6 +54,7 @@ bool device_open(struct device *device, const struct config *config, const struc
         .object = device_load_code(config, plan, err),
         .executors = g_ptr_array_new_with_free_func((GDestroyNotify)executor_free),
         .launches = g_new(struct launch, plan->launch_count),
+        .counters = g_new0(struct counters, plan->launch_count),
         .occupancies = g_new(struct occupancy, plan->launch_count),
     };
     if (!device->object)
@@ -69,6 +70,7 @@ bool device_open(struct device *device, const struct config *config, const struc
 void device_close(struct device *device)
 {
     memory_free(device->memory);
+    g_free(device->counters);
     g_free(device->occupancies);
     g_free(device->launches);
     g_ptr_array_unref(device->executors);
@@ -107,7 +109,7 @@ static bool add_image(struct device *device, struct error *err)
         memory_write(device->memory, address + pointer->slot, &value, sizeof value);
     }
     for (guint i = 0; i < device->executors->len; i++)
-        executor_begin(g_ptr_array_index(device->executors, i), device->memory, address);
+        executor_begin(device_executor(device, i), device->memory, address);
     return true;
 }
 

@@ -1,6 +1,7 @@
 /* A plan loaded onto a simulated device: its kernels decoded, and, for each attempt, its memory laid out. */
 #pragma once
 
+#include "sim/timing/counters.h"
 #include "sim/timing/occupancy.h"
 
 struct device {
@@ -10,6 +11,7 @@ struct device {
     GPtrArray *executors;          /* one per kernel that the plan launches */
     struct launch *launches;       /* one per launch of the plan */
     struct occupancy *occupancies; /* likewise */
+    struct counters *counters;     /* likewise, over its measured rounds */
     struct memory *memory;         /* its first regions are the plan's buffers */
 };
 
@@ -26,4 +28,9 @@ bool device_reset(struct device *device, struct error *err);
 static inline struct region *device_buffer(const struct device *device, size_t index)
 {
     return g_ptr_array_index(device->memory->regions, index);
+}
+
+static inline struct executor *device_executor(const struct device *device, guint index)
+{
+    return g_ptr_array_index(device->executors, index);
 }

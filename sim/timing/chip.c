@@ -220,7 +220,7 @@ static bool run_to_end(struct chip *chip, struct clock *clock, struct counters *
         if (start > TIME_MAX)
             return error_set(chip->model.launch->executor->err, ERR_FAILED,
                              "the workload runs for more than %.0e cycles", cycles_of(TIME_MAX));
-        if (start >= chip->next_steer)
+        if (clock->steer && start >= chip->next_steer)
             steer(chip, clock, start, counters);
         if (!run_quantum(chip, start, start + chip->quantum))
             return false;

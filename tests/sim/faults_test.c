@@ -58,9 +58,9 @@ static const char *const harmless[] = {
     "s_branch 1\n.long 0xffffffff",
     "s_mov_b64 exec, 0\nv_mov_b64 v[2:3], 0\nglobal_load_dword v2, v[2:3], off",
     "v_cmp_gt_u32 vcc, 64, v0\ns_cbranch_vccnz 1f\ns_barrier\n1:", /* a wavefront that has ended is not waited for */
-    "s_memtime s[8:9]\ns_waitcnt lgkmcnt(0)\n1: s_memtime s[10:11]\ns_waitcnt lgkmcnt(0)\ns_sub_u32 s10, s10, "
-    "s8\ns_lshr_b32 s10, s10, 17\n"
-    "s_cbranch_scc0 1b", /* the registers repeat, but the clock moves */
+    ("s_memtime s[8:9]\ns_waitcnt lgkmcnt(0)\n1: s_memtime s[10:11]\ns_waitcnt lgkmcnt(0)\ns_sub_u32 s10, s10, "
+     "s8\ns_lshr_b32 s10, s10, 17\n"
+     "s_cbranch_scc0 1b"), /* the registers repeat, but the clock moves */
     "v_mov_b32 v1, 0\n1: v_add_u32 v1, 1, v1\nv_cmp_gt_u32 vcc, 5000, v1\ns_cbranch_vccnz 1b",
 };
 

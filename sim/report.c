@@ -1,0 +1,71 @@
+#include "sim/report.h"
+
+#include "sim/analysis/figures.h"
+#include "sim/analysis/guesses.h"
+#include "sim/power/area.h"
+#include "sim/power/energy.h"
+
+/* Mistakes that hardware would not report either. */
+static void warn_of_mistakes(const struct executor *executor, struct result *result)
+{
+    const struct program *program = executor->program;
+    const struct kernel *kernel = program->kernel;
+    if (executor->overran_lds)
+        result_warn(
+            result,
+            "kernel %s addresses LDS past its workgroup's share, which reads as zero; does the launch lack \"lds\"?",
+            kernel->metadata->name);
+    for (const struct op *op = program->ops; op < program->ops + program->op_count; op++)
+        for (int i = 0; op->address >= kernel->code.start && op->address < kernel->code.end && i < op->use_count; i++)
+            if (op->uses[i].first >= REG_VGPR &&
+                (unsigned)(op->uses[i].first % REG_VGPR + op->uses[i].count) > kernel->descriptor.vgprs) {
+                result_warn(result,
+                            "kernel %s at 0x%x names a vector register past the %u that its descriptor asks for; "
+                            "hardware would ignore it",
+                            kernel->metadata->name, op->address, kernel->descriptor.vgprs);
+                return;
+            }
+}
+
+void report_figures(const struct device *device, struct result *result)
+{
+    const struct counters *counters = device->counters;
+    struct counters sum = {0};
+    struct energy energy_sum = {0};
+    struct footprint tightest = {NAN, NAN, NAN, NAN};
+    result->launches = g_new(struct figures, device->plan->launch_count);
+    for (size_t i = 0; i < device->plan->launch_count; i++) {
+        const struct launch *launch = &device->launches[i];
+        const struct footprint footprint = {device->occupancies[i].waves_per_simd,
+                                            launch->executor->program->kernel->descriptor.vgprs, launch->lds_bytes,
+                                            launch->scratch_bytes};
+        const struct energy energy = energy_of(&counters[i], device->config);
+        result->launches[i] = figures_of(&counters[i], &energy, footprint, 0, device->config);
+        counters_add(&sum, &counters[i]);
+        for (int part = 0; part < ENERGY_COUNT; part++)
+            energy_sum.joules[part] += energy.joules[part];
+        tightest = footprint_merge(tightest, footprint);
+    }
+    result->total = figures_of(&sum, &energy_sum, tightest, device->plan->flops, device->config);
+    result->area = area_of(device->config);
+    area_warn(device->config, result);
+    guesses_warn(device->config, result);
+    for (guint i = 0; i < device->executors->len; i++)
+        warn_of_mistakes(device_executor(device, i), result);
+}
+
+bool report_buffers(const struct device *device, const bool *keep, struct result *result, struct error *err)
+{
+    result->buffer_count = device->plan->buffer_count;
+    result->buffers = g_new0(uint8_t *, result->buffer_count);
+    for (size_t i = 0; i < result->buffer_count; i++) {
+        if (!device->plan->buffers[i].output && !(keep && keep[i]))
+            continue;
+        const struct region *region = device_buffer(device, i);
+        result->buffers[i] = g_try_malloc(region->contents.size_bytes + 1);
+        if (!result->buffers[i])
+            return error_set(err, ERR_FAILED, "the host has too little memory for a copy of %s", region->name);
+        memory_read(device->memory, region->contents.address, result->buffers[i], region->contents.size_bytes);
+    }
+    return true;
+}

@@ -1,0 +1,105 @@
+#include "sim/simulate.h"
+
+#include "sim/power/governor.h"
+#include "sim/timing/chip.h"
+
+static void make_first_demands(const struct device *device, bool all_values)
+{
+    bool has_output = false;
+    for (size_t i = 0; i < device->plan->buffer_count; i++)
+        has_output |= device->plan->buffers[i].output;
+    for (guint i = 0; i < device->executors->len; i++) {
+        device_executor(device, i)->demand.everything = all_values;
+        if (has_output && !all_values)
+            executor_demand_cheap_stores(device_executor(device, i));
+    }
+}
+
+static bool demand_region(const struct device *device, const struct region *region)
+{
+    if (!region || region->unknown_start >= region->unknown_end)
+        return false;
+    for (guint i = 0; i < device->executors->len; i++)
+        executor_demand_region(device_executor(device, i), region);
+    return true;
+}
+
+/* Whether the attempt needed a value that it had skipped. If so, the demands now cover it. */
+static bool widen(const struct device *device, bool finished)
+{
+    bool widened = false;
+    for (guint i = 0; i < device->executors->len; i++)
+        widened |= demand_region(device, device_executor(device, i)->unknown_region) ||
+                   device_executor(device, i)->demand_grew;
+    for (size_t i = 0; (finished || widened) && i < device->plan->buffer_count; i++)
+        if (device->plan->buffers[i].output)
+            widened |= demand_region(device, device_buffer(device, i));
+    return widened;
+}
+
+/* `clocks` has each launch's, or is NULL where they are to be found on the way. */
+static bool run_launches(const struct device *device, struct chip *chip, const double *clocks,
+                         struct counters *counters)
+{
+    const struct config *config = device->config;
+    for (size_t i = 0; i < device->plan->launch_count; i++) {
+        const struct plan_launch *plan = &device->plan->launches[i];
+        struct clock clock = {clocks ? clocks[i] : config->chip_clock_mhz,
+                              clocks || config->power_cap_w == 0 ? NULL : governor_solve};
+        counters[i] = (struct counters){0};
+        for (uint32_t round = 0; round < plan->warmup + plan->repeat; round++) {
+            struct counters counted = {0};
+            if (plan->cold)
+                chip_make_cold(chip);
+            if (!chip_run(chip, &device->launches[i], &device->occupancies[i], &clock, &counted))
+                return false;
+            if (round >= plan->warmup)
+                counters_add(&counters[i], &counted);
+            if (clock.steer) /* a whole round says more than any stretch of the next */
+                clock = (struct clock){governor_solve(&counted, config),
+                                       round == 0 && plan->warmup ? governor_solve : NULL};
+        }
+    }
+    return true;
+}
+
+static bool run_sliced(struct device *device, const double *clocks, struct counters *counters, struct error *err)
+{
+    for (;;) {
+        struct chip *chip = device_reset(device, err) ? chip_new(device->config, err) : NULL;
+        if (!chip)
+            return false;
+        const bool finished = run_launches(device, chip, clocks, counters);
+        chip_free(chip);
+        if (!widen(device, finished))
+            return finished;
+    }
+}
+
+/* Returns whether launches that take a tenth of the time or more ran too far from the clocks that fit them. */
+static bool solve_clocks(const struct device *device, const struct counters *counters, double *clocks)
+{
+    double all_us = 0, doubtful_us = 0;
+    for (size_t i = 0; i < device->plan->launch_count; i++) {
+        clocks[i] = governor_solve(&counters[i], device->config);
+        all_us += counters_time_us(&counters[i]);
+        doubtful_us += governor_too_far(&counters[i], device->config, clocks[i]) ? counters_time_us(&counters[i]) : 0;
+    }
+    return doubtful_us > all_us / 10;
+}
+
+bool simulate(struct device *device, bool all_values, struct error *err)
+{
+    struct counters *counters = device->counters;
+    make_first_demands(device, all_values);
+    if (!run_sliced(device, NULL, counters, err))
+        return false;
+    if (device->config->power_cap_w == 0)
+        return true;
+    double clocks[PLAN_LAUNCHES_MAX] = {0};
+    if (solve_clocks(device, counters, clocks) && !run_sliced(device, clocks, counters, err))
+        return false;
+    for (size_t i = 0; i < device->plan->launch_count; i++)
+        counters[i] = governor_project(&counters[i], device->config, governor_solve(&counters[i], device->config));
+    return true;
+}
