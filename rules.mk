@@ -14,7 +14,7 @@ sources = $(sort $(shell find $(1) -name '*.c'))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
 # Everything but main(), so that tests can link any part. The included files add what they generate.
-LIBRARY_OBJECTS := $(call objects,$(filter-out cli/main.c,$(call sources,schema sim server worker cli)))
+LIBRARY_OBJECTS := $(call objects,$(filter-out cli/main.c,$(call sources,schema sim validate server worker cli)))
 
 .DELETE_ON_ERROR:
 .SECONDARY:
@@ -24,7 +24,7 @@ all: $(BUILD)/mfmasim
 demo: $(BUILD)/mfmasim
 	@examples/demo.sh $<
 
-include sim/build.mk web/build.mk tests/build.mk tests/e2e/build.mk tests/fuzz/build.mk tests/triton/build.mk tests/lint.mk
+include sim/build.mk validate/build.mk web/build.mk tests/build.mk tests/e2e/build.mk tests/fuzz/build.mk tests/triton/build.mk tests/lint.mk
 
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)

@@ -7,6 +7,7 @@ int command_disasm(int argc, char **argv);
 int command_gpus(int argc, char **argv);
 int command_params(int argc, char **argv);
 int command_workloads(int argc, char **argv);
+int command_validate(int argc, char **argv);
 int command_serve(int argc, char **argv);
 int command_worker(int argc, char **argv);
 int command_sweep(int argc, char **argv);

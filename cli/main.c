@@ -17,6 +17,7 @@ static const struct command {
     {"gpus", command_gpus, "List the GPU presets, or show one"},
     {"params", command_params, "List the configuration keys, or show one"},
     {"workloads", command_workloads, "List the built-in workloads, or show one"},
+    {"validate", command_validate, "Compare the model with measurements of real GPUs"},
     {"serve", command_serve, "Serve the API and the dashboard, and run jobs"},
     {"worker", command_worker, "Run a server's jobs"},
     {"sweep", command_sweep, "Submit a sweep file"},

@@ -1,0 +1,126 @@
+/* mfmasim validate: compares the model with figures measured on real GPUs. */
+#include "cli/commands.h"
+#include "cli/files.h"
+#include "cli/options.h"
+#include "schema/suggest.h"
+#include "validate/report.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum { JOBS_MAX = 1024 };
+
+struct request {
+    gboolean json, quick, with_long;
+    char **groups, *match, *svg_directory;
+    int jobs;
+};
+
+static bool read_groups(char *const *chosen, unsigned *groups, struct error *err)
+{
+    const char *names[GROUP_COUNT + 1] = {0};
+    for (int group = 0; group < GROUP_COUNT; group++)
+        names[group] = table_groups[group].name;
+    for (; chosen && *chosen; chosen++) {
+        int group;
+        if (!choice_find("group", *chosen, names, &group, err))
+            return false;
+        *groups |= 1U << group;
+    }
+    return true;
+}
+
+static bool select_cases(const struct request *request, struct comparison *comparison, struct error *err)
+{
+    g_autofree char *match = request->match ? g_ascii_strdown(request->match, -1) : NULL;
+    struct selection selection = {.match = match, .quick_only = request->quick, .with_long = request->with_long};
+    if (!read_groups(request->groups, &selection.groups, err))
+        return false;
+    *comparison = comparison_select(&selection);
+    return comparison->count || error_set(err, ERR_INVALID, "--match: none of the chosen cases has that in its name");
+}
+
+/* Before the run, so that a typo costs no simulation. */
+static bool make_directory(const char *path, struct error *err)
+{
+    return !path || (g_mkdir_with_parents(path, 0777) == 0 && access(path, W_OK) == 0) ||
+           error_set(err, ERR_INVALID, "--svg: %s: %s", path, g_strerror(errno));
+}
+
+static void show_progress(size_t done, size_t all)
+{
+    if (done < all)
+        fprintf(stderr, "\r%zu of %zu cases", done, all);
+    else
+        fputs("\r\033[K", stderr);
+}
+
+static void print_comparison(const struct comparison *comparison, bool as_json)
+{
+    if (as_json) {
+        g_autoptr(cJSON) json = comparison_json(comparison);
+        print_json(json);
+    } else {
+        g_autoptr(GString) text = comparison_text(comparison);
+        fputs(text->str, stdout);
+    }
+}
+
+static bool write_plots(const struct comparison *comparison, const char *directory, struct error *err)
+{
+    for (int group = 0; directory && group < GROUP_COUNT; group++) {
+        g_autoptr(GString) svg = comparison_svg(comparison, group);
+        g_autofree char *path = g_strdup_printf("%s/%s.svg", directory, table_groups[group].name);
+        if (svg && !file_write(path, NULL, svg->str, svg->len, err))
+            return error_prefix(err, "--svg");
+    }
+    return true;
+}
+
+static bool check_all_ran(const struct comparison *comparison, struct error *err)
+{
+    for (size_t i = 0; i < comparison->count; i++)
+        if (comparison->outcomes[i].failure)
+            return error_set(err, ERR_FAILED, "%s: %s", comparison->outcomes[i].name, comparison->outcomes[i].failure);
+    return true;
+}
+
+static bool validate(const struct request *request, struct comparison *comparison, struct error *err)
+{
+    if (!number_check_range(request->jobs, 1, JOBS_MAX, false, err))
+        return error_prefix(err, "--jobs");
+    if (!select_cases(request, comparison, err) || !make_directory(request->svg_directory, err))
+        return false;
+    comparison_run(comparison, (unsigned)request->jobs, isatty(STDERR_FILENO) ? show_progress : NULL);
+    print_comparison(comparison, request->json);
+    return write_plots(comparison, request->svg_directory, err) && check_all_ran(comparison, err);
+}
+
+int command_validate(int argc, char **argv)
+{
+    struct request request = {.jobs = (int)MIN(g_get_num_processors(), JOBS_MAX)};
+    const GOptionEntry options[] = {
+        {"quick", 0, 0, G_OPTION_ARG_NONE, &request.quick, "Only a few cheap cases of each group", NULL},
+        {"long", 0, 0, G_OPTION_ARG_NONE, &request.with_long, "Also the cases that take long", NULL},
+        {"group", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (void *)&request.groups, "Only this group; may be repeated",
+         "NAME"},
+        {"match", 0, 0, G_OPTION_ARG_FILENAME, (void *)&request.match, "Only cases with this in their name", "TEXT"},
+        {"jobs", 0, 0, G_OPTION_ARG_INT, &request.jobs, "Cases to run at once (one per core)", "N"},
+        {"svg", 0, 0, G_OPTION_ARG_FILENAME, (void *)&request.svg_directory, "Write a plot of each group", "DIR"},
+        {"json", 0, 0, G_OPTION_ARG_NONE, &request.json, "Print the comparison as JSON", NULL},
+        G_OPTION_ENTRY_NULL,
+    };
+    const struct usage usage = {"", "Compare the model with figures measured on real GPUs.", 0, 0, options};
+    g_auto(GStrv) operands = NULL;
+    struct comparison comparison = {0};
+    int status = EXIT_SUCCESS;
+    struct error err;
+    if (options_parse(&usage, argc, argv, &operands, &status) && !validate(&request, &comparison, &err))
+        status = report_error(&err);
+    comparison_free(&comparison);
+    g_free(request.svg_directory);
+    g_free(request.match);
+    g_strfreev(request.groups);
+    return status;
+}

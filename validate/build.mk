@@ -1,0 +1,30 @@
+# The kernels of `mfmasim validate`, compiled for the architectures that its cases use, and embedded with their
+# workload files.
+VALIDATE_KERNELS_gfx908 := bandwidth lds
+VALIDATE_KERNELS_gfx90a := bandwidth lds
+VALIDATE_KERNELS_gfx942 := bandwidth lds index-chase issue polybench roofline whole-kernels
+VALIDATE_KERNELS_gfx950 := lds
+VALIDATE_ARCHITECTURES := gfx908 gfx90a gfx942 gfx950
+VALIDATE_EMBEDDED := $(sort $(wildcard validate/workloads/*.json)) \
+	$(foreach arch,$(VALIDATE_ARCHITECTURES),$(VALIDATE_KERNELS_$(arch):%=$(BUILD)/validate/$(arch)/%.hsaco))
+
+# With the prelude that `mfmasim run` gives plain HIP, so that it runs these workload files too.
+define validate_kernel_rule
+$(BUILD)/validate/$(1)/%.hsaco: validate/workloads/%.hip $(wildcard validate/workloads/*.hpp) cli/prelude/hip.h
+	@mkdir -p $$(@D)
+	@echo HIP $$< $(1)
+	@$(HIP_COMPILE) -include cli/prelude/hip.h --offload-arch=$(1) $$< -o $$@
+endef
+$(foreach arch,$(VALIDATE_ARCHITECTURES),$(eval $(call validate_kernel_rule,$(arch))))
+
+$(BUILD)/validate/sim/embedded.def: sim/workloads/embed.sh $(VALIDATE_EMBEDDED)
+	@mkdir -p $(@D)
+	@$< $(VALIDATE_EMBEDDED) >$@
+
+# The code that serves the built-in workloads, compiled again over this list of files, under the names in embedded.h.
+$(BUILD)/obj/validate/embedded.o: sim/workloads/builtin.c $(BUILD)/validate/sim/embedded.def
+	@mkdir -p $(@D)
+	@$(CC) -iquote $(BUILD)/validate -Dsim_builtin_at=embedded_workload_at -Dsim_builtin_assets=embedded_assets \
+		$(PROJECT_CFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+LIBRARY_OBJECTS += $(BUILD)/obj/validate/embedded.o

@@ -1,0 +1,94 @@
+#include "validate/comparison.h"
+
+#include "validate/simulate.h"
+
+static bool is_chosen(const struct selection *selection, const struct measurement *measurement, const char *name)
+{
+    g_autofree char *lower = g_ascii_strdown(name, -1);
+    return (!selection->groups || selection->groups >> measurement->group & 1) &&
+           (!selection->quick_only || measurement->marks & QUICK) &&
+           (!selection->match || strstr(lower, selection->match));
+}
+
+struct comparison comparison_select(const struct selection *selection)
+{
+    g_autoptr(GArray) table = table_read();
+    struct comparison comparison = {g_new(struct outcome, table->len), 0};
+    for (guint i = 0; i < table->len; i++) {
+        const struct measurement *measurement = &g_array_index(table, struct measurement, i);
+        g_autofree char *name = measurement_name(measurement);
+        if (is_chosen(selection, measurement, name))
+            comparison.outcomes[comparison.count++] = (struct outcome){
+                .measurement = *measurement,
+                .name = g_steal_pointer(&name),
+                .state = measurement->marks & LONG && !selection->with_long ? OUTCOME_SKIPPED : OUTCOME_PENDING,
+                .pair.measured = measurement->value,
+            };
+    }
+    return comparison;
+}
+
+void comparison_free(struct comparison *comparison)
+{
+    for (size_t i = 0; i < comparison->count; i++) {
+        g_free(comparison->outcomes[i].name);
+        g_free(comparison->outcomes[i].failure);
+    }
+    g_free(comparison->outcomes);
+}
+
+static void run_case(void *job, void *finished)
+{
+    struct outcome *outcome = job;
+    struct error err;
+    const bool ok = case_simulate(&outcome->measurement, &outcome->pair.simulated, &err);
+    outcome->state = ok ? OUTCOME_DONE : OUTCOME_FAILED;
+    outcome->failure = ok ? NULL : g_strdup(err.message);
+    g_async_queue_push(finished, outcome);
+}
+
+void comparison_run(struct comparison *comparison, unsigned threads, void (*progress)(size_t done, size_t all))
+{
+    g_autoptr(GAsyncQueue) finished = g_async_queue_new();
+    GThreadPool *pool = g_thread_pool_new(run_case, finished, (int)threads, false, NULL);
+    size_t all = 0;
+    for (size_t i = 0; i < comparison->count; i++)
+        if (comparison->outcomes[i].state == OUTCOME_PENDING) {
+            g_thread_pool_push(pool, &comparison->outcomes[i], NULL);
+            all++;
+        }
+    for (size_t done = 1; done <= all; done++) {
+        g_async_queue_pop(finished);
+        if (progress)
+            progress(done, all);
+    }
+    g_thread_pool_free(pool, false, true);
+}
+
+static struct statistics statistics_with(const struct comparison *comparison, enum group_id group, unsigned marks)
+{
+    g_autofree struct pair *pairs = g_new(struct pair, comparison->count);
+    size_t count = 0;
+    for (size_t i = 0; i < comparison->count; i++) {
+        const struct outcome *outcome = &comparison->outcomes[i];
+        if (outcome->measurement.group == group && outcome->state == OUTCOME_DONE &&
+            (outcome->measurement.marks & marks) == marks)
+            pairs[count++] = outcome->pair;
+    }
+    return statistics_of(pairs, count);
+}
+
+struct summary comparison_summary(const struct comparison *comparison, enum group_id group)
+{
+    struct summary summary = {.all = statistics_with(comparison, group, 0),
+                              .held_out = statistics_with(comparison, group, HELD)};
+    for (size_t i = 0; i < comparison->count; i++)
+        if (comparison->outcomes[i].measurement.group == group) {
+            summary.chosen++;
+            summary.skipped += comparison->outcomes[i].state == OUTCOME_SKIPPED;
+            summary.failed += comparison->outcomes[i].state == OUTCOME_FAILED;
+        }
+    summary.meets_target = !summary.failed && (summary.all.mean_percent <= table_groups[group].target_percent ||
+                                               summary.all.mean_difference <= table_groups[group].slack);
+    return summary;
+}

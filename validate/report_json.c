@@ -1,0 +1,87 @@
+/* The comparison as JSON. A number that has no value is left out. */
+#include "sim/mfmasim.h"
+#include "validate/report.h"
+
+#include <math.h>
+
+static void add_number(cJSON *json, const char *key, double number)
+{
+    if (!isnan(number))
+        cJSON_AddNumberToObject(json, key, number);
+}
+
+static cJSON *case_json(const struct outcome *outcome)
+{
+    const struct series *series = outcome->measurement.series;
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddStringToObject(json, "name", outcome->name);
+    cJSON_AddStringToObject(json, "gpu", series->gpu);
+    cJSON_AddStringToObject(json, "workload", series->workload);
+    cJSON_AddStringToObject(json, "metric", series->metric);
+    cJSON_AddStringToObject(json, "method", series->method->name);
+    cJSON_AddStringToObject(json, "source", series->source->name);
+    cJSON_AddBoolToObject(json, "held_out", outcome->measurement.marks & HELD);
+    cJSON_AddBoolToObject(json, "skipped", outcome->state == OUTCOME_SKIPPED);
+    add_number(json, "measured", outcome->pair.measured);
+    if (outcome->state == OUTCOME_DONE) {
+        add_number(json, "simulated", outcome->pair.simulated);
+        add_number(json, "error_percent", error_percent(outcome->pair));
+    }
+    if (outcome->failure)
+        cJSON_AddStringToObject(json, "failure", outcome->failure);
+    return json;
+}
+
+static void add_statistics(cJSON *json, const struct statistics *statistics)
+{
+    add_number(json, "count", (double)statistics->count);
+    add_number(json, "mean_error_percent", statistics->mean_percent);
+    add_number(json, "worst_error_percent", statistics->worst_percent);
+    add_number(json, "kendall_tau", statistics->tau);
+}
+
+static cJSON *group_json(const struct comparison *comparison, enum group_id id, const struct summary *summary)
+{
+    const struct group *group = &table_groups[id];
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddStringToObject(json, "name", group->name);
+    cJSON_AddStringToObject(json, "title", group->title);
+    cJSON_AddStringToObject(json, "unit", group->unit);
+    add_number(json, "target_percent", group->target_percent);
+    cJSON_AddBoolToObject(json, "meets_target", summary->meets_target);
+    add_number(json, "skipped", (double)summary->skipped);
+    add_number(json, "failed", (double)summary->failed);
+    add_statistics(json, &summary->all);
+    add_statistics(cJSON_AddObjectToObject(json, "held_out"), &summary->held_out);
+    cJSON *cases = cJSON_AddArrayToObject(json, "cases");
+    for (size_t i = 0; i < comparison->count; i++)
+        if (comparison->outcomes[i].measurement.group == id)
+            cJSON_AddItemToArray(cases, case_json(&comparison->outcomes[i]));
+    return json;
+}
+
+static void add_sources(cJSON *sources, const struct comparison *comparison)
+{
+    for (size_t i = 0; i < comparison->count; i++) {
+        const struct source *source = comparison->outcomes[i].measurement.series->source;
+        if (json_get(sources, source->name))
+            continue;
+        cJSON *json = cJSON_AddObjectToObject(sources, source->name);
+        cJSON_AddStringToObject(json, "authors", source->authors);
+        cJSON_AddStringToObject(json, "where", source->where);
+    }
+}
+
+cJSON *comparison_json(const struct comparison *comparison)
+{
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddStringToObject(json, "model_version", sim_model_version());
+    cJSON *groups = cJSON_AddArrayToObject(json, "groups");
+    for (int group = 0; group < GROUP_COUNT; group++) {
+        const struct summary summary = comparison_summary(comparison, group);
+        if (summary.chosen)
+            cJSON_AddItemToArray(groups, group_json(comparison, group, &summary));
+    }
+    add_sources(cJSON_AddObjectToObject(json, "sources"), comparison);
+    return json;
+}

@@ -1,0 +1,67 @@
+/* The files of cases/ are lists of these rows:
+ *
+ *   CASES(group)                                          starts a group
+ *   SERIES(gpu, workload, words, metric, method, source)  starts a series; .minus or .over may follow the source
+ *   POINT(words, measured, marks)                         is one case of it */
+#include "validate/table.h"
+
+const struct group table_groups[GROUP_COUNT] = {
+#define GROUP(name, ...) {#name, __VA_ARGS__},
+#include "validate/groups.def"
+};
+
+#define SOURCE(name, ...) static const struct source source_##name = {#name, __VA_ARGS__};
+#include "validate/sources.def"
+
+#define METHOD(name, ...) static const struct method method_##name = {#name, __VA_ARGS__};
+#include "validate/methods.def"
+
+#define CASES(name) {.group = GROUP_##name},
+#define SERIES(gpu, workload, words, metric, method, who, ...)                                                         \
+    {.series = &(const struct series){gpu, workload, words, metric, &method_##method, .source = &source_##who,         \
+                                      __VA_ARGS__}},
+#define POINT(text, measured, marked) {.words = text, .value = measured, .marks = marked},
+
+static const struct measurement rows[] = {
+#include "validate/cases/kernels.def"
+
+#include "validate/cases/bandwidth.def"
+#include "validate/cases/latency.def"
+
+#include "validate/cases/issue.def"
+#include "validate/cases/mfma.def"
+
+#include "validate/cases/clock.def"
+#include "validate/cases/counters.def"
+#include "validate/cases/partitions.def"
+};
+
+GArray *table_read(void)
+{
+    GArray *measurements = g_array_new(false, false, sizeof(struct measurement));
+    struct measurement next = {0};
+    for (const struct measurement *row = rows; row < rows + G_N_ELEMENTS(rows); row++) {
+        if (row->words) {
+            next = (struct measurement){next.group, next.series, row->words, row->value, row->marks};
+            g_array_append_val(measurements, next);
+        } else if (row->series) {
+            next.series = row->series;
+        } else {
+            next.group = row->group;
+        }
+    }
+    return measurements;
+}
+
+char *measurement_name(const struct measurement *measurement)
+{
+    const struct series *series = measurement->series;
+    GString *name = g_string_new(series->gpu);
+    const char *parts[] = {series->workload, series->words, measurement->words};
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
+        if (*parts[i])
+            g_string_append_printf(name, " %s", parts[i]);
+    if (series->minus || series->over)
+        g_string_append_printf(name, " %s %s", series->minus ? "minus" : "over", series->minus ?: series->over);
+    return g_string_free(name, false);
+}

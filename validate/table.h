@@ -1,0 +1,58 @@
+/* The figures that other people measured on real GPUs, each with the simulation that should give the same. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+enum group_id {
+#define GROUP(name, ...) GROUP_##name,
+#include "validate/groups.def"
+#undef GROUP
+    GROUP_COUNT
+};
+
+struct group {
+    const char *name, *title, *unit;
+    double target_percent, slack, quick_bound_percent;
+};
+
+extern const struct group table_groups[GROUP_COUNT];
+
+struct source {
+    const char *name, *authors, *where;
+};
+
+struct method {
+    const char *name, *settings;
+    double event_us, dies;
+};
+
+/* Cases that differ in a few words. A word is KEY=VALUE: a configuration key if it has a dot, else a parameter. */
+struct series {
+    const char *gpu, *workload, *words, *metric;
+    const struct method *method;
+    const struct source *source;
+    /* The figure may be the difference from a second run, or the ratio to it. That one has these words as well. */
+    const char *minus, *over;
+};
+
+enum mark {
+    FIT = 0,   /* open to fitting */
+    HELD = 1,  /* no parameter may be fitted to it */
+    QUICK = 2, /* in the subset that the tests run */
+    LONG = 4,  /* too slow for the default run */
+};
+
+struct measurement {
+    enum group_id group;
+    const struct series *series;
+    const char *words;
+    double value;
+    unsigned marks;
+};
+
+/* Every struct measurement, group by group. */
+GArray *table_read(void);
+
+/* "mi300x mixbench fmas=16 block=256 bytes=16MiB". Free with g_free. */
+char *measurement_name(const struct measurement *measurement);
