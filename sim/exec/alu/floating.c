@@ -24,14 +24,6 @@ float mad_f16(float a, float b, float c, uint32_t mode)
     return flushed_half(product + flushed_half(c, mode), mode);
 }
 
-float dot_f16(uint32_t a, uint32_t b, float sum)
-{
-    sum = flush(sum);
-    for (unsigned at = 0; at < 32; at += 16)
-        sum += half_to_float(flush_f16_bits(a >> at)) * half_to_float(flush_f16_bits(b >> at));
-    return flush(sum);
-}
-
 float medianf(float a, float b, float c, uint32_t mode)
 {
     const float low = minimumf(a, b, mode);

@@ -141,12 +141,12 @@ uint64_t float_to_bits(double value, enum operand_type type, uint32_t mode);
 
 LANE_INLINE uint32_t flush_f16_bits(uint32_t bits)
 {
-    return bits & 0x7c00 ? bits : bits & 0x8000;
+    return select_bits(bits & 0x7c00, bits, bits & 0x8000);
 }
 
 LANE_INLINE uint32_t flush_f32_bits(uint32_t bits)
 {
-    return bits & 0x7f800000 ? bits : bits & 0x80000000;
+    return select_bits(bits & 0x7f800000, bits, bits & 0x80000000);
 }
 
 LANE_INLINE uint64_t flush_bits(uint64_t bits, unsigned width)
@@ -187,27 +187,38 @@ LANE_INLINE float mad_f32(float a, float b, float c)
 }
 
 float mad_f16(float a, float b, float c, uint32_t mode);
-float dot_f16(uint32_t a, uint32_t b, float sum);
+
+LANE_INLINE float dot_f16(uint32_t a, uint32_t b, float sum)
+{
+    sum = flush(sum);
+#pragma GCC unroll 2
+    for (unsigned at = 0; at < 32; at += 16)
+        sum += half_to_float(flush_f16_bits(a >> at)) * half_to_float(flush_f16_bits(b >> at));
+    return flush(sum);
+}
 
 LANE_INLINE float dot_bf16(uint32_t a, uint32_t b, float sum)
 {
     return sum + bfloat_to_float(a) * bfloat_to_float(b) + bfloat_to_float(a >> 16) * bfloat_to_float(b >> 16);
 }
 
-/* A quiet NaN loses to any number; in IEEE mode a signalling one wins. -0 is less than +0. */
-#define DEFINE_EXTREME(name, type, bits_of, from_bits, quiet_bit, beats, merge_zeros)                                  \
+/* A quiet NaN loses to any number; in IEEE mode a signalling one wins. -0 is less than +0. Comparing bits as integers
+ * gives that order, and vectorises where one of these feeds another. */
+#define DEFINE_EXTREME(name, type, integer, bits_of, from_bits, quiet_bit, beats)                                      \
     LANE_INLINE type name(type a, type b, uint32_t mode)                                                               \
     {                                                                                                                  \
-        const bool signals = (isunordered(a, a) & !(bits_of(a) >> quiet_bit & 1)) |                                    \
-                             (isunordered(b, b) & !(bits_of(b) >> quiet_bit & 1));                                     \
-        const type zero = from_bits(bits_of(a) merge_zeros bits_of(b)),                                                \
-                   winner = (a beats b) | isunordered(b, b) ? a : b;                                                   \
-        return signals & !!(mode & MODE_IEEE) ? NAN : a == b ? zero : winner;                                          \
+        const integer x = (integer)bits_of(a), y = (integer)bits_of(b), size = (integer)(bits_of(-0.0) - 1);           \
+        const integer infinite = (integer)bits_of(INFINITY), nan = (integer)bits_of(NAN);                              \
+        const integer x_nan = (x & size) > infinite, y_nan = (y & size) > infinite;                                    \
+        const integer signals = ((x_nan & ~x >> (quiet_bit)) | (y_nan & ~y >> (quiet_bit))) & !!(mode & MODE_IEEE);    \
+        const integer x_wins = (((x ^ (size & -(x < 0))) beats(y ^ (size & -(y < 0)))) & ~x_nan) | y_nan;              \
+        const integer winner = y ^ ((x ^ y) & -x_wins);                                                                \
+        return from_bits(winner ^ ((winner ^ nan) & -signals));                                                        \
     }
-DEFINE_EXTREME(minimumf, float, float_bits, as_float, 22, <, |)
-DEFINE_EXTREME(maximumf, float, float_bits, as_float, 22, >, &)
-DEFINE_EXTREME(minimum, double, double_bits, as_double, 51, <, |)
-DEFINE_EXTREME(maximum, double, double_bits, as_double, 51, >, &)
+DEFINE_EXTREME(minimumf, float, int32_t, float_bits, as_float, 22, <)
+DEFINE_EXTREME(maximumf, float, int32_t, float_bits, as_float, 22, >)
+DEFINE_EXTREME(minimum, double, int64_t, double_bits, as_double, 51, <)
+DEFINE_EXTREME(maximum, double, int64_t, double_bits, as_double, 51, >)
 #undef DEFINE_EXTREME
 
 /* IEEE 754-2019's minimum, in which any NaN wins. */

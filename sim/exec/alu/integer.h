@@ -71,7 +71,7 @@ static inline uint64_t quad_mask(uint64_t value)
     return mask;
 }
 
-static inline uint64_t repeat_bits(uint64_t value, unsigned times)
+LANE_INLINE uint64_t repeat_bits(uint64_t value, unsigned times)
 {
     uint64_t result = 0;
     for (unsigned i = 0; i < 64 / times; i++)

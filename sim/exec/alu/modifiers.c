@@ -43,19 +43,18 @@ VECTORISED static uint64_t gather_dpp(const struct insn *insn, const struct wave
     const struct valu_modifiers *m = &insn->valu;
     const vector_register *registers = registers_of(wave, insn->src[0]);
     const uint32_t exec_low = wave->sgpr[REG_EXEC], exec_high = wave->sgpr[REG_EXEC + 1];
-    const uint32_t rows = m->row_mask, banks = m->bank_mask, bound = m->bound_ctrl;
     int from[WAVE_LANES];
-    uint32_t valid[WAVE_LANES];
-    uint8_t enabled[WAVE_LANES];
+    uint8_t valid[WAVE_LANES];
     find_dpp_sources(m->dpp_ctrl, from);
-    for (unsigned lane = 0; lane < WAVE_LANES; lane++) {
-        valid[lane] = (from[lane] != NO_LANE) & select_bits(from[lane] & 32, exec_high, exec_low) >> (from[lane] & 31);
-        enabled[lane] = (valid[lane] | bound) & rows >> lane / ROW_LANES & banks >> lane / 4 % 4;
+    FOR_LANES (lane) {
+        const uint32_t at = from[lane], half = exec_low ^ ((exec_low ^ exec_high) & -(at >> 5 & 1));
+        valid[lane] = half >> at % 32 & ~at >> 31;
     }
     for (unsigned i = 0; i < insn->src[0].dwords; i++)
         FOR_LANES (lane)
-            source->row[i][lane] = registers[i][from[lane] & 63] & -valid[lane];
-    return lanes_to_mask(enabled);
+            source->row[i][lane] = registers[i][from[lane] & 63] & -(uint32_t)valid[lane];
+    const uint64_t banks = repeat_bits(m->bank_mask, 4) * UINT64_C(0x0001000100010001);
+    return (m->bound_ctrl ? ALL_LANES : lanes_to_mask(valid)) & banks & repeat_bits(m->row_mask, ROW_LANES);
 }
 
 static unsigned part_bits(enum dword_part part)
