@@ -69,15 +69,16 @@ static void visit(struct analysis *a, uint32_t index)
 
 void indexing_mark(struct program *program)
 {
-    g_autofree uint8_t *states = g_new0(uint8_t, program->op_count);
+    const uint32_t count = program->op_count;
+    g_autofree uint8_t *states = g_new0(uint8_t, count);
     g_autoptr(GArray) pending = g_array_new(false, false, sizeof(uint32_t));
     struct analysis a = {program, states, pending, 0};
-    for (uint32_t i = 0; i < program->op_count; i++)
+    for (uint32_t i = 0; i < count; i++)
         if (may_turn_on(&program->ops[i].insn))
             visit(&a, i);
     for (guint done = 0; done < pending->len; done++)
         visit(&a, g_array_index(pending, uint32_t, done));
-    for (uint32_t i = 0; i < program->op_count; i++) {
+    for (uint32_t i = 0; i < count; i++) {
         struct insn *insn = &program->ops[i].insn;
         insn->indexed = insn_indexed_operands(insn, states[i] & INDEXED_ALL);
         insn->index_limit = MIN(program->kernel->descriptor.vgprs, REG_AGPR - REG_VGPR);

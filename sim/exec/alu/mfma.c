@@ -20,8 +20,8 @@ struct input {
 };
 
 struct product {
-    const struct mfma_def *def;
     struct input a, b;
+    const struct mfma_def *def;
     unsigned depth;                        /* the elements that a row of A holds */
     uint8_t picks[ITEMS_MAX * WAVE_LANES]; /* MFMA_SPARSE: which of its four places each element of A has */
     vector_register *d;                    /* holds C at first */

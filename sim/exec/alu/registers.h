@@ -46,7 +46,7 @@ LANE_INLINE const vector_register *registers_read(const struct insn *insn, const
 LANE_INLINE uint32_t read_bit_string(const vector_register *rows, size_t lane, unsigned first, unsigned count)
 {
     const uint32_t low = rows[first / 32][lane] >> first % 32;
-    return first % 32 + count > 32 ? low | rows[first / 32 + 1][lane] << (32 - first % 32) : low;
+    return first % 32 && first % 32 + count > 32 ? low | rows[first / 32 + 1][lane] << (32 - first % 32) : low;
 }
 
 static inline void write_bit_string(vector_register *rows, size_t lane, unsigned first, unsigned count, uint32_t value)

@@ -14,7 +14,7 @@ static uint32_t read_dword(const struct insn *insn, const struct wave *wave, str
         return registers_of(wave, operand)[index][lane];
     if (operand.code < CODE_ZERO)
         return wave->sgpr[operand.code + index];
-    return uniform_read(insn, wave, operand) >> (operand.dwords == 2 ? 32 * index : 0);
+    return uniform_read(insn, wave, operand) >> (operand.dwords == 2 && index ? 32 : 0);
 }
 
 /* With bits of its neighbours above it. */
