@@ -32,13 +32,13 @@ static const struct {
     [MULTIPLY] = {"*", 6},  [DIVIDE] = {"/", 6}, [MODULO] = {"%", 6},
 };
 
-static const char *const function_names[] = {"ceil", "floor", "min", "max", NULL};
+static const char *const function_names[] = {"ceil", "floor", "sqrt", "min", "max", NULL};
 
 /* In the order of their names. A function takes one argument, or folds any number. */
 static const struct {
     double (*apply)(double);
     double (*fold)(double, double);
-} functions[] = {{.apply = ceil}, {.apply = floor}, {.fold = fmin}, {.fold = fmax}};
+} functions[] = {{.apply = ceil}, {.apply = floor}, {.apply = sqrt}, {.fold = fmin}, {.fold = fmax}};
 
 static double operate(enum operation operation, double a, double b)
 {

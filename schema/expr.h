@@ -2,7 +2,8 @@
  *
  * From loosest to tightest:  ||   &&   == !=   < <= > >=   + -   * / %   unary - + !
  * Operands: numbers, which may end in KiB, MiB, GiB or TiB; names, which may hold dots; NAME[INDEX];
- * ceil(x), floor(x), min(x, ...), max(x, ...); and parentheses. && and || evaluate no more than they need. */
+ * ceil(x), floor(x), sqrt(x), min(x, ...), max(x, ...); and parentheses.
+ * && and || evaluate no more than they need. */
 #pragma once
 
 #include "schema/error.h"

@@ -175,6 +175,8 @@ static bool check_constant(const struct field *field, struct error *err)
 {
     if (g_str_equal(field->key, ARCH_CONSTANT))
         return check_list(field, 1, NAMES_MAX, check_arch_item, err);
+    if (g_str_equal(field->key, SUITS_CONSTANT))
+        return check_expression(field, err);
     return check_identifier(field, err) && check_value(field, err);
 }
 

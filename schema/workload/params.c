@@ -9,7 +9,7 @@ struct param {
     const struct field *declaration;
     struct value value;
     bool given;     /* by the user, who meant a number rather than an expression if it is neither */
-    bool has_value; /* only a parameter with choices may lack one, and takes the first */
+    bool has_value; /* only a parameter with choices may lack one, and takes the first that suits */
 };
 
 static struct field param_default(const struct field *declaration)
@@ -74,14 +74,39 @@ static bool refuse_choice(const struct field *choices, const char *name, struct 
     return suggest_list(err, "choice", name, (const char *const *)names);
 }
 
+static bool is_available(const struct resolver *r, const struct field *choice)
+{
+    const struct field archs = field_member(choice, ARCH_CONSTANT);
+    struct field found;
+    return !archs.json || find_choice(&archs, arch_name(r->scope.config->arch), &found);
+}
+
+/* Where none suits, the first stands. */
+static bool choose_default(struct resolver *r, const struct field *choices, struct field *chosen)
+{
+    *chosen = field_first(choices);
+    FIELD_FOR_EACH (choice, choices) {
+        const struct field condition = field_member(&choice, SUITS_CONSTANT);
+        double suits = 1;
+        if (!scope_number(&r->scope, &condition, &suits, r->err))
+            return false;
+        if (suits != 0 && is_available(r, &choice)) {
+            *chosen = choice;
+            break;
+        }
+    }
+    return true;
+}
+
 /* A choice that is a number may also be given by another spelling or an expression. */
 static bool choose(struct resolver *r, const struct param *param, const struct field *choices, struct field *chosen)
 {
-    *chosen = field_first(choices);
+    if (!param->has_value)
+        return choose_default(r, choices, chosen);
     char text[JSON_NUMBER_MAX], computed[JSON_NUMBER_MAX];
     const char *name = value_text(param->value, text);
     double number;
-    return !param->has_value || find_choice(choices, name, chosen) ||
+    return find_choice(choices, name, chosen) ||
            (scope_evaluate(&r->scope, param->value, is_size(param->declaration), &number, r->err) &&
             find_choice(choices, json_format_number(number, computed), chosen)) ||
            refuse_choice(choices, name, r->err) || blame(r, param->declaration->key);
@@ -102,14 +127,10 @@ static bool define_choice(struct resolver *r, const struct field *declaration, c
     return define(r, &r->plan->params, declaration, text_or_number(choice_name(chosen, number)));
 }
 
-static bool check_arch(struct resolver *r, const struct field *declaration, const struct field *archs)
+static bool refuse_arch(struct resolver *r, const struct field *declaration, const struct field *choice)
 {
     const struct config *config = r->scope.config;
-    struct field found;
-    if (find_choice(archs, arch_name(config->arch), &found))
-        return true;
-    error_set(r->err, ERR_INVALID, "%s is not available on %s (%s)", archs->parent->key, config->gpu,
-              arch_name(config->arch));
+    error_set(r->err, ERR_INVALID, "%s is not available on %s (%s)", choice->key, config->gpu, arch_name(config->arch));
     return blame(r, declaration->key);
 }
 
@@ -119,11 +140,13 @@ static bool resolve_choice(struct resolver *r, const struct param *param)
     struct field chosen;
     if (!choose(r, param, &choices, &chosen) || !define_choice(r, param->declaration, &chosen))
         return false;
+    if (!is_available(r, &chosen))
+        return refuse_arch(r, param->declaration, &chosen);
     FIELD_FOR_EACH (constant, &chosen) {
+        if (g_str_equal(constant.key, ARCH_CONSTANT) || g_str_equal(constant.key, SUITS_CONSTANT))
+            continue;
         struct value value;
-        if (g_str_equal(constant.key, ARCH_CONSTANT)
-                ? !check_arch(r, param->declaration, &constant)
-                : !json_read_value(constant.json, &value, r->err) || !resolve_constant(r, &constant, value))
+        if (!json_read_value(constant.json, &value, r->err) || !resolve_constant(r, &constant, value))
             return false;
     }
     return true;

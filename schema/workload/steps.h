@@ -10,6 +10,9 @@
 /* The constant that limits a choice to some architectures. */
 #define ARCH_CONSTANT "arch"
 
+/* The condition under which a choice may be the default. */
+#define SUITS_CONSTANT "suits"
+
 bool workload_check(const cJSON *json, struct error *err);
 
 struct resolver {

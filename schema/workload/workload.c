@@ -52,14 +52,17 @@ bool workload_has_param(const struct workload *workload, const char *name)
     return json_get(json_get(workload->json, "params"), name) != NULL;
 }
 
-/* Sets "choices" to a plain list, whose first entry is the default unless there is one. */
+/* Sets "choices" to a plain list, whose first entry is the default unless there is one or it has a condition. */
 static void describe_choices(cJSON *json, const struct field *choices)
 {
     cJSON *list = cJSON_CreateArray();
     FIELD_FOR_EACH (choice, choices)
         cJSON_AddItemToArray(list, choice.key ? cJSON_CreateString(choice.key) : cJSON_Duplicate(choice.json, false));
     if (!json_get(json, "default"))
-        cJSON_AddItemToObject(json, "default", cJSON_Duplicate(list->child, false));
+        cJSON_AddItemToObject(json, "default",
+                              json_get(choices->json->child, SUITS_CONSTANT)
+                                  ? cJSON_CreateString("the first that suits")
+                                  : cJSON_Duplicate(list->child, false));
     cJSON_DeleteItemFromObjectCaseSensitive(json, "choices");
     cJSON_AddItemToObject(json, "choices", list);
 }

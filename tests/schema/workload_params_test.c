@@ -7,6 +7,9 @@
 #define TYPED                                                                                                          \
     "'params': {'type': {'choices': {'f16': {'out': 'f32', 'size': 2}, 'f8': {'size': 1, 'arch': ['gfx942']}}},"       \
     " 'k': {'default': '64 / size'}}, 'let': {'a': 'k * 2', 'b': 'a + 1'}"
+#define SUITED                                                                                                         \
+    "'params': {'n': 1, 'tile': {'choices': {'new': {'suits': 'n > 8', 'arch': ['gfx942']},"                           \
+    " 'big': {'suits': 'n > 4', 'size': 4}, 'small': {'suits': 'n > 0'}}}}"
 #define MFMA "'params': {'i': {'type': 'mfma', 'default': 'v_mfma_f32_16x16x16_f16'}}"
 #define VARIANTS                                                                                                       \
     "'params': {'bm': {'default': 1, 'max': 128}},"                                                                    \
@@ -27,6 +30,11 @@ static const struct {
     {LISTED, "mi300x", "op=ADD tile=64.0", "{'op': 'Add', 'tile': 64}", "{}"},
     {TYPED, "mi210", "", "{'type': 'f16', 'k': 32}", "{'out': 'f32', 'size': 2, 'a': 64, 'b': 65}"},
     {TYPED, "mi300x", "type=F8", "{'type': 'f8', 'k': 64}", "{'size': 1, 'a': 128, 'b': 129}"},
+    {SUITED, "mi300x", "n=9", "{'n': 9, 'tile': 'new'}", "{}"},
+    {SUITED, "mi210", "n=9", "{'n': 9, 'tile': 'big'}", "{'size': 4}"},
+    {SUITED, "mi300x", "", "{'n': 1, 'tile': 'small'}", "{}"},
+    {SUITED, "mi300x", "tile=big", "{'n': 1, 'tile': 'big'}", "{'size': 4}"},
+    {SUITED, "mi300x", "n=0", "{'n': 0, 'tile': 'new'}", "{}"},
     {MFMA, "mi210", "", "{'i': 'v_mfma_f32_16x16x16f16'}", "{}"},
     {MFMA, "mi300x", "i=V_MFMA_F64_4X4X4F64", "{'i': 'v_mfma_f64_4x4x4_4b_f64'}", "{}"},
     {VARIANTS, "mi300x", "", "{'variant': 'Big', 'bm': 128, 'warps': 8}", "{}"},
@@ -59,6 +67,7 @@ static const struct {
     {LISTED, "op=mul", "params.op: unknown choice \"mul\"; choose from copy, Add"},
     {LISTED, "tile=32", "choose from 64, 128"},
     {TYPED, "type=f8", "params.type: f8 is not available on mi210 (gfx90a)"},
+    {"'params': {'t': {'choices': {'a': {'suits': 'n > 1'}}}}", "", "params.t.choices.a.suits: unknown name \"n\""},
     {MFMA, "i=v_mfma_f32_16x16x8_xf32", "params.i: mi210 (gfx90a) has no v_mfma_f32_16x16x8_xf32"},
     {MFMA, "i=v_mfma_f32_16x16x16f61", "did you mean \"v_mfma_f32_16x16x16f16\"?"},
     {VARIANTS, "variant=huge", "params.variant: unknown choice \"huge\"; choose from Big, small"},
