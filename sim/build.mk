@@ -1,20 +1,32 @@
 # The built-in kernels, compiled for each architecture and embedded, and the model's version.
-ARCHITECTURES := gfx90a gfx942
+ARCHITECTURES := gfx906 gfx908 gfx90a gfx942 gfx950
 HIP_COMPILE := clang$(LLVM_SUFFIX) -x hip --offload-device-only --no-gpu-bundle-output -nogpuinc -nogpulib \
-	-fuse-cuid=none -O3 -std=c++20 -Wall -Wextra -Werror -I.
+	-fuse-cuid=none -O3 -fno-honor-nans -std=c++20 -Wall -Wextra -Werror -I.
 
 KERNEL_SOURCES := $(sort $(wildcard sim/workloads/*.hip))
 KERNEL_OBJECTS := $(foreach arch,$(ARCHITECTURES),$(KERNEL_SOURCES:sim/workloads/%.hip=$(BUILD)/sim/$(arch)/%.hsaco))
 EMBEDDED := $(sort $(wildcard sim/workloads/*.json)) $(KERNEL_OBJECTS)
 MODEL_SOURCES := $(sort $(shell find sim schema -type f))
 
+# Kernels pass through assembly so that the layer can link the GEMM's and attention's without compiling them again.
+# Each file defines HIP's one-byte marker of a translation unit, which nothing reads.
 define kernel_rule
-$(BUILD)/sim/$(1)/%.hsaco: sim/workloads/%.hip $(wildcard sim/workloads/*.hpp) schema/mfma.def
+$(BUILD)/sim/$(1)/%.s: sim/workloads/%.hip
 	@mkdir -p $$(@D)
 	@echo HIP $$< $(1)
-	@$(HIP_COMPILE) --offload-arch=$(1) $$< -o $$@
+	@$(HIP_COMPILE) --offload-arch=$(1) -MMD -MP -S $$< -o $$@
+
+$(BUILD)/sim/$(1)/%.o: $(BUILD)/sim/$(1)/%.s
+	@clang$(LLVM_SUFFIX) -target amdgcn-amd-amdhsa -mcpu=$(1) -c $$< -o $$@
+
+$(BUILD)/sim/$(1)/transformer-layer.hsaco: $(BUILD)/sim/$(1)/gemm.o $(BUILD)/sim/$(1)/attention.o
 endef
 $(foreach arch,$(ARCHITECTURES),$(eval $(call kernel_rule,$(arch))))
+
+-include $(wildcard $(KERNEL_OBJECTS:.hsaco=.d))
+
+$(BUILD)/sim/%.hsaco: $(BUILD)/sim/%.o
+	@ld.lld$(LLVM_SUFFIX) -shared --no-undefined --allow-multiple-definition $^ -o $@
 
 $(BUILD)/sim/embedded.def: sim/workloads/embed.sh $(EMBEDDED)
 	@$< $(EMBEDDED) >$@

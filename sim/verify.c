@@ -1,6 +1,6 @@
 #include "sim/verify.h"
 
-#include "sim/workloads/reference.h"
+#include "sim/workloads/reference/reference.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -46,7 +46,7 @@ static bool compare_buffer(const struct device *device, size_t index, struct com
     const size_t size = scalar_bytes(buffer->type);
     g_autofree double *reference = NULL;
     if (buffer->expect.reference &&
-        !(reference = reference_compute(reference_find(buffer->expect.reference), device->plan, buffer, err)))
+        !(reference = reference_compute(reference_find(buffer->expect.reference), device, buffer, err)))
         return false;
     for (uint64_t i = 0; i < buffer->count; i++) {
         uint8_t got[sizeof(uint64_t)], want[sizeof(uint64_t)];

@@ -12,7 +12,10 @@ using u64 = unsigned long;
 
 template <typename T, int N> using vec = T __attribute__((ext_vector_type(N)));
 
-constexpr u32 wave_lanes = 64;
+using chunk = vec<u32, 4>; // the 16 bytes that a lane moves at a time
+
+constexpr u32 wave_lanes = 64, chunk_bytes = sizeof(chunk);
+constexpr u32 dies = 8; // workgroups go to a chip's dies in turn, and none has more
 
 DEVICE u32 thread_id()
 {
@@ -24,6 +27,29 @@ DEVICE u32 group_id()
     return __builtin_amdgcn_workgroup_id_x();
 }
 
+DEVICE u32 lane_id()
+{
+    return thread_id() % wave_lanes;
+}
+
+DEVICE u32 wave_id()
+{
+    return __builtin_amdgcn_readfirstlane(thread_id() / wave_lanes);
+}
+
+// The value of the lane whose number differs in the given bits.
+template <typename T> DEVICE T from_lane_xor(T value, u32 bits)
+{
+    return __builtin_bit_cast(T, __builtin_amdgcn_ds_bpermute((lane_id() ^ bits) * 4, __builtin_bit_cast(int, value)));
+}
+
+// Outside its bytes, loads give zeros and stores are dropped.
+DEVICE __amdgpu_buffer_rsrc_t checked_range(const void *start, u32 bytes)
+{
+    constexpr u32 raw_buffer = 0x00020000; // 32-bit data, no swizzle
+    return __builtin_amdgcn_make_buffer_rsrc((void *)start, 0, bytes, raw_buffer);
+}
+
 // Waits for the workgroup, and for its LDS traffic, but not for global loads that are in flight.
 DEVICE void lds_barrier()
 {
@@ -32,13 +58,70 @@ DEVICE void lds_barrier()
     __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup", "local");
 }
 
+// The same for a team that is the whole workgroup or one wavefront, whose LDS accesses keep their order anyway.
+template <u32 threads> DEVICE void team_barrier()
+{
+    if (threads > wave_lanes)
+        lds_barrier();
+    else
+        __builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "wavefront", "local");
+}
+
 // The compiler moves no instruction across this.
 DEVICE void keep_order()
 {
     __builtin_amdgcn_sched_barrier(0);
 }
 
+// Hides where a value came from. The compiler would otherwise fold constants into an LDS address, a register for each.
+template <typename T> DEVICE T opaque(T value)
+{
+    asm("" : "+v"(value));
+    return value;
+}
+
 template <typename T> DEVICE T smaller(T a, T b)
 {
     return a < b ? a : b;
+}
+
+template <typename T> DEVICE T larger(T a, T b)
+{
+    return a > b ? a : b;
+}
+
+DEVICE u32 divide_up(u32 a, u32 b)
+{
+    return (a + b - 1) / b;
+}
+
+template <typename T, T... indices> struct Indices {
+    template <typename Job> DEVICE static void each(Job &job)
+    {
+        [[clang::always_inline]] (job(indices), ...);
+    }
+};
+
+// Calls job(0) to job(count - 1). Unlike a pragma, it holds for a body of any size, so arrays stay in registers.
+template <u32 count, typename Job> DEVICE void unrolled(Job job)
+{
+    __make_integer_seq<Indices, u32, count>::each(job);
+}
+
+// Does one slot's share of `count` jobs that are spread evenly over `slots`.
+template <u32 slots, u32 count, typename Job> DEVICE void do_share(u32 slot, Job job)
+{
+    const u32 first = divide_up(slot * count, slots), end = divide_up((slot + 1) * count, slots);
+#pragma unroll
+    for (u32 i = 0; i < (count + slots - 1) / slots; i++)
+        if (first + i < end)
+            job(first + i);
+}
+
+// The row and column of a grid's index-th cell, counting down the columns of one band of rows after another.
+DEVICE vec<u32, 2> cell_in_bands(u32 index, u32 rows, u32 columns, u32 band)
+{
+    const u32 first_row = index / (band * columns) * band, in_band = index - first_row * columns;
+    const u32 band_rows = smaller(band, rows - first_row);
+    return {first_row + in_band % band_rows, in_band / band_rows};
 }

@@ -1,106 +1,94 @@
 // C = A B', with A of m x k, B of n x k and C of m x n, all row-major.
 //
-// A workgroup owns one tile of C and walks along k in slabs of 128 bytes: whole cache lines. A slab of A and of B lies
-// in LDS, the next one in registers, and the loads of the one after that are issued as those registers come free. Every
-// LDS and global access of the loop is interleaved with MFMAs.
-#include "sim/workloads/gemm-types.hpp"
+// A workgroup owns one tile of C and walks along k in slabs. A slab of A and of B lies in LDS, the next one in
+// registers, and the loads of the one after that are issued as those registers come free. Every LDS and global access
+// of the loop is interleaved with multiplications.
+//
+// A skinny product has too few tiles to keep enough loads in flight. There each wavefront is a team of its own, which
+// takes every so-manyth slab, and the teams' sums are added at the end.
+#include "sim/workloads/slab.hpp"
+#include "sim/workloads/units.hpp"
 
-using chunk = vec<u32, 4>; // the 16 bytes that a lane moves at a time
-
-constexpr u32 slab_bytes = 128, chunk_bytes = sizeof(chunk), row_chunks = slab_bytes / chunk_bytes;
-constexpr u32 fragment = 32;           // rows of A or B in one MFMA
-constexpr u32 steps = row_chunks / 2;  // a step takes one chunk for each half of the wavefront
-constexpr u32 raw_buffer = 0x00020000; // a buffer resource's last word: 32-bit data, no swizzle
-constexpr u32 dies = 8, band_tiles = 4;
-
-// LDS rows are 128 bytes, so all start at bank 0. Turning each row's chunks by its number spreads a column over the
-// banks.
-DEVICE u32 lds_offset(u32 row, u32 column)
-{
-    return row * slab_bytes + (column ^ row % row_chunks) * chunk_bytes;
-}
-
-// Workgroups go to the dies in turn. Give each die a compact patch of tiles, so that its L2 sees few rows of A and B.
+// Gives each die a compact patch of tiles, so that its L2 sees few rows of A and B.
 DEVICE vec<u32, 2> tile_of_group(u32 tiles_m, u32 tiles_n)
 {
+    constexpr u32 band_tiles = 4;
     const u32 tiles = tiles_m * tiles_n, die = group_id() % dies;
     const u32 tile = die * (tiles / dies) + smaller(die, tiles % dies) + group_id() / dies;
-    const u32 first_row = tile / (band_tiles * tiles_n) * band_tiles, in_band = tile - first_row * tiles_n;
-    const u32 band_rows = smaller(band_tiles, tiles_m - first_row);
-    return {first_row + in_band % band_rows, in_band / band_rows};
+    return cell_in_bands(tile, tiles_m, tiles_n, band_tiles);
 }
 
-// One operand's way from global memory to LDS. Rows past the matrix's end fail the range check and load zeros.
-template <u32 rows, u32 threads> struct Stage {
-    static constexpr u32 pass_rows = threads / row_chunks, passes = rows / pass_rows;
-    const u8 *base;
-    u32 bytes, row_bytes, offset[passes];
-    u8 *place;
-    chunk held[passes];
+// A workgroup's tile of C. What is put outside the matrix fails the range check, so ragged edges need no branches.
+template <typename Out> struct Target {
+    Out *corner;
+    u32 rows, columns, n;
 
-    DEVICE Stage(const u8 *matrix, u32 first_row, u32 matrix_rows, u32 row_bytes, u8 *lds)
-        : base(matrix + u64(first_row) * row_bytes), bytes(smaller(rows, matrix_rows - first_row) * row_bytes),
-          row_bytes(row_bytes), place(lds + lds_offset(thread_id() / row_chunks, thread_id() % row_chunks))
+    // `value` is an element, or a chunk that does not straddle the edge.
+    template <typename T> DEVICE void put(u32 y, u32 x, T value) const
     {
-#pragma unroll
-        for (u32 i = 0; i < passes; i++)
-            offset[i] = (thread_id() / row_chunks + i * pass_rows) * row_bytes + thread_id() % row_chunks * chunk_bytes;
+        constexpr u32 size = sizeof(Out), outside = 1U << 31;
+        const auto range = checked_range(corner, rows * n * size);
+        const u32 offset = y * n * size + (x < columns ? x * size : outside);
+        if constexpr (sizeof value == 2)
+            __builtin_amdgcn_raw_buffer_store_b16(__builtin_bit_cast(u16, value), range, offset, 0, 0);
+        else if constexpr (sizeof value == 4)
+            __builtin_amdgcn_raw_buffer_store_b32(__builtin_bit_cast(u32, value), range, offset, 0, 0);
+        else if constexpr (sizeof value == 8)
+            __builtin_amdgcn_raw_buffer_store_b64(__builtin_bit_cast(vec<u32, 2>, value), range, offset, 0, 0);
+        else
+            __builtin_amdgcn_raw_buffer_store_b128(value, range, offset, 0, 0);
     }
 
-    DEVICE void load(u32 pass, u32 start, bool wanted)
+    DEVICE void put_chunk(u32 y, u32 x, chunk bits) const
     {
-        const u32 range = wanted ? bytes - start : 0;
-        const auto resource = __builtin_amdgcn_make_buffer_rsrc((void *)(base + start), 0, range, raw_buffer);
-        held[pass] = __builtin_amdgcn_raw_buffer_load_b128(resource, offset[pass], 0, 0);
-    }
-
-    DEVICE void store(u32 pass) const
-    {
-        *(chunk *)(place + pass * pass_rows * slab_bytes) = held[pass];
-    }
-
-    // For the slab at the end of the rows: what lies past k belongs to the next row.
-    DEVICE void clear_past_k(u32 start)
-    {
-        const int valid = int(row_bytes - start) - int(thread_id() % row_chunks * chunk_bytes);
-#pragma unroll
-        for (int word = 0; word < 4; word++) {
-            const int keep = valid - word * 4;
-            const u32 mask = keep >= 4 ? ~0U : keep <= 0 ? 0 : (1U << keep * 8) - 1;
-#pragma unroll
-            for (u32 pass = 0; pass < passes; pass++)
-                held[pass][word] &= mask;
-        }
+        constexpr u32 count = chunk_bytes / sizeof(Out);
+        if (columns % count == 0)
+            return put(y, x, bits);
+#pragma nounroll
+        for (u32 i = 0; i < count; i++)
+            put(y, x + i, Out(__builtin_bit_cast(vec<Out, count>, bits)[i]));
     }
 };
 
-template <typename Type, u32 tile_m, u32 tile_n, u32 waves_m, u32 waves_n> struct Gemm {
-    using Out = typename Type::Out;
-    static constexpr u32 threads = waves_m * waves_n * wave_lanes;
+template <typename Type, u32 tile_m, u32 tile_n, u32 waves_m, u32 waves_n, u32 teams> struct Gemm {
+    static constexpr u32 threads = waves_m * waves_n * wave_lanes; // of a team
     static constexpr u32 wave_m = tile_m / waves_m, wave_n = tile_n / waves_n;
+    static_assert(teams == 1 || threads == wave_lanes);
+
+    using Out = typename Type::Out;
+    using Core = Unit < Type, wave_n<32 ? 16 : 32>;
+    using Operand = typename Core::Operand;
+    static constexpr u32 fragment = Core::fragment, steps = slab_bytes / Core::step_bytes;
     static constexpr u32 parts_m = wave_m / fragment, parts_n = wave_n / fragment, parts = parts_m * parts_n;
-    static constexpr u32 lds_bytes = (tile_m + tile_n) * slab_bytes;
+    static constexpr u32 team_bytes = (tile_m + tile_n) * slab_bytes;
     static constexpr u32 passes_a = Stage<tile_m, threads>::passes, passes = passes_a + Stage<tile_n, threads>::passes;
+    // Then B goes in as the unit's a, so that a lane's results are neighbours in a row of C.
+    static constexpr bool writes_lines = fragment == 32 && wave_n >= 64;
 
     u8 *lds;
+    u32 team;
     Stage<tile_m, threads> a;
     Stage<tile_n, threads> b;
-    u32 lane = thread_id() % wave_lanes, wave = __builtin_amdgcn_readfirstlane(thread_id() / wave_lanes);
-    u32 row = wave / waves_n * wave_m, column = wave % waves_n * wave_n;
-    chunk operands[2][parts_m + parts_n] = {}; // of this step and the next
-    typename Type::Sum sums[parts] = {};
+    u32 wave = teams > 1 ? 0 : wave_id(), row = wave / waves_n * wave_m, column = wave % waves_n * wave_n;
+    u32 first_a = opaque(team * team_bytes + row * slab_bytes + slab_offset(Core::row_a(), Core::k_byte()));
+    u32 first_b =
+        opaque(team * team_bytes + (tile_m + column) * slab_bytes + slab_offset(Core::row_b(), Core::k_byte()));
+    Operand operands[2][parts_m + parts_n] = {}; // of this step and the next
+    typename Core::Sum sums[parts] = {};
 
-    // Operand i of a step: the fragments of A, then those of B.
+    // Operand i of a step: the fragments of B, which the first parts all need, then those of A.
     DEVICE void read(u32 step, u32 i)
     {
-        const u8 *first = lds + (i < parts_m ? row : tile_m + column) * slab_bytes +
-                          lds_offset(lane % fragment, step * 2 + lane / fragment);
-        operands[step % 2][i] = *(const chunk *)(first + (i < parts_m ? i : i - parts_m) * fragment * slab_bytes);
-    }
-
-    DEVICE void store(u32 pass)
-    {
-        pass < passes_a ? a.store(pass) : b.store(pass - passes_a);
+        const auto at = [&](u32 byte) {
+            return lds + slab_moved(i < parts_n ? first_b : first_a, (i < parts_n ? i : i - parts_n) * fragment,
+                                    step * Core::step_bytes + byte);
+        };
+        Operand &operand = operands[step % 2][i];
+        if constexpr (sizeof(Operand) > chunk_bytes)
+            operand = __builtin_shufflevector(*(const chunk *)at(0), *(const chunk *)at(Core::step_bytes / 2), 0, 1, 2,
+                                              3, 4, 5, 6, 7);
+        else
+            operand = *(const Operand *)at(0);
     }
 
     DEVICE void load(u32 pass, u32 start, bool wanted)
@@ -108,77 +96,114 @@ template <typename Type, u32 tile_m, u32 tile_n, u32 waves_m, u32 waves_n> struc
         pass < passes_a ? a.load(pass, start, wanted) : b.load(pass - passes_a, start, wanted);
     }
 
+    DEVICE void refill(u32 pass, u32 start, bool wanted)
+    {
+        pass < passes_a ? a.store(lds, pass) : b.store(lds, pass - passes_a);
+        load(pass, start, wanted);
+    }
+
     // Multiplies the parts first..last-1 of a step, with `count` calls of `other` spread evenly before them.
-    // B goes in as the MFMA's A, so that a lane's results are neighbours in a row of C.
     template <u32 first, u32 last, u32 count, typename Other> DEVICE void multiply(u32 step, Other other)
     {
+        if constexpr (first == last) {
+            unrolled<count>(other);
+        } else {
 #pragma unroll
-        for (u32 part = first; part < last; part++) {
-#pragma unroll
-            for (u32 i = 0; i < count; i++)
-                if (first + i * (last - first) / count == part)
+            for (u32 part = first; part < last; part++) {
+                do_share<last - first, count>(part - first, [&](u32 i) {
+                    keep_order();
                     other(i);
-            keep_order();
-            sums[part] = Type::multiply(operands[step % 2][parts_m + part % parts_n],
-                                        operands[step % 2][part / parts_n], sums[part]);
+                    keep_order();
+                });
+                const Operand x = operands[step % 2][parts_n + part / parts_n], y = operands[step % 2][part % parts_n];
+                sums[part] = writes_lines ? Core::multiply(y, x, sums[part]) : Core::multiply(x, y, sums[part]);
+            }
             keep_order();
         }
     }
 
-    // On entry the first step's operands are read. If there is a next slab, the same holds for it on exit.
-    template <bool has_next> DEVICE void multiply_slab(u32 prefetch_start, bool prefetch)
+    // On entry the first step's operands are read. On exit the same holds for the next slab.
+    DEVICE void multiply_slab(u32 prefetch_start, bool prefetch)
     {
-        constexpr u32 reads = parts_m + parts_n, half = parts / 2;
+        constexpr u32 reads = parts_m + parts_n, half = parts / 2, early = passes / 2;
+        // Where registers are scarce the last reads come later, when more of this step's operands are done with.
+        constexpr u32 turn = sizeof(sums) + sizeof(operands) >= 192 * 4 ? parts - parts_n : half;
 #pragma unroll
-        for (u32 step = 0; step < steps - 2; step++)
+        for (u32 step = 0; step + 2 < steps; step++)
             multiply<0, parts, reads>(step, [&](u32 i) { read(step + 1, i); });
-        multiply<0, half, reads>(steps - 2, [&](u32 i) { read(steps - 1, i); });
-        const auto refill = [&](u32 pass) {
-            if (has_next) {
-                store(pass);
-                load(pass, prefetch_start, prefetch);
-            }
-        };
-        if (has_next)
-            lds_barrier();
-        multiply<half, parts, passes / 2>(steps - 2, refill);
-        multiply<0, half, passes - passes / 2>(steps - 1, [&](u32 i) { refill(passes / 2 + i); });
-        if (has_next)
-            lds_barrier();
-        multiply<half, parts, reads>(steps - 1, [&](u32 i) { has_next ? read(0, i) : void(); });
+        multiply<0, turn, reads>(steps - 2, [&](u32 i) { read(steps - 1, i); });
+        team_barrier<threads>();
+        multiply<turn, parts, early>(steps - 2, [&](u32 i) { refill(i, prefetch_start, prefetch); });
+        multiply<0, half, passes - early>(steps - 1, [&](u32 i) { refill(early + i, prefetch_start, prefetch); });
+        team_barrier<threads>();
+        multiply<half, parts, reads>(steps - 1, [&](u32 i) { read(0, i); });
     }
 
-    // The order along k is free, so the ragged slab goes first, and the loop needs no masks.
-    DEVICE void multiply_all()
+    // The order along k is free, so the team's last slab, which may be ragged, goes first, and the loop needs no masks.
+    DEVICE void multiply_all(u32 row_bytes)
     {
-        const u32 last = (a.row_bytes - 1) / slab_bytes * slab_bytes;
+        constexpr u32 stride = teams * slab_bytes;
+        const u32 first = team * slab_bytes, last = first + (row_bytes - first - 1) / stride * stride;
 #pragma unroll
         for (u32 pass = 0; pass < passes; pass++)
             load(pass, last, true);
-        a.clear_past_k(last);
-        b.clear_past_k(last);
+        a.keep_first(row_bytes - last);
+        b.keep_first(row_bytes - last);
 #pragma unroll
         for (u32 pass = 0; pass < passes; pass++) {
-            store(pass);
-            load(pass, 0, last > 0);
+            refill(pass, first, first < last);
             keep_order();
         }
-        lds_barrier();
+        team_barrier<threads>();
 #pragma unroll
         for (u32 i = 0; i < parts_m + parts_n; i++)
             read(0, i);
-        for (u32 start = slab_bytes; start <= last; start += slab_bytes)
-            multiply_slab<true>(start, start < last);
-        multiply_slab<false>(0, false);
+        u32 start = first;
+        do {
+            start += stride;
+            multiply_slab(start, start < last);
+        } while (start <= last);
+    }
+
+    // Leaves the whole sums with the first team.
+    DEVICE void add_teams()
+    {
+        using Item = typename Type::Item;
+        static_assert(tile_m * tile_n * sizeof(Item) <= team_bytes);
+        const auto place = [&](u32 of_team, u32 i) {
+            return (Item *)(lds + of_team * team_bytes) + i * wave_lanes + lane_id();
+        };
+        team_barrier<threads>();
+#pragma unroll
+        for (u32 i = 0; i < parts * Core::items; i++)
+            *place(team, i) = sums[i / Core::items][i % Core::items];
+        lds_barrier();
+        if (team == 0)
+#pragma unroll
+            for (u32 i = 0; i < (teams - 1) * parts * Core::items; i++)
+                sums[i / Core::items % parts][i % Core::items] +=
+                    *place(1 + i / (parts * Core::items), i % (parts * Core::items));
+    }
+
+    // Neighbouring lanes hold neighbours in a row of C.
+    DEVICE void write_items(const Target<Out> &c)
+    {
+#pragma unroll
+        for (u32 i = 0; i < parts * Core::items; i++) {
+            const u32 part = i / Core::items, item = i % Core::items;
+            c.put(row + part / parts_n * fragment + Core::sum_row(item),
+                  column + part % parts_n * fragment + Core::row_b(), Out(sums[part][item]));
+        }
     }
 
     // Results pass through the wavefront's own piece of LDS, 128 bytes of a row at a time, to leave as whole lines.
-    DEVICE void write(Out *c, u32 rows_left, u32 columns_left, u32 n)
+    DEVICE void write_lines(const Target<Out> &c)
     {
         using Quad = vec<Out, 4>;
         constexpr u32 round_parts = slab_bytes / (fragment * sizeof(Out)), chunk_items = chunk_bytes / sizeof(Out);
-        // Sixteen lanes write 8-byte quads at once. Rows 8 apart would meet in a bank, so one has its halves exchanged.
-        constexpr u32 turned = sizeof(Quad) % chunk_bytes;
+        // Rows this far apart meet in a bank. Where they write half a chunk at once, one has its halves exchanged.
+        constexpr u32 period = rows_across_banks * row_chunks, turned = sizeof(Quad) % chunk_bytes;
+        const u32 lane = __builtin_amdgcn_mbcnt_hi(~0U, __builtin_amdgcn_mbcnt_lo(~0U, 0)); // anew, to spare a register
         u8 *own = lds + wave * fragment * slab_bytes;
         lds_barrier();
 #pragma unroll
@@ -186,67 +211,64 @@ template <typename Type, u32 tile_m, u32 tile_n, u32 waves_m, u32 waves_n> struc
 #pragma unroll
             for (u32 i = 0; i < round_parts * 4; i++) {
                 const u32 byte = (i * 8 + lane / fragment * 4) * sizeof(Out);
-                const auto &sum = sums[first + i / 4];
+                const auto sum = i % 4 ? sums[first + i / 4] : read_late(sums[first + i / 4]);
                 const u32 item = i % 4 * 4;
-                *(Quad *)(own + lds_offset(lane % fragment, byte / chunk_bytes) +
-                          (byte ^ (lane & turned)) % chunk_bytes) =
-                    Quad{Type::finish(sum[item]), Type::finish(sum[item + 1]), Type::finish(sum[item + 2]),
-                         Type::finish(sum[item + 3])};
+                *(Quad *)(own + slab_offset(lane % fragment, byte ^ (lane & period ? turned : 0))) =
+                    Quad{Out(sum[item]), Out(sum[item + 1]), Out(sum[item + 2]), Out(sum[item + 3])};
             }
-            __builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "wavefront", "local");
+            team_barrier<wave_lanes>();
 #pragma unroll
             for (u32 i = 0; i < fragment; i += wave_lanes / row_chunks) {
                 const u32 y = row + first / parts_n * fragment + i + lane / row_chunks;
                 const u32 x = column + first % parts_n * fragment + lane % row_chunks * chunk_items;
-                const chunk bits = *(const chunk *)(own + lds_offset(i + lane / row_chunks, lane % row_chunks));
-                const auto items = __builtin_bit_cast(vec<Out, chunk_items>, i & turned ? chunk(bits.zwxy) : bits);
-                if (y < rows_left)
-                    write_chunk(c + u64(y) * n + x, items, int(columns_left - x));
+                const chunk bits =
+                    *(const chunk *)(own + slab_offset(i + lane / row_chunks, lane % row_chunks * chunk_bytes));
+                c.put_chunk(y, x, turned && i & period ? chunk(bits.zwxy) : bits);
             }
-            __builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "wavefront", "local");
+            team_barrier<wave_lanes>();
         }
-    }
-
-    template <typename Items> DEVICE static void write_chunk(Out *place, Items items, int room)
-    {
-        constexpr int count = sizeof(Items) / sizeof(Out);
-        struct __attribute__((packed, aligned(sizeof(Out)))) Unaligned {
-            Items items;
-        };
-        if (room >= count) {
-            ((Unaligned *)place)->items = items;
-            return;
-        }
-#pragma nounroll
-        for (int i = 0; i < room; i++)
-            place[i] = items[i];
     }
 
     DEVICE static void run(const u8 *a, const u8 *b, Out *c, u32 m, u32 n, u32 k)
     {
-        SHARED chunk storage[lds_bytes / chunk_bytes];
-        u8 *lds = (u8 *)storage;
-        const vec<u32, 2> tile = tile_of_group((m + tile_m - 1) / tile_m, (n + tile_n - 1) / tile_n);
-        const u32 top = tile.x * tile_m, left = tile.y * tile_n, row_bytes = k * Type::bytes;
-        Gemm gemm{lds, {a, top, m, row_bytes, lds}, {b, left, n, row_bytes, lds + tile_m * slab_bytes}};
-        gemm.multiply_all();
-        gemm.write(c + u64(top) * n + left, m - top, n - left, n);
+        SHARED chunk storage[teams * team_bytes / chunk_bytes];
+        const vec<u32, 2> tile = tile_of_group(divide_up(m, tile_m), divide_up(n, tile_n));
+        const u32 top = tile.x * tile_m, left = tile.y * tile_n, row_bytes = k * sizeof(typename Type::In);
+        const u32 rows = smaller(tile_m, m - top), columns = smaller(tile_n, n - left);
+        const u32 team = teams > 1 ? wave_id() : 0, own = team * team_bytes;
+        Gemm gemm{(u8 *)storage,
+                  team,
+                  {a + u64(top) * row_bytes, rows * row_bytes, row_bytes, own},
+                  {b + u64(left) * row_bytes, columns * row_bytes, row_bytes, own + tile_m * slab_bytes}};
+        if (team == 0 || team * slab_bytes < row_bytes)
+            gemm.multiply_all(row_bytes);
+        if constexpr (teams > 1)
+            gemm.add_teams();
+        const Target<Out> target{c + u64(top) * n + left, rows, columns, n};
+        if constexpr (writes_lines)
+            gemm.write_lines(target);
+        else if (team == 0)
+            gemm.write_items(target);
     }
 };
 
-#define GEMM_KERNEL(type, tile_m, tile_n, waves_m, waves_n)                                                            \
-    KERNEL(waves_m * waves_n * wave_lanes)                                                                             \
+#define GEMM_KERNEL(type, tile_m, tile_n, waves_m, waves_n, teams)                                                     \
+    KERNEL(waves_m * waves_n * teams * wave_lanes)                                                                     \
     gemm_##type##_##tile_m##x##tile_n(const u8 *a, const u8 *b, type::Out *c, u32 m, u32 n, u32 k)                     \
     {                                                                                                                  \
-        Gemm<type, tile_m, tile_n, waves_m, waves_n>::run(a, b, c, m, n, k);                                           \
+        Gemm<type, tile_m, tile_n, waves_m, waves_n, teams>::run(a, b, c, m, n, k);                                    \
     }
 
-#define GEMM_KERNELS(type) GEMM_KERNEL(type, 256, 256, 2, 4) GEMM_KERNEL(type, 128, 128, 2, 2)
+#define GEMM_KERNELS_TO_128(type)                                                                                      \
+    GEMM_KERNEL(type, 128, 128, 2, 2, 1)                                                                               \
+    GEMM_KERNEL(type, 64, 64, 2, 2, 1) GEMM_KERNEL(type, 32, 16, 1, 1, 4) GEMM_KERNEL(type, 16, 16, 1, 1, 8)
+
+// The largest tile's sums fit in the registers only with 32 bits each, and beside a matrix core's few operands.
+#define GEMM_KERNELS(type) WITH_MATRIX_CORES(GEMM_KERNEL(type, 256, 256, 2, 4, 1)) GEMM_KERNELS_TO_128(type)
 
 GEMM_KERNELS(f16)
-GEMM_KERNELS(bf16)
+WITH_MATRIX_CORES(GEMM_KERNELS(bf16))
 GEMM_KERNELS(f32)
+GEMM_KERNELS_TO_128(f64)
 GEMM_KERNELS(i8)
-#if defined(__gfx942__)
-GEMM_KERNELS(f8)
-#endif
+WITH_F8(GEMM_KERNELS(f8))

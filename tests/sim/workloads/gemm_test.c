@@ -1,28 +1,85 @@
-#include "tests/sim/running.h"
+#include "tests/sim/workloads/checks.h"
 
-static const char *const cases[] = {
-    "mi300x m=300 n=259 k=133",
-    "mi210 m=300 n=259 k=133",
-    "mi300x m=1 n=1 k=1",
-    "mi210 m=3 n=1100 k=7",
-    "mi300x m=256 n=256 k=192",
-    "mi300x m=1200 n=300 k=9 tile=128x128",
-    "mi210 m=129 n=131 k=257 tile=128x128",
-    "mi300x m=70 n=45 k=130 type=bf16",
-    "mi210 m=70 n=45 k=130 type=bf16",
-    "mi300x m=70 n=45 k=67 type=f32",
-    "mi210 m=70 n=45 k=67 type=f32",
-    "mi300x m=70 n=45 k=259 type=i8",
-    "mi210 m=70 n=45 k=259 type=i8",
-    "mi300x m=70 n=45 k=259 type=f8",
+static const struct {
+    const char *gpu, *types;
+} offers[] = {
+    {"mi60", "f16 f32 f64 i8"},           {"mi100", "f16 bf16 f32 f64 i8"},     {"mi210", "f16 bf16 f32 f64 i8"},
+    {"mi300x", "f16 bf16 f32 f64 i8 f8"}, {"mi355x", "f16 bf16 f32 f64 i8 f8"},
 };
 
-START_TEST(the_product_is_the_hosts_and_values_change_no_figure)
+/* Each has more than one tile, reaches every wavefront, and gives every team a slab. The largest comes last. */
+static const char *const tiles[] = {
+    "tile=16x16 m=17 n=19 k=1099",    "tile=32x16 m=35 n=17 k=643",     "tile=64x64 m=67 n=45 k=259",
+    "tile=128x128 m=101 n=131 k=133", "tile=256x256 m=259 n=229 k=131",
+};
+
+START_TEST(every_kernel_gives_the_hosts_product)
 {
-    g_autofree char *words = g_strconcat(cases[_i], " --verify", NULL);
-    g_autoptr(Run) full = succeeded(try_workload("gemm", words)), timing = succeeded(try_workload("gemm", cases[_i]));
-    ck_assert_msg(full->result.verified == VERIFY_PASSED, "%s: %s", words, full->result.warnings[0]);
-    assert_same_figures(timing, full);
+    g_auto(GStrv) types = g_strsplit(offers[_i].types, " ", -1);
+    for (char **type = types; *type; type++) {
+        const bool lacks_largest = g_str_equal(offers[_i].gpu, "mi60") || g_str_equal(*type, "f64");
+        for (size_t i = 0; i < G_N_ELEMENTS(tiles) - lacks_largest; i++) {
+            g_autofree char *words = g_strdup_printf("%s type=%s %s", offers[_i].gpu, *type, tiles[i]);
+            assert_right_and_sliced("gemm", words);
+        }
+    }
+}
+END_TEST
+
+static const char *const edges[] = {
+    "mi300x m=1 n=1 k=1",
+    "mi300x m=1 n=1 k=1 tile=256x256",
+    "mi210 m=3 n=1100 k=7",
+    "mi300x m=256 n=256 k=192 tile=256x256",
+    "mi300x m=1200 n=300 k=9 tile=128x128",
+    "mi300x m=16 n=32 k=512",
+};
+
+START_TEST(edge_shapes_give_the_hosts_product)
+{
+    assert_right_and_sliced("gemm", edges[_i]);
+}
+END_TEST
+
+static const struct {
+    const char *words, *kernel;
+} defaults[] = {
+    {"m=4096", "gemm_f16_256x256"},
+    {"m=4096 chip.cus_per_xcd=200", "gemm_f16_256x256"},
+    {"m=4096 type=f64", "gemm_f64_128x128"},
+    {"m=4096 mi60", "gemm_f16_128x128"},
+    {"m=1024", "gemm_f16_128x128"},
+    {"m=256", "gemm_f16_64x64"},
+    {"m=32", "gemm_f16_32x16"},
+    {"m=1", "gemm_f16_16x16"},
+};
+
+START_TEST(the_default_tile_follows_the_shape)
+{
+    g_autofree char *words = g_strconcat(defaults[_i].words, " k=1", NULL);
+    g_autoptr(Run) run = succeeded(try_workload("gemm", words));
+    ck_assert_str_eq(run->plan.launches[0].kernel, defaults[_i].kernel);
+}
+END_TEST
+
+static const struct refusal refusals[] = {
+    {"mi60 type=bf16", "bf16 is not available on mi60"},
+    {"mi100 type=f8", "f8 is not available on mi100"},
+    {"mi60 tile=256x256", "256x256 is not available on mi60"},
+    {"type=f64 tile=256x256", "f64 has no 256x256 tile"},
+};
+
+START_TEST(refuses)
+{
+    assert_refusal("gemm", &refusals[_i]);
+}
+END_TEST
+
+static const char *const skinny[] = {"mi300x m=1 n=8192", "mi300x m=32 n=8192", "mi210 m=8 n=8192"};
+
+START_TEST(a_skinny_product_runs_near_the_memorys_peak)
+{
+    ck_assert_double_ge(share_of_peak_bandwidth("gemm", skinny[_i], 8192.0 * 4096 * 2), 0.55);
 }
 END_TEST
 
@@ -42,7 +99,7 @@ START_TEST(the_dumped_matrices_multiply)
 END_TEST
 
 /* One 256 x 256 tile for each CU. */
-static const char *const full_chips[] = {"mi300x m=4864 n=4096 k=1024", "mi210 m=3328 n=2048 k=1024"};
+static const char *const full_chips[] = {"mi300x m=4864 n=4096 k=1024", "mi210 m=3328 n=2048 k=1024 tile=256x256"};
 
 START_TEST(a_size_that_fills_the_chip_keeps_the_matrix_cores_busy)
 {
@@ -91,7 +148,11 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    add_table_test(tests, the_product_is_the_hosts_and_values_change_no_figure, cases);
+    add_table_test(tests, every_kernel_gives_the_hosts_product, offers);
+    add_table_test(tests, edge_shapes_give_the_hosts_product, edges);
+    add_table_test(tests, the_default_tile_follows_the_shape, defaults);
+    add_table_test(tests, refuses, refusals);
+    add_table_test(tests, a_skinny_product_runs_near_the_memorys_peak, skinny);
     tcase_add_test(tests, the_dumped_matrices_multiply);
     add_table_test(tests, a_size_that_fills_the_chip_keeps_the_matrix_cores_busy, full_chips);
     add_table_test(tests, a_worse_design_is_slower, changes);

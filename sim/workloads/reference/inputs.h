@@ -1,0 +1,42 @@
+/* What a reference reads. Any workload may name a reference, so everything is checked: a missing number or buffer sets
+ * `failed` and the error, and the reference must then touch no array. */
+#pragma once
+
+#include "sim/device.h"
+
+struct inputs {
+    const struct device *device;
+    GPtrArray *arrays; /* freed afterwards */
+    uint64_t result_count;
+    struct error *err;
+    bool failed;
+};
+
+/* A buffer as it was before the first launch, or as the launches left it. */
+struct source {
+    const struct device *device;
+    size_t buffer;
+    bool computed;
+};
+
+/* A parameter or constant. A size is at least 1. */
+double input_number(struct inputs *in, const char *name);
+uint64_t input_size(struct inputs *in, const char *name);
+
+/* These take counts as doubles, in which a product of sizes cannot wrap round. */
+struct source input_initial(struct inputs *in, const char *buffer, double count);
+struct source input_computed(struct inputs *in, const char *buffer, double count);
+
+/* Zeros. */
+double *input_scratch(struct inputs *in, double count);
+
+/* A source's first elements. */
+double *input_array(struct inputs *in, struct source source, double count);
+
+/* Fails unless `holds`. Returns whether the reference can go on. */
+bool input_require(struct inputs *in, bool holds, const char *need);
+
+/* The same, for a result of this many elements. */
+bool input_ready(struct inputs *in, double result_count);
+
+void source_read(struct source source, uint64_t first, uint64_t count, double *values);

@@ -1,0 +1,199 @@
+#include "sim/workloads/reference/layer.h"
+
+#include "sim/workloads/reference/products.h"
+
+#include <math.h>
+
+#define NORM_EPSILON 1e-5
+#define ROTARY_BASE 10000
+#define I8_LIMIT 127
+
+/* A buffer with a row for each token, of the width that `width` names. */
+static double *token_rows(struct inputs *in, input_opener open, const char *buffer, const char *width)
+{
+    const double count = (double)(input_size(in, "rows") * input_size(in, width));
+    return input_array(in, open(in, buffer, count), count);
+}
+
+static bool ready_for_rows(struct inputs *in, const char *width)
+{
+    return input_ready(in, (double)(input_size(in, "rows") * input_size(in, width)));
+}
+
+/* A GEMM's operand counts in steps of 1 / one. Only i8's values come near the limit. */
+static void make_operand(struct inputs *in, double *values)
+{
+    const double one = input_number(in, "one");
+    for (uint64_t i = 0; i < in->result_count; i++)
+        values[i] = CLAMP(values[i] * one, -I8_LIMIT, I8_LIMIT);
+}
+
+static void normalise(struct inputs *in, const char *gain_buffer, double *values)
+{
+    const uint64_t hidden = input_size(in, "hidden");
+    const double *gain = input_array(in, input_initial(in, gain_buffer, (double)hidden), (double)hidden);
+    if (!ready_for_rows(in, "hidden"))
+        return;
+    for (double *row = values; row < values + in->result_count; row += hidden) {
+        double squares = 0;
+        for (uint64_t i = 0; i < hidden; i++)
+            squares += row[i] * row[i];
+        for (uint64_t i = 0; i < hidden; i++)
+            row[i] *= gain[i] / sqrt(squares / (double)hidden + NORM_EPSILON);
+    }
+    make_operand(in, values);
+}
+
+static void add_rows(struct inputs *in, input_opener open, const char *buffer, double scale, double *sum)
+{
+    const double *values = token_rows(in, open, buffer, "hidden");
+    if (ready_for_rows(in, "hidden"))
+        for (uint64_t i = 0; i < in->result_count; i++)
+            sum[i] += scale * values[i];
+}
+
+static void project(struct inputs *in, const char *buffer, const char *width, struct factor weights, double *result)
+{
+    reference_product(in, input_computed, (struct factor){buffer, "rows"}, weights, width, result);
+}
+
+static void rotate(double *head, uint64_t dim, uint64_t position)
+{
+    for (uint64_t i = 0; i + 1 < dim; i += 2) {
+        const double angle = (double)position * pow(ROTARY_BASE, -(double)i / (double)dim), x = head[i],
+                     y = head[i + 1];
+        head[i] = x * cos(angle) - y * sin(angle);
+        head[i + 1] = x * sin(angle) + y * cos(angle);
+    }
+}
+
+enum part { PART_Q, PART_K, PART_V };
+
+/* Writes one part of each row of qkv: the queries token by token, or the new ends of a cache head by head. */
+static void place_heads(struct inputs *in, enum part part, double *result)
+{
+    const uint64_t batch = input_size(in, "batch"), tokens = input_size(in, "tokens"),
+                   kv_seq = input_size(in, "kv_seq"), heads = input_size(in, "heads"),
+                   kv_heads = input_size(in, "kv_heads"), dim = input_size(in, "head_dim"),
+                   all_heads = heads + 2 * kv_heads;
+    const uint64_t own_heads = part == PART_Q ? heads : kv_heads,
+                   first_head = part == PART_Q ? 0 : heads + (part - PART_K) * kv_heads;
+    const double scale = input_number(in, "hidden_scale");
+    const struct source qkv = input_computed(in, "qkv", (double)(batch * tokens) * (double)all_heads * (double)dim);
+    if (!input_require(in, kv_seq >= tokens, "a key for each query") ||
+        !input_ready(in, (double)(batch * (part == PART_Q ? tokens : kv_seq)) * (double)(own_heads * dim)))
+        return;
+    for (uint64_t i = 0; i < batch * tokens * own_heads; i++) {
+        const uint64_t row = i / own_heads, head = i % own_heads, position = kv_seq - tokens + row % tokens;
+        double *place = result + dim * (part == PART_Q ? i : (row / tokens * kv_heads + head) * kv_seq + position);
+        source_read(qkv, (row * all_heads + first_head + head) * dim, dim, place);
+        for (uint64_t j = 0; j < dim; j++)
+            place[j] *= scale;
+        if (part != PART_V)
+            rotate(place, dim, position);
+    }
+}
+
+static void extend_cache(struct inputs *in, const char *buffer, enum part part, double *result)
+{
+    const struct source earlier = input_initial(in, buffer, (double)in->result_count);
+    if (!in->failed)
+        source_read(earlier, 0, in->result_count, result);
+    place_heads(in, part, result);
+}
+
+void reference_layer_normed(struct inputs *in, double *result)
+{
+    add_rows(in, input_initial, "x", 1, result);
+    normalise(in, "attention_gain", result);
+}
+
+void reference_layer_qkv(struct inputs *in, double *result)
+{
+    project(in, "normed", "hidden", (struct factor){"w_qkv", "qkv_width"}, result);
+}
+
+void reference_layer_q(struct inputs *in, double *result)
+{
+    place_heads(in, PART_Q, result);
+}
+
+void reference_layer_k(struct inputs *in, double *result)
+{
+    extend_cache(in, "k", PART_K, result);
+}
+
+void reference_layer_v(struct inputs *in, double *result)
+{
+    extend_cache(in, "v", PART_V, result);
+}
+
+void reference_layer_attended(struct inputs *in, double *result)
+{
+    reference_attention(in, input_computed, "tokens", true, result);
+}
+
+void reference_layer_quantised(struct inputs *in, double *result)
+{
+    add_rows(in, input_computed, "attended", 1, result);
+    make_operand(in, result);
+}
+
+void reference_layer_projected(struct inputs *in, double *result)
+{
+    project(in, input_number(in, "eight_bits") != 0 ? "quantised" : "attended", "hidden",
+            (struct factor){"w_out", "hidden"}, result);
+}
+
+void reference_layer_residual(struct inputs *in, double *result)
+{
+    add_rows(in, input_initial, "x", 1, result);
+    add_rows(in, input_computed, "projected", input_number(in, "hidden_scale"), result);
+}
+
+/* The kernel normalises the sum before it is rounded. */
+void reference_layer_renormed(struct inputs *in, double *result)
+{
+    reference_layer_residual(in, result);
+    normalise(in, "ffn_gain", result);
+}
+
+void reference_layer_up(struct inputs *in, double *result)
+{
+    project(in, "renormed", "hidden", (struct factor){"w_up", "up_width"}, result);
+}
+
+static double silu(double x)
+{
+    return x / (1 + exp(-x));
+}
+
+static double gelu(double x)
+{
+    return x / 2 * (1 + tanh(sqrt(2 / G_PI) * (x + 0.044715 * x * x * x)));
+}
+
+void reference_layer_active(struct inputs *in, double *result)
+{
+    const uint64_t ffn = input_size(in, "ffn"), width = input_size(in, "up_width");
+    const double scale = input_number(in, "hidden_scale"), *up = token_rows(in, input_computed, "up", "up_width");
+    if (!input_require(in, width == ffn || width == 2 * ffn, "an up_width of ffn or twice that") ||
+        !ready_for_rows(in, "ffn"))
+        return;
+    for (uint64_t i = 0; i < in->result_count; i++) {
+        const double *x = up + i / ffn * width + i % ffn;
+        result[i] = width > ffn ? silu(scale * x[0]) * scale * x[ffn] : gelu(scale * x[0]);
+    }
+    make_operand(in, result);
+}
+
+void reference_layer_down(struct inputs *in, double *result)
+{
+    project(in, "active", "ffn", (struct factor){"w_down", "hidden"}, result);
+}
+
+void reference_layer_y(struct inputs *in, double *result)
+{
+    add_rows(in, input_computed, "residual", 1, result);
+    add_rows(in, input_computed, "down", input_number(in, "ffn_scale"), result);
+}
