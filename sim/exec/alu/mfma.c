@@ -177,9 +177,10 @@ LANE_INLINE unsigned row_of(unsigned reg, unsigned run, unsigned n)
 LANE_INLINE void add_products(const struct product *p, unsigned reg, unsigned n, bool fused, bool sparse,
                               unsigned first_k, unsigned end_k, float sums[WAVE_LANES])
 {
+    const unsigned runs = WAVE_LANES / n;
     for (unsigned k = first_k; k < end_k; k++)
 #pragma GCC unroll 16
-        for (unsigned run = 0; run < WAVE_LANES / n; run++) {
+        for (unsigned run = 0; run < runs; run++) {
             const unsigned row = row_of(reg, run, n), at = p->a.offsets[k] + row;
             const float factor = p->a.f32[at];
             const float *b_row = p->b.f32 + p->b.offsets[sparse ? k / 2 * 4 + p->picks[at] : k] + row / n * n;
