@@ -107,7 +107,7 @@ static const struct {
 
 static double throughput(const char *chip, int waves, int cores)
 {
-    g_autofree char *words = g_strdup_printf("%s waves=%d mfma.cores_per_cu=%d count=16384", chip, waves, cores);
+    g_autofree char *words = g_strdup_printf("%s waves=%d mfma.cores_per_cu=%d count=32768", chip, waves, cores);
     g_autoptr(Run) run = succeeded(try_workload("mfma-throughput", words));
     return run->result.total.metrics.tflops;
 }
