@@ -64,6 +64,5 @@ static inline uint64_t access_span_bytes(const struct device_access *access, int
 /* After s_setvskip, vector instructions of every kind do nothing. */
 static inline bool wave_skips_vectors(const struct wave *wave)
 {
-    enum { MODE_VSKIP_BIT = 28 };
-    return wave->sgpr[REG_MODE] >> MODE_VSKIP_BIT & 1;
+    return wave->sgpr[REG_MODE] & MODE_VSKIP;
 }
