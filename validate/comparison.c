@@ -67,15 +67,14 @@ void comparison_run(struct comparison *comparison, unsigned threads, void (*prog
 
 static struct statistics statistics_with(const struct comparison *comparison, enum group_id group, unsigned marks)
 {
-    g_autofree struct pair *pairs = g_new(struct pair, comparison->count);
-    size_t count = 0;
+    g_autoptr(GArray) pairs = g_array_new(false, false, sizeof(struct pair));
     for (size_t i = 0; i < comparison->count; i++) {
         const struct outcome *outcome = &comparison->outcomes[i];
         if (outcome->measurement.group == group && outcome->state == OUTCOME_DONE &&
             (outcome->measurement.marks & marks) == marks)
-            pairs[count++] = outcome->pair;
+            g_array_append_val(pairs, outcome->pair);
     }
-    return statistics_of(pairs, count);
+    return statistics_of((const void *)pairs->data, pairs->len);
 }
 
 struct summary comparison_summary(const struct comparison *comparison, enum group_id group)

@@ -42,7 +42,7 @@ GArray *table_read(void)
     struct measurement next = {0};
     for (const struct measurement *row = rows; row < rows + G_N_ELEMENTS(rows); row++) {
         if (row->words) {
-            next = (struct measurement){next.group, next.series, row->words, row->value, row->marks};
+            next = (struct measurement){next.series, row->words, row->value, row->marks, next.group};
             g_array_append_val(measurements, next);
         } else if (row->series) {
             next.series = row->series;

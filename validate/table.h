@@ -44,11 +44,11 @@ enum mark {
 };
 
 struct measurement {
-    enum group_id group;
     const struct series *series;
     const char *words;
     double value;
     unsigned marks;
+    enum group_id group;
 };
 
 /* Every struct measurement, group by group. */
