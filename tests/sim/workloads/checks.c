@@ -11,8 +11,9 @@ static void assert_narrow_slices(Run *run, const char *words)
     struct chip *chip = chip_new(&run->config, &run->err);
     for (size_t i = 0; i < run->plan.launch_count; i++) {
         const char *kernel = run->plan.launches[i].kernel;
-        ck_assert_msg(chip_run(chip, &device.launches[i], &device.occupancies[i], &counters),
-                      "%s: the first slice of %s was too narrow", words, kernel);
+        ck_assert_msg(
+            chip_run(chip, &device.launches[i], &device.occupancies[i], &(struct clock){.mhz = 1000}, &counters),
+            "%s: the first slice of %s was too narrow", words, kernel);
         ck_assert_msg(!device.launches[i].executor->slice->heavy_ops, "%s: %s computes values", words, kernel);
         ck_assert_msg(!device.launches[i].scratch_bytes, "%s: %s spills registers", words, kernel);
     }
