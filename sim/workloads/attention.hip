@@ -5,11 +5,11 @@
 // weights are the second product's operand as they stand. Each product hides the staging of the other's next tile.
 //
 // With more than one split, a workgroup sees a stretch of the keys, and a second kernel combines the partial results.
+#include "sim/workloads/combine.hpp"
 #include "sim/workloads/slab.hpp"
 #include "sim/workloads/units.hpp"
 
 constexpr u32 wave_rows = 32, step_items = 16; // a step of a product takes a chunk from each half of the wavefront
-constexpr float no_peak = -1e30F;              // finite, so that a row that has seen no key gives no NaN
 
 using Sums = vec<float, 16>;
 
@@ -98,7 +98,9 @@ template <typename Type> DEVICE u32 pack_weights(float low, float high)
 // V's way into LDS, transposed. A chunk there holds one element of the eight keys that a lane weighs in one step.
 // Element e of `dim` has the row e % 8 * dim / 8 + e / 8, so that neighbouring lanes write neighbouring chunks.
 template <u32 dim, u32 keys, u32 threads> struct ValueStage {
-    static constexpr u32 octets = dim / 8, column_bytes = dim * chunk_bytes;
+    // Where the banks span more than one column's eight writes, the next column must start at the other banks.
+    static constexpr u32 padding = dim == 64 ? (rows_across_banks - 1) * slab_bytes : 0;
+    static constexpr u32 octets = dim / 8, column_bytes = dim * chunk_bytes + padding;
     static constexpr u32 pass_keys = threads / octets * 4, passes = keys / pass_keys;
     const u8 *matrix;
     u32 bytes, row_bytes, place, offset;
@@ -159,7 +161,7 @@ template <typename Type, u32 dim, u32 waves> struct Attention {
 
     DEVICE static u8 *lds()
     {
-        SHARED chunk storage[2 * tile_bytes / chunk_bytes];
+        SHARED chunk storage[(tile_bytes + keys / 8 * Values::column_bytes) / chunk_bytes];
         return (u8 *)storage;
     }
 
@@ -357,58 +359,6 @@ template <typename Type, u32 dim, u32 waves> struct Attention {
     }
 };
 
-// Four elements of a row's result, over some of its splits.
-struct Partial {
-    vec<float, 4> sums;
-    float peak, total;
-
-    DEVICE void merge(const Partial &other)
-    {
-        const float top = __builtin_fmaxf(peak, other.peak);
-        const float own = __builtin_amdgcn_exp2f(peak - top), theirs = __builtin_amdgcn_exp2f(other.peak - top);
-        *this = {sums * own + other.sums * theirs, top, total * own + other.total * theirs};
-    }
-};
-
-constexpr u32 combine_lanes = 32, combine_teams = 8;
-
-// A workgroup for each row. Its teams take the splits in turn, several at a time to overlap their loads.
-template <typename Out>
-DEVICE void combine(const float *partial, const vec<float, 2> *weights, Out *out, u32 head_dim, u32 splits)
-{
-    constexpr u32 batch = 8;
-    SHARED vec<float, 4> team_sums[combine_teams * combine_lanes];
-    SHARED vec<float, 2> team_weights[combine_teams];
-    const u32 team = thread_id() / combine_lanes, element = thread_id() % combine_lanes * 4;
-    const auto sums_range = checked_range(partial + u64(group_id()) * splits * head_dim, splits * head_dim * 4);
-    const auto weights_range = checked_range(weights + u64(group_id()) * splits, splits * 8);
-    Partial own = {0, no_peak, 0};
-    for (u32 first = 0; first < splits; first += batch * combine_teams) {
-        Partial parts[batch];
-#pragma unroll
-        for (u32 i = 0; i < batch; i++) {
-            const u32 split = first + i * combine_teams + team;
-            const chunk sums =
-                __builtin_amdgcn_raw_buffer_load_b128(sums_range, (split * head_dim + element) * 4, 0, 0);
-            const auto weight =
-                __builtin_bit_cast(vec<float, 2>, __builtin_amdgcn_raw_buffer_load_b64(weights_range, split * 8, 0, 0));
-            parts[i] = {__builtin_bit_cast(vec<float, 4>, sums), split < splits ? weight.x : no_peak, weight.y};
-        }
-        unrolled<batch>([&](u32 i) { own.merge(parts[i]); });
-    }
-    team_sums[thread_id()] = own.sums;
-    if (element == 0)
-        team_weights[team] = {own.peak, own.total};
-    lds_barrier();
-    if (team > 0 || element >= head_dim)
-        return;
-#pragma unroll
-    for (u32 i = 1; i < combine_teams; i++)
-        own.merge({team_sums[i * combine_lanes + thread_id()], team_weights[i].x, team_weights[i].y});
-    *(vec<Out, 4> *)(out + u64(group_id()) * head_dim + element) =
-        __builtin_convertvector(own.sums * __builtin_amdgcn_rcpf(own.total), vec<Out, 4>);
-}
-
 #define ATTENTION_KERNEL(type, rows, dim)                                                                              \
     KERNEL(rows / wave_rows * wave_lanes)                                                                              \
     attention_##type##_##rows##x##dim(const u16 *q, const u16 *k, const u16 *v, u16 *out, float *partial,              \
@@ -421,12 +371,8 @@ DEVICE void combine(const float *partial, const vec<float, 2> *weights, Out *out
 
 #define ATTENTION_KERNELS(type)                                                                                        \
     ATTENTION_KERNEL(type, 128, 128)                                                                                   \
-    ATTENTION_KERNEL(type, 128, 64) ATTENTION_KERNEL(type, 32, 128) ATTENTION_KERNEL(type, 32, 64)                     \
-        KERNEL(combine_teams *combine_lanes) combine_##type(const float *partial, const vec<float, 2> *weights,        \
-                                                            type::Out *out, u32 head_dim, u32 splits)                  \
-    {                                                                                                                  \
-        combine(partial, weights, out, head_dim, splits);                                                              \
-    }
+    ATTENTION_KERNEL(type, 128, 64)                                                                                    \
+    ATTENTION_KERNEL(type, 32, 128) ATTENTION_KERNEL(type, 32, 64) COMBINE_KERNEL(type, 1) COMBINE_KERNEL(type, 8)
 
 ATTENTION_KERNELS(f16)
 WITH_MATRIX_CORES(ATTENTION_KERNELS(bf16))
