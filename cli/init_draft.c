@@ -121,8 +121,11 @@ static cJSON *new_arguments(struct call *call)
     cJSON *list = cJSON_CreateArray();
     for (guint i = 0; i < arguments->len; i++) {
         const struct argument *argument = &g_array_index(arguments, struct argument, i);
-        if (with_offsets && argument->kind == ARGUMENT_UNUSED)
+        if (with_offsets && argument->kind == ARGUMENT_UNUSED) {
+            note(call->draft, "Padding is left as zeros. Hand-written metadata can omit arguments, so compare them "
+                              "with the host's code: one that is missing reads as 0, or as a null pointer.");
             continue;
+        }
         cJSON *item = new_argument(call, argument, with_offsets);
         if (with_offsets)
             cJSON_AddNumberToObject(item, "offset", argument->offset);

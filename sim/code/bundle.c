@@ -109,10 +109,11 @@ static bool read_compressed(struct reader *reader, struct span *rest)
         return error_set(reader->err, ERR_INVALID,
                          "the compressed code is too large: a bundle may hold %d MiB, and all of them %d MiB",
                          BUNDLE_INFLATED_BYTES_MAX >> 20, BUNDLES_INFLATED_BYTES_MAX >> 20);
-    g_autofree uint8_t *plain = g_malloc(size);
-    if (!(method == METHOD_ZLIB ? inflate_zlib : inflate_zstd)(rest, plain, size))
-        return damaged(reader, "compressed data");
-    return read_plain(reader, &(struct span){plain, size});
+    uint8_t *plain = g_malloc(size);
+    const bool inflated = (method == METHOD_ZLIB ? inflate_zlib : inflate_zstd)(rest, plain, size);
+    const bool ok = inflated ? read_plain(reader, &(struct span){plain, size}) : damaged(reader, "compressed data");
+    g_free(plain);
+    return ok;
 }
 
 bool bundles_read(struct span bytes, bundle_visitor *visit, void *context, struct error *err)

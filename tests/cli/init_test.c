@@ -52,6 +52,18 @@ START_TEST(a_structure_is_left_to_fill_in)
 }
 END_TEST
 
+START_TEST(hand_written_padding_is_left_out)
+{
+    shell("{ printf '.globl test\\ntest:'; cat \"$ROOT\"/tests/sim/kernel-end.inc; } |"
+          "sed 's/.size: 8, .offset: 0, .value_kind: global_buffer/.name: pad, .size: 4, .offset: 0, .value_kind: "
+          "by_value/' >k.s");
+    g_autoptr(cJSON) workload = draft("@/k.s");
+    assert_contains(errors, "The code does not say the types of arg1");
+    assert_json(launch_member(workload, "args"), "[{'buffer': 'arg1', 'offset': 8}]");
+    succeed(command_run, "run @/w.json");
+}
+END_TEST
+
 START_TEST(opencl_states_its_block_and_takes_lds_by_pointer)
 {
     write_file("k.cl",
@@ -140,6 +152,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, names_and_types_come_from_the_source);
     tcase_add_test(tests, standard_output_is_a_workload_that_runs_from_anywhere);
     tcase_add_test(tests, a_structure_is_left_to_fill_in);
+    tcase_add_test(tests, hand_written_padding_is_left_out);
     tcase_add_test(tests, opencl_states_its_block_and_takes_lds_by_pointer);
     tcase_add_test(tests, tritons_files_give_the_block_lds_and_arguments);
     tcase_add_test(tests, a_triton_cache_gives_a_variant_for_each_build);

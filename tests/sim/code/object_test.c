@@ -1,6 +1,8 @@
 #include "sim/code/object.h"
 #include "tests/sim/running.h"
 
+#include <elf.h>
+
 static struct asset stream_code(void)
 {
     struct asset code;
@@ -39,8 +41,47 @@ START_TEST(a_damaged_file_is_an_error_or_has_its_kernels_inside_it)
 }
 END_TEST
 
+static Elf64_Shdr *section_of_type(uint8_t *file, uint32_t type)
+{
+    Elf64_Shdr *section = (Elf64_Shdr *)(file + ((Elf64_Ehdr *)file)->e_shoff);
+    while (section->sh_type != type)
+        section++;
+    return section;
+}
+
+/* Otherwise a file of many such sections would take quadratic time and memory. */
+START_TEST(sections_may_not_claim_more_than_the_file)
+{
+    const struct asset code = stream_code();
+    g_autofree uint8_t *file = g_memdup2(code.data, code.size);
+    Elf64_Shdr *section = section_of_type(file, SHT_PROGBITS);
+    section->sh_offset = 0;
+    section->sh_size = code.size;
+    struct error err;
+    ck_assert_ptr_null(code_object_load(file, code.size, ARCH_GFX942, &err));
+    assert_contains(err.message, "its sections");
+}
+END_TEST
+
+START_TEST(symbols_may_not_all_share_one_long_name)
+{
+    const struct asset code = stream_code();
+    g_autofree uint8_t *file = g_memdup2(code.data, code.size);
+    const Elf64_Shdr *symbols = section_of_type(file, SHT_SYMTAB);
+    const Elf64_Shdr *names = section_of_type(file, SHT_NULL) + symbols->sh_link;
+    memset(file + names->sh_offset, 'a', names->sh_size - 1);
+    for (size_t i = 0; i < symbols->sh_size / sizeof(Elf64_Sym); i++)
+        ((Elf64_Sym *)(file + symbols->sh_offset))[i].st_name = 0;
+    struct error err;
+    ck_assert_ptr_null(code_object_load(file, code.size, ARCH_GFX942, &err));
+    assert_contains(err.message, "its symbols' names");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_cut_file_is_an_error);
+    tcase_add_test(tests, sections_may_not_claim_more_than_the_file);
+    tcase_add_test(tests, symbols_may_not_all_share_one_long_name);
     tcase_add_test(tests, a_damaged_file_is_an_error_or_has_its_kernels_inside_it);
 }
