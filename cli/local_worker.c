@@ -1,6 +1,8 @@
 /* Starts, restarts and stops the server's own worker. */
 #include "cli/local_worker.h"
 
+#include "schema/service/log.h"
+#include "schema/service/secret.h"
 #include "server/store/leases.h"
 #include "worker/child.h"
 

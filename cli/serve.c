@@ -2,7 +2,8 @@
 #include "cli/commands.h"
 #include "cli/local_worker.h"
 #include "cli/options.h"
-#include "schema/job_lease.h"
+#include "schema/service/lease.h"
+#include "schema/service/secret.h"
 #include "server/token.h"
 #include "worker/discovery.h"
 

@@ -1,7 +1,7 @@
 /* The option of every command that talks to a server. */
 #pragma once
 
-#include "schema/service.h"
+#include "schema/service/protocol.h"
 
 #define SERVER_OPTION_ENTRY(url)                                                                                       \
     {"server",                                                                                                         \

@@ -4,7 +4,7 @@
 #include "cli/files.h"
 #include "cli/listing.h"
 #include "cli/load.h"
-#include "schema/service.h"
+#include "schema/service/protocol.h"
 #include "schema/workload_assets.h"
 
 struct upload {

@@ -1,7 +1,7 @@
 /* Pages through the results route. */
 #include "cli/sweep_rows.h"
 
-#include "schema/service.h"
+#include "schema/service/protocol.h"
 
 static void add_parameter(GString *path, const char *key, const char *value)
 {

@@ -3,8 +3,8 @@
 
 #include "cli/listing.h"
 #include "cli/sweep_rows.h"
-#include "schema/service.h"
-#include "schema/sweep_columns.h"
+#include "schema/service/printable.h"
+#include "schema/service/sweep_columns.h"
 
 #include <math.h>
 

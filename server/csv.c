@@ -1,7 +1,7 @@
 /* Writes CSV fields. */
 #include "server/csv.h"
 
-#include "schema/service.h"
+#include "schema/service/printable.h"
 
 /* Semicolons are quoted too, because spreadsheets in many locales split at them. */
 static void append_text(GString *out, const char *raw)

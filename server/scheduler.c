@@ -2,7 +2,7 @@
  * large the sweep, and since the store knows where each one stands, a restart goes on from there. */
 #include "server/scheduler.h"
 
-#include "schema/service.h"
+#include "schema/service/log.h"
 #include "server/search/grid.h"
 #include "server/store/leases.h"
 #include "server/store/sweeps.h"

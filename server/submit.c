@@ -2,7 +2,7 @@
 #include "server/submit.h"
 
 #include "schema/expr.h"
-#include "schema/sweep_columns.h"
+#include "schema/service/sweep_columns.h"
 #include "server/store/sweeps.h"
 #include "server/workloads.h"
 #include "sim/mfmasim.h"

@@ -2,8 +2,8 @@
  * to become their failed rows. */
 #pragma once
 
-#include "schema/job_catalog.h"
-#include "schema/sweep.h"
+#include "schema/service/catalog.h"
+#include "schema/service/sweep.h"
 #include "server/store/jobs.h"
 
 /* Both replace workloads' names with ids, so that a later upload of the same name changes nothing. */

@@ -1,7 +1,7 @@
 /* Finds and registers workloads. */
 #include "server/workloads.h"
 
-#include "schema/job_members.h"
+#include "schema/service/members.h"
 #include "schema/suggest.h"
 #include "schema/workload_assets.h"
 #include "server/store/uploads.h"

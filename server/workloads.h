@@ -2,7 +2,7 @@
  * "sha256:HASH" of their files. */
 #pragma once
 
-#include "schema/job_catalog.h"
+#include "schema/service/catalog.h"
 #include "server/store/store.h"
 
 /* The id that a user's word stands for: a built-in's name, an id, or else the name of the last upload that has it.

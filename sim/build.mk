@@ -6,7 +6,8 @@ HIP_COMPILE := clang$(LLVM_SUFFIX) -x hip --offload-device-only --no-gpu-bundle-
 KERNEL_SOURCES := $(sort $(wildcard sim/workloads/*.hip))
 KERNEL_OBJECTS := $(foreach arch,$(ARCHITECTURES),$(KERNEL_SOURCES:sim/workloads/%.hip=$(BUILD)/sim/$(arch)/%.hsaco))
 EMBEDDED := $(sort $(wildcard sim/workloads/*.json)) $(KERNEL_OBJECTS)
-MODEL_SOURCES := $(sort $(shell find sim schema -type f))
+# How jobs travel has no bearing on their results.
+MODEL_SOURCES := $(sort $(filter-out schema/service/%,$(shell find sim schema -type f)))
 
 # Kernels pass through assembly so that the layer can link the GEMM's and attention's without compiling them again.
 # Each file defines HIP's one-byte marker of a translation unit, which nothing reads.

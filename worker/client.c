@@ -1,7 +1,10 @@
 /* HTTP requests through libcurl, on one connection that is kept open. */
 #include "worker/client.h"
 
-#include "schema/service.h"
+#include "schema/service/printable.h"
+#include "schema/service/protocol.h"
+#include "schema/service/secret.h"
+#include "schema/service/status.h"
 #include "worker/discovery.h"
 
 #include <curl/curl.h>

@@ -1,7 +1,7 @@
 /* Writes and reads servers' notes. A note is one line: the secret, a space and the token. */
 #include "worker/discovery.h"
 
-#include "schema/service.h"
+#include "schema/service/secret.h"
 
 #include <errno.h>
 #include <glib.h>

@@ -1,8 +1,8 @@
 /* Runs one job after another. */
 #include "worker/simulate.h"
 
-#include "schema/job_catalog.h"
-#include "schema/job_lease.h"
+#include "schema/service/catalog.h"
+#include "schema/service/lease.h"
 #include "sim/mfmasim.h"
 
 #include <stdlib.h>

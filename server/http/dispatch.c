@@ -1,7 +1,7 @@
 /* Takes a request from its headers to its reply. */
 #include "server/http/dispatch.h"
 
-#include "schema/service.h"
+#include "schema/service/protocol.h"
 #include "schema/suggest.h"
 #include "server/http/reply.h"
 #include "server/http/routes.h"

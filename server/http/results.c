@@ -1,5 +1,5 @@
 /* The route of a sweep's results. Both forms are streamed. */
-#include "schema/service.h"
+#include "schema/service/log.h"
 #include "schema/suggest.h"
 #include "server/http/reply.h"
 #include "server/http/routes.h"

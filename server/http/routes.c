@@ -1,7 +1,7 @@
 /* Every route, one row each. The dispatcher enforces the role, the body's limit and the query's keys. */
 #include "server/http/routes.h"
 
-#include "schema/service.h"
+#include "schema/service/protocol.h"
 
 #define PAGED "limit", "cursor"
 

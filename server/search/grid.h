@@ -1,6 +1,6 @@
 /* The grid sampler: every point of the space in turn, the last axis moving fastest. */
 #pragma once
 
-#include "schema/sweep.h"
+#include "schema/service/sweep.h"
 
 struct design grid_design(const struct sweep *sweep, int64_t number);

@@ -1,6 +1,7 @@
 /* The SQL of leases and workers. */
 #include "server/store/leases.h"
 
+#include "schema/service/secret.h"
 #include "server/store/runs.h"
 #include "server/store/transaction.h"
 

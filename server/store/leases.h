@@ -1,7 +1,7 @@
 /* The queue as workers see it. A lease is one attempt at one run: it has a token, and runs out unless it is renewed. */
 #pragma once
 
-#include "schema/job_lease.h"
+#include "schema/service/lease.h"
 #include "server/store/store.h"
 
 enum { ATTEMPTS_MAX = 3, WORKER_LISTED_SECONDS = 60 };

@@ -1,5 +1,5 @@
 /* Sweep files: their axes, what they refuse, and the jobs that they make. */
-#include "schema/sweep.h"
+#include "schema/service/sweep.h"
 #include "tests/schema/support.h"
 
 /* `members` follow "workloads", and may use ' for ". */

@@ -1,5 +1,5 @@
 /* Finding a token by its server's proof. */
-#include "schema/service.h"
+#include "schema/service/secret.h"
 #include "tests/support/suite.h"
 #include "worker/discovery.h"
 

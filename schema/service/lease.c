@@ -1,9 +1,9 @@
 /* Reads and writes the messages between a worker and the server. */
-#include "schema/job_lease.h"
+#include "schema/service/lease.h"
 
-#include "schema/job_members.h"
+#include "schema/service/members.h"
+#include "schema/service/sweep_columns.h"
 #include "schema/suggest.h"
-#include "schema/sweep_columns.h"
 
 static const char *const outcome_names[] = {"done", "failed", "crashed", "returned", NULL};
 

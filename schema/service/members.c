@@ -1,7 +1,7 @@
 /* Readers for the members of the service's requests. */
-#include "schema/job_members.h"
+#include "schema/service/members.h"
 
-#include "schema/service.h"
+#include "schema/service/protocol.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,8 +1,8 @@
 /* Reads and writes sweep files, and makes their jobs. */
-#include "schema/sweep.h"
+#include "schema/service/sweep.h"
 
 #include "schema/gpu.h"
-#include "schema/job_members.h"
+#include "schema/service/members.h"
 #include "schema/suggest.h"
 
 /* Keys of the sweep file that nothing acts on. To ignore one would answer another question than the user's. */

@@ -3,7 +3,7 @@
 
 #include "schema/asset.h"
 #include "schema/json.h"
-#include "schema/service.h"
+#include "schema/service/protocol.h"
 
 enum { WORKER_SLOTS_MAX = 4096, CLAIM_COUNT_MAX = 256 };
 

@@ -1,5 +1,5 @@
 /* A cache of parsed workloads and of blobs, in front of wherever they come from. */
-#include "schema/job_catalog.h"
+#include "schema/service/catalog.h"
 
 /* Past this, blobs are dropped when the jobs move on to another workload. */
 #define KEPT_BYTES_MAX (256 * MIB)

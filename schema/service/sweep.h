@@ -1,8 +1,8 @@
 /* A sweep file: a space of designs, and the workloads to run on each. */
 #pragma once
 
-#include "schema/job.h"
-#include "schema/sweep_axis.h"
+#include "schema/service/job.h"
+#include "schema/service/sweep_axis.h"
 #include "schema/workload.h"
 
 enum { SWEEP_AXES_MAX = 32, SWEEP_WORKLOADS_MAX = 64, SWEEP_JOBS_MAX = 1000000 };

@@ -1,8 +1,8 @@
 /* Reads an axis's list or range into its values. */
-#include "schema/sweep_axis.h"
+#include "schema/service/sweep_axis.h"
 
 #include "schema/config.h"
-#include "schema/job_members.h"
+#include "schema/service/members.h"
 
 #include <math.h>
 

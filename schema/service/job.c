@@ -1,8 +1,8 @@
 /* Reads and writes a job's JSON form. */
-#include "schema/job.h"
+#include "schema/service/job.h"
 
 #include "schema/gpu.h"
-#include "schema/job_members.h"
+#include "schema/service/members.h"
 
 enum { PRIORITY_MAX = 1000 };
 

@@ -1,5 +1,5 @@
 /* Lists a sweep's columns, and flattens a result into them. */
-#include "schema/sweep_columns.h"
+#include "schema/service/sweep_columns.h"
 
 #include "schema/describe.h"
 #include "schema/result.h"

@@ -1,7 +1,7 @@
 /* The columns of a sweep's results. The CSV header, the terminal's table and the dashboard all follow this one list. */
 #pragma once
 
-#include "schema/sweep.h"
+#include "schema/service/sweep.h"
 
 #define STALL_PREFIX "stall."
 

@@ -2,7 +2,7 @@
  * a worker's from the server; neither ever takes a name for a path. A catalog belongs to one thread. */
 #pragma once
 
-#include "schema/job.h"
+#include "schema/service/job.h"
 #include "schema/workload.h"
 
 struct catalog_origin {

@@ -1,0 +1,14 @@
+/* What the server and its clients agree on: the address and the limits. */
+#pragma once
+
+#include "schema/value.h"
+
+#define SERVICE_DEFAULT_ADDRESS "127.0.0.1:8750"
+#define SERVICE_API "/api/v1"
+
+#define REQUEST_BYTES_MAX (1 * MIB)
+#define WORKLOAD_BYTES_MAX (16 * MIB)
+#define REPORT_BYTES_MAX (64 * MIB)
+#define BLOB_BYTES_MAX (256 * MIB)
+
+enum { PAGE_ITEMS_MAX = 10000, NAME_CHARACTERS_MAX = 200 };
