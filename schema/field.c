@@ -1,6 +1,11 @@
 /* Walks JSON. A path is put together only when an error needs it. */
 #include "schema/field.h"
 
+#include <inttypes.h>
+#include <math.h>
+
+enum { NAME_CHARACTERS_MAX = 200 };
+
 struct field field_member(const struct field *object, const char *key)
 {
     return (struct field){.json = json_get(object->json, key), .parent = object, .key = key};
@@ -59,4 +64,54 @@ bool field_error(const struct field *field, struct error *err, const char *forma
     va_end(args);
     error_set(err, ERR_INVALID, "%s", cause);
     return field_blame(field, err);
+}
+
+bool field_require(const struct field *object, const char *key, struct error *err)
+{
+    return json_get(object->json, key) || field_error(object, err, "\"%s\" is missing", key);
+}
+
+bool field_read_text(const struct field *object, const char *key, char **text, struct error *err)
+{
+    const struct field member = field_member(object, key);
+    if (!member.json)
+        return true;
+    *text = g_strdup(field_text(&member));
+    return *text || field_error(&member, err, "expected a string");
+}
+
+bool field_read_name(const struct field *object, const char *key, char **name, struct error *err)
+{
+    const struct field member = field_member(object, key);
+    const char *text = field_text(&member);
+    if (text && g_utf8_strlen(text, -1) > NAME_CHARACTERS_MAX)
+        return field_error(&member, err, "may have at most %d characters", NAME_CHARACTERS_MAX);
+    return (text && !*text) || field_read_text(object, key, name, err);
+}
+
+bool field_read_integer(const struct field *object, const char *key, int64_t min, int64_t max, int64_t *number,
+                        struct error *err)
+{
+    const struct field member = field_member(object, key);
+    if (!member.json)
+        return true;
+    double value = member.json->valuedouble;
+    const bool numeric =
+        cJSON_IsNumber(member.json) ||
+        (field_text(&member) && value_number((struct value){.text = member.json->valuestring}, &value, err));
+    if (!numeric || value != floor(value) || value < (double)min || value > (double)max)
+        return field_error(&member, err, "must be a whole number in %" PRId64 "..%" PRId64, min, max);
+    *number = (int64_t)value;
+    return true;
+}
+
+bool field_read_settings(const struct field *object, const char *key, struct settings *settings, struct error *err)
+{
+    const struct field member = field_member(object, key);
+    return json_read_settings(member.json, settings, err) || field_blame(&member, err);
+}
+
+bool field_check_keys(const struct field *object, const char *const *keys, struct error *err)
+{
+    return json_check_keys(object->json, keys, err) || field_blame(object, err);
 }

@@ -30,3 +30,20 @@ bool field_blame(const struct field *field, struct error *err);
 /* Sets ERR_INVALID with the field's path, and returns false. */
 bool field_error(const struct field *field, struct error *err, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+
+/* Readers of an object's members. An absent member leaves the output alone. Null is a value, and the wrong one. */
+
+bool field_require(const struct field *object, const char *key, struct error *err);
+
+/* A copy, to be freed with g_free. */
+bool field_read_text(const struct field *object, const char *key, char **text, struct error *err);
+
+/* The same for text that has to fit on a line. Empty text counts as absent. */
+bool field_read_name(const struct field *object, const char *key, char **name, struct error *err);
+
+bool field_read_integer(const struct field *object, const char *key, int64_t min, int64_t max, int64_t *number,
+                        struct error *err);
+bool field_read_settings(const struct field *object, const char *key, struct settings *settings, struct error *err);
+
+/* json_check_keys, with the path. */
+bool field_check_keys(const struct field *object, const char *const *keys, struct error *err);

@@ -1,7 +1,7 @@
 /* Finds and registers workloads. */
 #include "server/workloads.h"
 
-#include "schema/service/members.h"
+#include "schema/field.h"
 #include "schema/suggest.h"
 #include "schema/workload_assets.h"
 #include "server/store/uploads.h"
@@ -99,7 +99,8 @@ static char *keep(struct store *store, const struct workload *workload, struct e
 char *workloads_register(struct store *store, const cJSON *file, struct error *err)
 {
     g_autofree char *name = NULL;
-    struct workload *workload = member_name(file, "name", &name, err) ? workload_read(file, "upload", err) : NULL;
+    struct workload *workload =
+        field_read_name(&(struct field){.json = file}, "name", &name, err) ? workload_read(file, "upload", err) : NULL;
     if (!workload)
         return NULL;
     char *id = keep(store, workload, err);

@@ -2,16 +2,15 @@
 #include "schema/service/job.h"
 
 #include "schema/gpu.h"
-#include "schema/service/members.h"
 
 enum { PRIORITY_MAX = 1000 };
 
-bool job_options_read(const cJSON *object, struct job_options *options, struct error *err)
+bool job_options_read(const struct field *object, struct job_options *options, struct error *err)
 {
     g_autofree char *mode = NULL;
-    return member_text(object, "mode", &mode, err) &&
+    return field_read_text(object, "mode", &mode, err) &&
            (mode_find(mode ? mode : "fast", &options->mode, err) || error_prefix(err, "mode")) &&
-           member_integer(object, "priority", -PRIORITY_MAX, PRIORITY_MAX, &options->priority, err);
+           field_read_integer(object, "priority", -PRIORITY_MAX, PRIORITY_MAX, &options->priority, err);
 }
 
 void job_options_add_to_json(const struct job_options *options, cJSON *object)
@@ -20,11 +19,11 @@ void job_options_add_to_json(const struct job_options *options, cJSON *object)
     cJSON_AddNumberToObject(object, "priority", (double)options->priority);
 }
 
-static bool read_config(const cJSON *json, struct config *config, struct error *err)
+static bool read_config(const struct field *object, struct config *config, struct error *err)
 {
     struct settings set = {0};
-    const bool ok = (gpu_read(member_get(json, "gpu"), config, err) || error_prefix(err, "gpu")) &&
-                    member_settings(json, "set", &set, err) &&
+    const bool ok = (gpu_read(json_get(object->json, "gpu"), config, err) || error_prefix(err, "gpu")) &&
+                    field_read_settings(object, "set", &set, err) &&
                     (config_apply(config, &set, err) || error_prefix(err, "set"));
     settings_free(&set);
     return ok;
@@ -33,10 +32,11 @@ static bool read_config(const cJSON *json, struct config *config, struct error *
 bool job_spec_read(const cJSON *json, struct job_spec *spec, struct error *err)
 {
     static const char *const keys[] = {"gpu", "set", "workload", "params", "mode", "priority", NULL};
+    const struct field *object = &(struct field){.json = json};
     *spec = (struct job_spec){0};
-    return json_check_keys(json, keys, err) && read_config(json, &spec->config, err) &&
-           member_require(json, "workload", err) && member_text(json, "workload", &spec->workload, err) &&
-           member_settings(json, "params", &spec->params, err) && job_options_read(json, &spec->options, err);
+    return field_check_keys(object, keys, err) && read_config(object, &spec->config, err) &&
+           field_require(object, "workload", err) && field_read_text(object, "workload", &spec->workload, err) &&
+           field_read_settings(object, "params", &spec->params, err) && job_options_read(object, &spec->options, err);
 }
 
 cJSON *job_spec_to_json(const struct job_spec *spec)

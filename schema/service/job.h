@@ -1,7 +1,7 @@
 /* A job: one workload on one GPU. Users submit this form, and workers are leased it. */
 #pragma once
 
-#include "schema/json.h"
+#include "schema/field.h"
 #include "schema/plan.h"
 
 /* How to run: what a job and a sweep both may say. */
@@ -18,7 +18,7 @@ struct job_spec {
 };
 
 /* Reads the members "mode" and "priority". */
-bool job_options_read(const cJSON *object, struct job_options *options, struct error *err);
+bool job_options_read(const struct field *object, struct job_options *options, struct error *err);
 void job_options_add_to_json(const struct job_options *options, cJSON *object);
 
 /* Free the spec even after a failure. */

@@ -1,34 +1,33 @@
 /* Reads and writes the messages between a worker and the server. */
 #include "schema/service/lease.h"
 
-#include "schema/service/members.h"
+#include "schema/field.h"
 #include "schema/service/sweep_columns.h"
 #include "schema/suggest.h"
 
 static const char *const outcome_names[] = {"done", "failed", "crashed", "returned", NULL};
 
-static bool required_name(const cJSON *json, const char *key, char **name, struct error *err)
+static bool required_name(const struct field *object, const char *key, char **name, struct error *err)
 {
-    return member_name(json, key, name, err) && (*name || error_set(err, ERR_INVALID, "%s: is required", key));
+    const struct field member = field_member(object, key);
+    return field_require(object, key, err) && field_read_name(object, key, name, err) &&
+           (*name || field_error(&member, err, "is empty"));
 }
 
-static const cJSON *required_array(const cJSON *json, const char *key, struct error *err)
+static bool check_list(const struct field *field, struct error *err)
 {
-    const cJSON *array = json_get(json, key);
-    if (cJSON_IsArray(array))
-        return array;
-    error_set(err, ERR_INVALID, "%s: must be a list", key);
-    return NULL;
+    return cJSON_IsArray(field->json) || field_error(field, err, "expected a list");
 }
 
 bool claim_read(const cJSON *json, struct claim *claim, struct error *err)
 {
     static const char *const keys[] = {"worker", "model_version", "slots", "count", NULL};
+    const struct field *object = &(struct field){.json = json};
     *claim = (struct claim){.slots = 1, .count = 1};
-    return json_check_keys(json, keys, err) && required_name(json, "worker", &claim->worker, err) &&
-           required_name(json, "model_version", &claim->model_version, err) &&
-           member_integer(json, "slots", 1, WORKER_SLOTS_MAX, &claim->slots, err) &&
-           member_integer(json, "count", 1, CLAIM_COUNT_MAX, &claim->count, err);
+    return field_check_keys(object, keys, err) && required_name(object, "worker", &claim->worker, err) &&
+           required_name(object, "model_version", &claim->model_version, err) &&
+           field_read_integer(object, "slots", 1, WORKER_SLOTS_MAX, &claim->slots, err) &&
+           field_read_integer(object, "count", 1, CLAIM_COUNT_MAX, &claim->count, err);
 }
 
 cJSON *claim_to_json(const struct claim *claim)
@@ -49,9 +48,10 @@ void claim_free(struct claim *claim)
 
 struct lease *lease_read(const cJSON *json, struct error *err)
 {
+    const struct field *object = &(struct field){.json = json};
     struct lease *lease = g_new0(struct lease, 1);
-    if (required_name(json, "token", &lease->token, err) && member_require(json, "job", err)) {
-        lease->job = json_print(json_get(json, "job"), false);
+    if (required_name(object, "token", &lease->token, err) && field_require(object, "job", err)) {
+        lease->job = json_print(json_get(object->json, "job"), false);
         return lease;
     }
     lease_free(lease);
@@ -76,16 +76,17 @@ void lease_free(struct lease *lease)
 bool renewal_read(const cJSON *json, struct renewal *renewal, struct error *err)
 {
     static const char *const keys[] = {"worker", "tokens", NULL};
+    const struct field *object = &(struct field){.json = json};
     *renewal = (struct renewal){.tokens = g_ptr_array_new_with_free_func(g_free)};
-    if (!json_check_keys(json, keys, err) || !required_name(json, "worker", &renewal->worker, err))
+    if (!field_check_keys(object, keys, err) || !required_name(object, "worker", &renewal->worker, err))
         return false;
-    const cJSON *tokens = required_array(json, "tokens", err);
-    if (!tokens)
+    const struct field tokens = field_member(object, "tokens");
+    if (!check_list(&tokens, err))
         return false;
-    for (const cJSON *token = tokens->child; token; token = token->next) {
-        if (!cJSON_IsString(token))
-            return error_set(err, ERR_INVALID, "tokens: must hold strings");
-        g_ptr_array_add(renewal->tokens, g_strdup(token->valuestring));
+    FIELD_FOR_EACH (token, &tokens) {
+        if (!field_text(&token))
+            return field_error(&token, err, "expected a string");
+        g_ptr_array_add(renewal->tokens, g_strdup(field_text(&token)));
     }
     return true;
 }
@@ -127,45 +128,47 @@ static bool read_result(struct report *report, struct error *err)
 {
     g_autoptr(cJSON) result = json_parse(report->text, strlen(report->text), err);
     if (!result)
-        return error_prefix(err, "text");
+        return false;
     const char *hash = cJSON_GetStringValue(json_get(result, "input_hash"));
     if (!hash || !cJSON_IsObject(json_get(result, "metrics")) || !cJSON_IsObject(json_get(result, "stalls")))
-        return error_set(err, ERR_INVALID, "text: is not a result");
+        return error_set(err, ERR_INVALID, "is not a result");
     g_strlcpy(report->input_hash, hash, sizeof report->input_hash);
     g_autoptr(cJSON) figures = sweep_figures(result);
     report->figures = json_print(figures, false);
     return true;
 }
 
-static bool read_report(const cJSON *json, struct report *report, struct error *err)
+static bool read_report(const struct field *object, struct report *report, struct error *err)
 {
     static const char *const keys[] = {"token", "outcome", "text", NULL};
     g_autofree char *name = NULL;
     int outcome = 0;
-    if (!json_check_keys(json, keys, err) || !required_name(json, "token", &report->token, err) ||
-        !required_name(json, "outcome", &name, err) || !choice_find("outcome", name, outcome_names, &outcome, err))
+    if (!field_check_keys(object, keys, err) || !required_name(object, "token", &report->token, err) ||
+        !required_name(object, "outcome", &name, err))
         return false;
+    if (!choice_find("outcome", name, outcome_names, &outcome, err))
+        return field_blame(object, err);
     report->outcome = outcome;
     if (outcome == OUTCOME_RETURNED)
         return true;
-    return member_require(json, "text", err) && member_text(json, "text", &report->text, err) &&
-           (outcome != OUTCOME_DONE || read_result(report, err));
+    const struct field text = field_member(object, "text");
+    return field_require(object, "text", err) && field_read_text(object, "text", &report->text, err) &&
+           (outcome != OUTCOME_DONE || read_result(report, err) || field_blame(&text, err));
 }
 
 GPtrArray *reports_read(const cJSON *json, struct error *err)
 {
     static const char *const keys[] = {"items", NULL};
-    const cJSON *items = json_check_keys(json, keys, err) ? required_array(json, "items", err) : NULL;
-    if (!items)
+    const struct field *object = &(struct field){.json = json};
+    const struct field items = field_member(object, "items");
+    if (!field_check_keys(object, keys, err) || !check_list(&items, err))
         return NULL;
     g_autoptr(GPtrArray) reports = g_ptr_array_new_with_free_func((GDestroyNotify)report_free);
-    for (const cJSON *item = items->child; item; item = item->next) {
+    FIELD_FOR_EACH (item, &items) {
         struct report *report = g_new0(struct report, 1);
         g_ptr_array_add(reports, report);
-        if (!read_report(item, report, err)) {
-            error_prefix(err, "items[%u]", reports->len - 1);
+        if (!read_report(&item, report, err))
             return NULL;
-        }
     }
     return g_steal_pointer(&reports);
 }

@@ -2,24 +2,23 @@
 #include "schema/service/sweep.h"
 
 #include "schema/gpu.h"
-#include "schema/service/members.h"
 #include "schema/suggest.h"
 
 /* Keys of the sweep file that nothing acts on. To ignore one would answer another question than the user's. */
-static bool refuse_unsupported(const cJSON *json, const char *const *keys, struct error *err)
+static bool refuse_unsupported(const struct field *object, const char *const *keys, struct error *err)
 {
-    for (; *keys; keys++)
-        if (json_get(json, *keys))
-            return error_set(err, ERR_INVALID, "%s: is not supported yet", *keys);
+    FIELD_FOR_EACH (member, object)
+        if (member.key && g_strv_contains(keys, member.key))
+            return field_error(&member, err, "is not supported yet");
     return true;
 }
 
-static bool read_sampler(const cJSON *json, struct error *err)
+static bool read_sampler(const struct field *object, struct error *err)
 {
     static const char *const samplers[] = {"grid", "random", "lhs", "search", NULL};
     g_autofree char *name = NULL;
     int sampler = 0;
-    if (!member_text(json, "sampler", &name, err))
+    if (!field_read_text(object, "sampler", &name, err))
         return false;
     if (name && !choice_find("sampler", name, samplers, &sampler, err))
         return error_prefix(err, "sampler");
@@ -27,35 +26,37 @@ static bool read_sampler(const cJSON *json, struct error *err)
            error_set(err, ERR_INVALID, "sampler: \"%s\" is not supported yet; use \"grid\"", samplers[sampler]);
 }
 
-static bool read_workload(const cJSON *json, struct sweep_workload *entry, struct error *err)
+static bool read_workload(const struct field *object, struct sweep_workload *entry, struct error *err)
 {
     static const char *const keys[] = {"workload", "params", "label", NULL};
     static const char *const unsupported[] = {"weight", NULL};
-    if (cJSON_IsString(json)) {
-        entry->workload = g_strdup(json->valuestring);
+    if (field_text(object)) {
+        entry->workload = g_strdup(field_text(object));
         return true;
     }
-    if (!cJSON_IsObject(json))
-        return error_set(err, ERR_INVALID, "must be a workload's name, or an object with \"workload\"");
-    return refuse_unsupported(json, unsupported, err) && json_check_keys(json, keys, err) &&
-           member_require(json, "workload", err) && member_text(json, "workload", &entry->workload, err) &&
-           member_name(json, "label", &entry->label, err) && member_settings(json, "params", &entry->params, err);
+    if (!cJSON_IsObject(object->json))
+        return field_error(object, err, "must be a workload's name, or an object with \"workload\"");
+    return refuse_unsupported(object, unsupported, err) && field_check_keys(object, keys, err) &&
+           field_require(object, "workload", err) && field_read_text(object, "workload", &entry->workload, err) &&
+           field_read_name(object, "label", &entry->label, err) &&
+           field_read_settings(object, "params", &entry->params, err);
 }
 
-static bool read_workloads(const cJSON *list, struct sweep *sweep, struct error *err)
+static bool read_workloads(const struct field *object, struct sweep *sweep, struct error *err)
 {
-    if (!cJSON_IsArray(list) || !list->child)
-        return error_set(err, ERR_INVALID, "workloads: must be a list of at least one workload");
-    for (const cJSON *item = list->child; item; item = item->next) {
+    const struct field list = field_member(object, "workloads");
+    if (!cJSON_IsArray(list.json) || !field_count(&list))
+        return field_error(&list, err, "must be a list of at least one workload");
+    FIELD_FOR_EACH (item, &list) {
         if (sweep->workload_count == SWEEP_WORKLOADS_MAX)
             return error_set(err, ERR_TOO_LARGE, "workloads: a sweep may have at most %d", SWEEP_WORKLOADS_MAX);
-        const size_t index = sweep->workload_count++;
-        struct sweep_workload *entry = &sweep->workloads[index];
-        if (!read_workload(item, entry, err))
-            return error_prefix(err, "workloads[%zu]", index);
-        for (size_t i = 0; entry->label && i < index; i++)
+        struct sweep_workload *entry = &sweep->workloads[sweep->workload_count++];
+        if (!read_workload(&item, entry, err))
+            return false;
+        const struct field label = field_member(&item, "label");
+        for (size_t i = 0; entry->label && i < item.index; i++)
             if (g_strcmp0(sweep->workloads[i].label, entry->label) == 0)
-                return error_set(err, ERR_INVALID, "workloads[%zu]: label: \"%s\" is used twice", index, entry->label);
+                return field_error(&label, err, "\"%s\" is used twice", entry->label);
     }
     return true;
 }
@@ -73,10 +74,10 @@ static bool read_space(const cJSON *space, struct sweep *sweep, struct error *er
     return true;
 }
 
-static bool count_designs(const cJSON *json, struct sweep *sweep, struct error *err)
+static bool count_designs(const struct field *object, struct sweep *sweep, struct error *err)
 {
     int64_t budget = 0;
-    if (!member_integer(json, "budget", 1, INT32_MAX, &budget, err))
+    if (!field_read_integer(object, "budget", 1, INT32_MAX, &budget, err))
         return false;
     double designs = 1;
     for (size_t i = 0; i < sweep->axis_count; i++)
@@ -168,23 +169,25 @@ static bool check_set(const struct sweep *sweep, struct error *err)
     return true;
 }
 
-static bool read_sweep(const cJSON *json, struct sweep *sweep, struct error *err)
+static bool read_sweep(const struct field *object, struct sweep *sweep, struct error *err)
 {
     static const char *const keys[] = {"name",    "gpu",    "set",  "workloads", "space",
                                        "sampler", "budget", "mode", "priority",  NULL};
     static const char *const unsupported[] = {"constraints", "objectives", "seed", "solve", "refine", NULL};
-    return refuse_unsupported(json, unsupported, err) && json_check_keys(json, keys, err) && read_sampler(json, err) &&
-           member_name(json, "name", &sweep->name, err) && job_options_read(json, &sweep->options, err) &&
-           (gpu_read(member_get(json, "gpu"), &sweep->gpu, err) || error_prefix(err, "gpu")) &&
-           member_settings(json, "set", &sweep->set, err) && read_workloads(json_get(json, "workloads"), sweep, err) &&
-           read_space(json_get(json, "space"), sweep, err) && count_designs(json, sweep, err) &&
+    return refuse_unsupported(object, unsupported, err) && field_check_keys(object, keys, err) &&
+           read_sampler(object, err) && field_read_name(object, "name", &sweep->name, err) &&
+           job_options_read(object, &sweep->options, err) &&
+           (gpu_read(json_get(object->json, "gpu"), &sweep->gpu, err) || error_prefix(err, "gpu")) &&
+           field_read_settings(object, "set", &sweep->set, err) && read_workloads(object, sweep, err) &&
+           read_space(json_get(object->json, "space"), sweep, err) && count_designs(object, sweep, err) &&
            check_axes(sweep, AXIS_GPU, err) && check_set(sweep, err) && check_axes(sweep, AXIS_CONFIG, err);
 }
 
 struct sweep *sweep_read(const cJSON *json, struct error *err)
 {
+    const struct field *object = &(struct field){.json = json};
     struct sweep *sweep = g_new0(struct sweep, 1);
-    if (read_sweep(json, sweep, err))
+    if (read_sweep(object, sweep, err))
         return sweep;
     sweep_free(sweep);
     return NULL;

@@ -2,7 +2,7 @@
 #include "schema/service/sweep_axis.h"
 
 #include "schema/config.h"
-#include "schema/service/members.h"
+#include "schema/field.h"
 
 #include <math.h>
 
@@ -29,7 +29,7 @@ static bool read_list(const cJSON *list, struct axis *axis, struct error *err)
 static bool read_bound(const cJSON *range, const char *key, bool may_be_size, double *number, struct error *err)
 {
     struct value value;
-    if (!member_require(range, key, err))
+    if (!field_require(&(struct field){.json = range}, key, err))
         return false;
     if (!json_read_value(json_get(range, key), &value, err))
         return error_prefix(err, "%s", key);
@@ -53,8 +53,8 @@ static bool read_range(const cJSON *range, struct axis *axis, struct error *err)
     static const char *const keys[] = {"min", "max", "step", "factor", NULL};
     if (!json_check_keys(range, keys, err))
         return false;
-    const bool linear = member_get(range, "step");
-    if (linear == (member_get(range, "factor") != NULL))
+    const bool linear = json_get(range, "step");
+    if (linear == (json_get(range, "factor") != NULL))
         return error_set(err, ERR_INVALID, "a range needs either \"step\" or \"factor\"");
     const bool sizes = axis->kind == AXIS_PARAM || config_key_is_size(axis->key);
     double min = 0, max = 0, stride = 0;

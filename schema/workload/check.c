@@ -18,12 +18,12 @@ static bool check_members(const struct field *field, const struct member *member
     g_autoptr(GPtrArray) keys = g_ptr_array_new_null_terminated(1, NULL, true);
     for (const struct member *member = members; member->key; member++)
         g_ptr_array_add(keys, (char *)member->key);
-    if (!json_check_keys(field->json, (const char *const *)keys->pdata, err))
-        return field_blame(field, err);
+    if (!field_check_keys(field, (const char *const *)keys->pdata, err))
+        return false;
     for (const struct member *member = members; member->key; member++) {
         const struct field child = field_member(field, member->key);
-        if (!child.json && member->required)
-            return field_error(field, err, "\"%s\" is missing", member->key);
+        if (member->required && !field_require(field, member->key, err))
+            return false;
         if (child.json && !member->check(&child, err))
             return false;
     }

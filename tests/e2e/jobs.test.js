@@ -46,7 +46,8 @@ describe("the API", () => {
     [{ ...TINY, mode: "quick" }, /^mode: .*exact, fast/],
     [{ workload: "gemm", params: { mm: 1 } }, /"mm"/],
     [{ workload: "walk.json" }, /^workload: unknown workload "walk.json".*gemm/],
-    [{}, /^workload: is required/],
+    [{}, /^"workload" is missing/],
+    [{ ...TINY, mode: null }, /^mode: expected a string/],
   ])
     it(`refuses ${JSON.stringify(job)}`, () => server.refuses("/jobs", job, 400, detail));
 

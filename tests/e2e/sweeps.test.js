@@ -182,6 +182,14 @@ describe("sweeps", () => {
     assert.match(await server.output("results", `${sweep.id}`), /^workload .*\na \[2J b .*\n$/);
   });
 
+  it("spell a path as a workload file's errors do", () =>
+    server.refuses(
+      "/sweeps",
+      { workloads: [{ ...TINY, label: null }], space: {} },
+      400,
+      /^workloads\[0\]\.label: expected a string/,
+    ));
+
   for (const [space, status, detail] of [
     [{ "param.cont": [1] }, 400, /no workload has this parameter.*"count"/],
     [{ "param.count": [8, -1, 16] }, 400, /^space.param.count: .*-1 is outside/],

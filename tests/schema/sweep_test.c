@@ -65,7 +65,7 @@ static const struct {
     {"'space': {'gpu': ['mi210']}, 'gpu': {'base': 'mi300x', 'set': {'chip.xcds': 2}}", "put them in \"set\""},
     {"'space': {}, 'budget': 0", "budget: must be a whole number in 1.."},
     {"'space': {}, 'priority': 0.5", "priority: must be a whole number"},
-    {"'space': {}, 'name': 7", "name: must be a string"},
+    {"'space': {}, 'name': 7", "name: expected a string"},
     {"'space': {}, 'sampler': 'LHS'", "sampler: \"lhs\" is not supported yet"},
     {"'space': {}, 'sampler': 'best'", "choose from grid"},
     {"'space': {}, 'constraints': []", "constraints: is not supported yet"},
