@@ -3,8 +3,8 @@
 
 #include "server/http/request.h"
 
-/* The administrator's token has every role. */
-enum role { ROLE_ANYONE, ROLE_USER, ROLE_WORKER };
+/* There is one token, which people and workers both use. */
+enum role { ROLE_ANYONE, ROLE_USER };
 
 /* Gives the request a response, or fails and leaves that to the dispatcher. */
 typedef bool route_handler(struct request *request, struct error *err);
