@@ -1,9 +1,9 @@
 /* Starts, restarts and stops the server's own worker. */
 #include "cli/local_worker.h"
 
+#include "schema/json.h"
 #include "schema/service/log.h"
 #include "schema/service/secret.h"
-#include "server/store/leases.h"
 #include "worker/child.h"
 
 #include <unistd.h>
@@ -26,7 +26,7 @@ static void on_worker_exit(GPid pid, int status, void *context)
     struct local_worker *worker = context;
     worker->pid = 0;
     struct error err;
-    if (!store_release_worker(worker->server->store, LOCAL_WORKER, status != 0 && !worker->stopping, &err))
+    if (!server_release_local_worker(worker->server, status != 0 && !worker->stopping, &err))
         service_log("%s", err.message);
     if (worker->stopping)
         return;
@@ -88,7 +88,7 @@ void local_worker_stop(struct local_worker *worker)
     worker->stopping = true;
     if (worker->pid) {
         kill(worker->pid, SIGTERM);
-        store_end_waits(worker->server->store); /* answers its long poll */
+        server_end_waits(worker->server); /* answers its long poll */
         worker->timer = g_timeout_add_seconds(STOP_SECONDS_MAX, kill_worker, worker);
     }
     while (worker->pid)

@@ -7,10 +7,20 @@
 #include "server/store/sweeps.h"
 #include "sim/mfmasim.h"
 
+bool server_release_local_worker(const struct server *server, bool crashed, struct error *err)
+{
+    return store_release_worker(server->store, LOCAL_WORKER, crashed, err);
+}
+
+void server_end_waits(const struct server *server)
+{
+    store_end_waits(server->store);
+}
+
 static bool recover(struct server *server, struct error *err)
 {
     return store_retire_other_models(server->store, sim_model_version(), err) &&
-           store_release_worker(server->store, LOCAL_WORKER, false, err) &&
+           server_release_local_worker(server, false, err) &&
            store_extend_leases(server->store, server->options.lease_us, err);
 }
 
@@ -29,7 +39,7 @@ struct server *server_start(struct store *store, const struct server_options *op
 
 void server_stop(struct server *server)
 {
-    store_end_waits(server->store);
+    server_end_waits(server);
     g_clear_pointer(&server->daemon, MHD_stop_daemon);
     g_clear_pointer(&server->scheduler, scheduler_join);
     g_free(server->url);

@@ -25,3 +25,9 @@ struct server {
 /* The caller closes the store after server_stop. NULL on error. */
 struct server *server_start(struct store *store, const struct server_options *options, struct error *err);
 void server_stop(struct server *server);
+
+/* Queues the local worker's jobs again, now that it has gone. A crash costs each an attempt. */
+bool server_release_local_worker(const struct server *server, bool crashed, struct error *err);
+
+/* Answers every long poll, now and from now on. It is the first step of stopping. */
+void server_end_waits(const struct server *server);
