@@ -12,3 +12,4 @@ int command_serve(int argc, char **argv);
 int command_worker(int argc, char **argv);
 int command_sweep(int argc, char **argv);
 int command_results(int argc, char **argv);
+int command_cancel(int argc, char **argv);

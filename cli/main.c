@@ -22,6 +22,7 @@ static const struct command {
     {"worker", command_worker, "Run a server's jobs"},
     {"sweep", command_sweep, "Submit a sweep file"},
     {"results", command_results, "Print a sweep's results"},
+    {"cancel", command_cancel, "Stop a sweep"},
 };
 
 static void print_usage(FILE *out)

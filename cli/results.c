@@ -3,6 +3,7 @@
 #include "cli/options.h"
 #include "cli/progress.h"
 #include "cli/server_option.h"
+#include "cli/sweep_operand.h"
 #include "cli/sweep_rows.h"
 #include "cli/sweep_table.h"
 #include "schema/suggest.h"
@@ -22,10 +23,8 @@ static bool print_results(struct client *client, const char *name, const struct 
         return error_prefix(err, "--format");
     if (flags->where || flags->pareto)
         return error_set(err, ERR_INVALID, "%s: is not supported yet", flags->where ? "--where" : "--pareto");
-    if (!g_ascii_string_to_unsigned(name, 10, 0, INT64_MAX, NULL, NULL))
-        return error_set(err, ERR_INVALID, "SWEEP is the number that `mfmasim sweep` printed, not \"%s\"", name);
-    g_autofree char *path = g_strconcat("/sweeps/", name, NULL);
-    g_autoptr(cJSON) sweep = client_get(client, path, err);
+    g_autofree char *path = sweep_operand_route(name, "", err);
+    g_autoptr(cJSON) sweep = path ? client_get(client, path, err) : NULL;
     if (!sweep)
         return false;
     if (!sweep_is_done(sweep)) {

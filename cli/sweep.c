@@ -5,6 +5,7 @@
 #include "cli/progress.h"
 #include "cli/server_option.h"
 #include "cli/sweep_file.h"
+#include "cli/sweep_interrupt.h"
 #include "cli/sweep_rows.h"
 #include "cli/sweep_table.h"
 
@@ -52,6 +53,8 @@ static bool run_sweep(struct client *client, const char *path, const struct swee
     char number[SIZE_TEXT_MAX];
     const char *id = listing_value(json_get(submitted, "id"), false, number);
     const double jobs = cJSON_GetNumberValue(json_get(submitted, "jobs"));
+    if (flags->wait)
+        sweep_interrupt_arm(id, flags->server);
     fprintf(stderr, "Sweep %s has %.0f job%s: %s/sweeps/%s\n", id, jobs, jobs == 1 ? "" : "s", client_url(client), id);
     if (!flags->wait) {
         if (flags->json)
@@ -61,6 +64,7 @@ static bool run_sweep(struct client *client, const char *path, const struct swee
         return true;
     }
     g_autoptr(cJSON) sweep = progress_follow(client, id, err);
+    sweep_interrupt_disarm();
     return sweep &&
            (flags->json ? print_with_rows(client, sweep, id, err) : sweep_table_print(client, sweep, id, NULL, err)) &&
            check_outcome(sweep, err);

@@ -1,7 +1,7 @@
 // Sweeps, through the API, through curl alone, and through the commands.
 import assert from "node:assert/strict";
 import { after, before, describe, it } from "node:test";
-import { Sandbox } from "./support/sandbox.js";
+import { Sandbox, until } from "./support/sandbox.js";
 import { startServer, TINY, tinySweep } from "./support/server.js";
 import { uploadWalk, writeWalk } from "./support/walk.js";
 
@@ -219,4 +219,17 @@ it("cancelling a sweep leaves another's share of its jobs alone", async (test) =
   assert.equal((await server.finishedJob(job)).state, "done");
   assert.equal((await server.finishedSweep(small)).counts.done, 3);
   assert.deepEqual(await server.rows(huge), []);
+});
+
+it("an interrupted wait says how to cancel the sweep, and that works", async (test) => {
+  const box = new Sandbox(test);
+  const server = await startServer(box, { workers: 0 });
+  const waiting = box.start(["sweep", box.write("three.json", tinySweep(3)), "--wait", "--server", server.url]);
+  await until(() => waiting.stderr.includes("has 3 jobs"));
+  await waiting.kill("SIGINT");
+  assert.equal(waiting.child.signalCode, "SIGINT");
+  assert.equal((await server.api("/sweeps/1")).counts.queued, 3);
+  const [, advice] = /Sweep 1 goes on.*To stop it: +mfmasim ([^\n]*)/s.exec(waiting.stderr);
+  assert.equal(await box.output(advice.split(" ")), "Sweep 1 is cancelled: 0 of 3 jobs, 3 cancelled\n");
+  for (const wrong of ["2", "one"]) assert.equal((await server.command("cancel", wrong)).code, 2);
 });
