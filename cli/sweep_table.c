@@ -63,13 +63,12 @@ static int larger_first(const void *a, const void *b)
     return (first < second) - (first > second);
 }
 
-/* Issuing is what a wavefront does when it is not stalled. */
+/* Issuing counts too: without it, a busy kernel's shares would seem to have a gap. */
 static char *leading_stalls(const cJSON *row)
 {
     g_autoptr(GPtrArray) stalls = g_ptr_array_new();
     for (cJSON *field = row->child; field; field = field->next)
-        if (g_str_has_prefix(field->string, STALL_PREFIX) && !g_str_equal(field->string, STALL_PREFIX "issuing") &&
-            field->valuedouble >= 0.005)
+        if (g_str_has_prefix(field->string, STALL_PREFIX) && field->valuedouble >= 0.005)
             g_ptr_array_add(stalls, field);
     g_ptr_array_sort(stalls, larger_first);
     g_autoptr(GString) text = g_string_new(NULL);

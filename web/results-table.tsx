@@ -21,7 +21,7 @@ function sorted(rows: Row[], sort: string): Row[] {
 
 function leadingStalls(row: Row, columns: Column[]): string {
   return columns
-    .filter(({ kind, name }) => kind === "stall" && name !== "stall.issuing")
+    .filter(({ kind }) => kind === "stall")
     .map(({ name }) => ({ name: name.replace("stall.", ""), percent: 100 * Number(cell(row, name)) }))
     .filter(({ percent }) => percent >= 0.5)
     .sort((a, b) => b.percent - a.percent)
@@ -102,7 +102,7 @@ export function ResultsTable({ sweep, rows, sort }: { sweep: Sweep; rows: Row[];
                 <SortHeader key={shown.column.name} {...shown} sort={sort} />
               ))}
               <th>
-                leading stalls<small>of wavefront time</small>
+                largest shares<small>of wavefront time</small>
               </th>
             </tr>
           </thead>

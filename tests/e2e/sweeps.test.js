@@ -190,6 +190,19 @@ describe("sweeps", () => {
       /^workloads\[0\]\.label: expected a string/,
     ));
 
+  it("show issuing among the largest shares of wavefront time", async () => {
+    const sweep = await server.runSweep({
+      workloads: [{ ...TINY, params: { count: 1024 } }],
+      set: { "mfma.scale": 0.1 },
+      space: {},
+    });
+    const [row] = await server.rows(sweep);
+    assert.match(
+      await server.output("results", `${sweep.id}`),
+      new RegExp(`issuing ${Math.round(100 * row["stall.issuing"])}%`),
+    );
+  });
+
   for (const [space, status, detail] of [
     [{ "param.cont": [1] }, 400, /no workload has this parameter.*"count"/],
     [{ "param.count": [8, -1, 16] }, 400, /^space.param.count: .*-1 is outside/],
