@@ -5,6 +5,7 @@
 #include "cli/file_assets.h"
 #include "cli/files.h"
 #include "schema/gpu.h"
+#include "schema/misplaced.h"
 #include "schema/suggest.h"
 #include "sim/mfmasim.h"
 
@@ -38,6 +39,17 @@ bool load_assignments(char *const *assignments, const char *option, struct setti
         if (!settings_add_assignment(settings, *assignments, err))
             return error_prefix(err, "%s", option);
     return true;
+}
+
+bool load_check_places(char *const *sets, char *const *params, struct error *err)
+{
+    struct settings keys = {0}, names = {0};
+    const bool ok = load_assignments(sets, "--set", &keys, err) && load_assignments(params, "--param", &names, err) &&
+                    (misplaced_check_set(&keys, "use --param", err) || error_prefix(err, "--set")) &&
+                    (misplaced_check_params(&names, "use --set", err) || error_prefix(err, "--param"));
+    settings_free(&keys);
+    settings_free(&names);
+    return ok;
 }
 
 bool load_config(const char *gpu, char *const *sets, struct config *config, struct error *err)

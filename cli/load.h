@@ -22,3 +22,6 @@ struct loaded_workload {
 /* `name` is a built-in's name, or else a path, relative to `directory` unless that is NULL. */
 bool load_workload(const char *name, const char *directory, struct loaded_workload *loaded, struct error *err);
 void loaded_workload_free(struct loaded_workload *loaded);
+
+/* Refuses a parameter given to --set, and a configuration key given to --param. */
+bool load_check_places(char *const *sets, char *const *params, struct error *err);

@@ -24,8 +24,8 @@ static bool resolve(struct run *run, const char *workload, struct error *err)
 {
     struct settings params = {0};
     const bool ok =
-        load_config(run->gpu, run->sets, &run->config, err) && load_assignments(run->params, "--param", &params, err) &&
-        load_workload(workload, NULL, &run->loaded, err) &&
+        load_check_places(run->sets, run->params, err) && load_config(run->gpu, run->sets, &run->config, err) &&
+        load_assignments(run->params, "--param", &params, err) && load_workload(workload, NULL, &run->loaded, err) &&
         (workload_resolve(run->loaded.workload, &run->config, &params, &run->loaded.assets, &run->plan, err) ||
          error_prefix(err, "%s", workload));
     settings_free(&params);

@@ -6,6 +6,8 @@
 /* Longer names are compared and quoted only this far. */
 enum { NAME_CHARS_MAX = 96 };
 
+enum { SLIP_EDITS_MAX = 2 };
+
 /* Insertions, deletions, replacements and swaps of neighbours, in any letter case. */
 static int edit_distance(const char *a, const char *b)
 {
@@ -29,7 +31,14 @@ static int edit_distance(const char *a, const char *b)
 static int distance(const char *name, const char *candidate)
 {
     const int edits = edit_distance(name, candidate);
-    return strlen(name) >= 3 && strstr(candidate, name) ? MIN(edits, 2) : edits;
+    return strlen(name) >= 3 && strstr(candidate, name) ? MIN(edits, SLIP_EDITS_MAX) : edits;
+}
+
+bool suggest_is_near(const char *name, const char *const *known)
+{
+    while (*known && distance(name, *known) > SLIP_EDITS_MAX)
+        known++;
+    return *known != NULL;
 }
 
 bool suggest_nearest(struct error *err, const char *what, const char *name, const char *const *known)

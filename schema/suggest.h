@@ -13,3 +13,6 @@ bool suggest_list(struct error *err, const char *what, const char *name, const c
 
 /* Finds a name in the list, in any letter case. An unknown one is answered with the list. */
 bool choice_find(const char *what, const char *name, const char *const *known, int *index, struct error *err);
+
+/* Whether the name could be a slip for one in the list. */
+bool suggest_is_near(const char *name, const char *const *known);

@@ -2,6 +2,7 @@
 #include "schema/service/job.h"
 
 #include "schema/gpu.h"
+#include "schema/misplaced.h"
 
 enum { PRIORITY_MAX = 1000 };
 
@@ -19,12 +20,25 @@ void job_options_add_to_json(const struct job_options *options, cJSON *object)
     cJSON_AddNumberToObject(object, "priority", (double)options->priority);
 }
 
+bool job_read_set(const struct field *object, struct settings *set, struct error *err)
+{
+    const struct field member = field_member(object, "set");
+    return field_read_settings(object, member.key, set, err) &&
+           (misplaced_check_set(set, "use \"params\"", err) || field_blame(&member, err));
+}
+
+bool job_read_params(const struct field *object, struct settings *params, struct error *err)
+{
+    const struct field member = field_member(object, "params");
+    return field_read_settings(object, member.key, params, err) &&
+           (misplaced_check_params(params, "use \"set\"", err) || field_blame(&member, err));
+}
+
 static bool read_config(const struct field *object, struct config *config, struct error *err)
 {
     struct settings set = {0};
     const bool ok = (gpu_read(json_get(object->json, "gpu"), config, err) || error_prefix(err, "gpu")) &&
-                    field_read_settings(object, "set", &set, err) &&
-                    (config_apply(config, &set, err) || error_prefix(err, "set"));
+                    job_read_set(object, &set, err) && (config_apply(config, &set, err) || error_prefix(err, "set"));
     settings_free(&set);
     return ok;
 }
@@ -36,7 +50,7 @@ bool job_spec_read(const cJSON *json, struct job_spec *spec, struct error *err)
     *spec = (struct job_spec){0};
     return field_check_keys(object, keys, err) && read_config(object, &spec->config, err) &&
            field_require(object, "workload", err) && field_read_text(object, "workload", &spec->workload, err) &&
-           field_read_settings(object, "params", &spec->params, err) && job_options_read(object, &spec->options, err);
+           job_read_params(object, &spec->params, err) && job_options_read(object, &spec->options, err);
 }
 
 cJSON *job_spec_to_json(const struct job_spec *spec)

@@ -21,6 +21,10 @@ struct job_spec {
 bool job_options_read(const struct field *object, struct job_options *options, struct error *err);
 void job_options_add_to_json(const struct job_options *options, cJSON *object);
 
+/* These read the members "set" and "params", and say so if a name in one belongs in the other. */
+bool job_read_set(const struct field *object, struct settings *set, struct error *err);
+bool job_read_params(const struct field *object, struct settings *params, struct error *err);
+
 /* Free the spec even after a failure. */
 bool job_spec_read(const cJSON *json, struct job_spec *spec, struct error *err);
 cJSON *job_spec_to_json(const struct job_spec *spec);

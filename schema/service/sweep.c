@@ -38,8 +38,7 @@ static bool read_workload(const struct field *object, struct sweep_workload *ent
         return field_error(object, err, "must be a workload's name, or an object with \"workload\"");
     return refuse_unsupported(object, unsupported, err) && field_check_keys(object, keys, err) &&
            field_require(object, "workload", err) && field_read_text(object, "workload", &entry->workload, err) &&
-           field_read_name(object, "label", &entry->label, err) &&
-           field_read_settings(object, "params", &entry->params, err);
+           field_read_name(object, "label", &entry->label, err) && job_read_params(object, &entry->params, err);
 }
 
 static bool read_workloads(const struct field *object, struct sweep *sweep, struct error *err)
@@ -178,7 +177,7 @@ static bool read_sweep(const struct field *object, struct sweep *sweep, struct e
            read_sampler(object, err) && field_read_name(object, "name", &sweep->name, err) &&
            job_options_read(object, &sweep->options, err) &&
            (gpu_read(json_get(object->json, "gpu"), &sweep->gpu, err) || error_prefix(err, "gpu")) &&
-           field_read_settings(object, "set", &sweep->set, err) && read_workloads(object, sweep, err) &&
+           job_read_set(object, &sweep->set, err) && read_workloads(object, sweep, err) &&
            read_space(json_get(object->json, "space"), sweep, err) && count_designs(object, sweep, err) &&
            check_axes(sweep, AXIS_GPU, err) && check_set(sweep, err) && check_axes(sweep, AXIS_CONFIG, err);
 }

@@ -3,6 +3,7 @@
 
 #include "schema/config.h"
 #include "schema/field.h"
+#include "schema/misplaced.h"
 
 #include <math.h>
 
@@ -76,6 +77,14 @@ static bool read_range(const cJSON *range, struct axis *axis, struct error *err)
     }
 }
 
+static bool check_name(const struct axis *axis, struct error *err)
+{
+    const bool is_param = axis->kind == AXIS_PARAM;
+    g_autofree char *advice = g_strdup_printf("write \"%s%.100s\"", is_param ? "" : PARAM_PREFIX, axis->key);
+    return is_param ? misplaced_check_param(axis->key, advice, err)
+                    : misplaced_check_key(axis->key, advice, err) && config_check_key(axis->key, err);
+}
+
 bool axis_read(const cJSON *member, struct axis *axis, struct error *err)
 {
     *axis = (struct axis){.name = g_strdup(member->string), .kind = AXIS_CONFIG};
@@ -85,9 +94,9 @@ bool axis_read(const cJSON *member, struct axis *axis, struct error *err)
     } else if (g_str_has_prefix(axis->name, PARAM_PREFIX)) {
         axis->kind = AXIS_PARAM;
         axis->key += strlen(PARAM_PREFIX);
-    } else if (!config_check_key(axis->key, err)) {
-        return error_prefix(err, "space");
     }
+    if (axis->kind != AXIS_GPU && !check_name(axis, err))
+        return error_prefix(err, "space");
     bool ok = false;
     if (cJSON_IsArray(member))
         ok = read_list(member, axis, err);

@@ -42,6 +42,8 @@ describe("the API", () => {
     [{ ...TINY, parms: {} }, /"parms".*"params"/],
     [{ ...TINY, set: { "l2.sise": 1 } }, /^set: .*did you mean "l2.size"/],
     [{ ...TINY, set: { "chip.xcds": 0 } }, /chip.xcds: 0 is outside 1\.\./],
+    [{ ...TINY, set: { n: 1 } }, /^set: .*use "params"/],
+    [{ ...TINY, params: { "l2.size": 1 } }, /^params: .*use "set"/],
     [{ ...TINY, gpu: "h100" }, /^gpu: .*mi210, mi250x/],
     [{ ...TINY, mode: "quick" }, /^mode: .*exact, fast/],
     [{ workload: "gemm", params: { mm: 1 } }, /"mm"/],
@@ -50,6 +52,11 @@ describe("the API", () => {
     [{ ...TINY, mode: null }, /^mode: expected a string/],
   ])
     it(`refuses ${JSON.stringify(job)}`, () => server.refuses("/jobs", job, 400, detail));
+
+  it("agrees with `run` on a name in the wrong place", async () => {
+    assert.match((await box.run(["run", "stream", "--set", "n=5"])).stderr, /--set: unknown key "n"\. .*use --param/);
+    assert.match((await box.run(["run", "stream", "--param", "l2.size=1MiB"])).stderr, /--param: .*use --set/);
+  });
 
   it("refuses a workload that its code cannot run", async () => {
     const file = await uploadWalk(server);
