@@ -92,6 +92,7 @@ static bool find_workloads(struct store *store, struct admission *admission, str
         if (!entry->label)
             entry->label = default_label(sweep, workload_name(admission->workloads[i]));
     }
+    sweep_settle(sweep, admission->workloads);
     return true;
 }
 

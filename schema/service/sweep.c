@@ -73,14 +73,20 @@ static bool read_space(const cJSON *space, struct sweep *sweep, struct error *er
     return true;
 }
 
+static double space_size(const struct sweep *sweep)
+{
+    double designs = 1;
+    for (size_t i = 0; i < sweep->axis_count; i++)
+        designs *= (double)sweep->axes[i].count;
+    return designs;
+}
+
 static bool count_designs(const struct field *object, struct sweep *sweep, struct error *err)
 {
     int64_t budget = 0;
     if (!field_read_integer(object, "budget", 1, INT32_MAX, &budget, err))
         return false;
-    double designs = 1;
-    for (size_t i = 0; i < sweep->axis_count; i++)
-        designs *= (double)sweep->axes[i].count;
+    double designs = space_size(sweep);
     if (budget)
         designs = MIN(designs, (double)budget);
     const double jobs = designs * (double)sweep->workload_count;
@@ -233,11 +239,8 @@ cJSON *sweep_to_json(const struct sweep *sweep)
     for (size_t i = 0; i < sweep->workload_count; i++)
         cJSON_AddItemToArray(workloads, workload_to_json(&sweep->workloads[i]));
     cJSON *space = cJSON_AddObjectToObject(json, "space");
-    for (const struct axis *axis = sweep->axes; axis < sweep->axes + sweep->axis_count; axis++) {
-        cJSON *values = cJSON_AddArrayToObject(space, axis->name);
-        for (size_t i = 0; i < axis->count; i++)
-            cJSON_AddItemToArray(values, json_from_value(axis->values[i]));
-    }
+    for (size_t i = 0; i < sweep->axis_count; i++)
+        cJSON_AddItemToObject(space, sweep->axes[i].name, axis_to_json(&sweep->axes[i]));
     cJSON_AddNumberToObject(json, "budget", (double)sweep->designs);
     job_options_add_to_json(&sweep->options, json);
     return json;
@@ -257,6 +260,25 @@ unsigned sweep_archs(const struct sweep *sweep)
 bool axis_applies(const struct axis *axis, const struct workload *workload)
 {
     return axis->kind != AXIS_PARAM || workload_has_param(workload, axis->key);
+}
+
+static bool param_is_whole(const struct workload *workload, const char *name)
+{
+    g_autoptr(cJSON) description = workload_describe(workload);
+    const cJSON *param = json_get(json_get(description, "params"), name);
+    return cJSON_IsTrue(json_get(param, "integer")) ||
+           g_strcmp0(cJSON_GetStringValue(json_get(param, "unit")), "bytes") == 0;
+}
+
+void sweep_settle(struct sweep *sweep, const struct workload *const *workloads)
+{
+    for (struct axis *axis = sweep->axes; axis < sweep->axes + sweep->axis_count; axis++) {
+        bool whole = false;
+        for (size_t i = 0; axis->range && !whole && i < sweep->workload_count; i++)
+            whole = param_is_whole(workloads[i], axis->key);
+        axis_settle(axis, whole);
+    }
+    sweep->designs = (int64_t)MIN((double)sweep->designs, space_size(sweep));
 }
 
 static bool axis_sets(const struct sweep *sweep, const struct design *design, const char *param)

@@ -31,6 +31,9 @@ struct sweep *sweep_read(const cJSON *json, struct error *err);
 struct sweep *sweep_parse(const char *text, size_t size, struct error *err);
 void sweep_free(struct sweep *sweep);
 
+/* Rounds the range of each parameter that one of the sweep's workloads declares whole. */
+void sweep_settle(struct sweep *sweep, const struct workload *const *workloads);
+
 /* A sweep file that reads back as the same sweep. */
 cJSON *sweep_to_json(const struct sweep *sweep);
 

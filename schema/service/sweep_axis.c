@@ -2,6 +2,7 @@
 #include "schema/service/sweep_axis.h"
 
 #include "schema/config.h"
+#include "schema/describe.h"
 #include "schema/field.h"
 #include "schema/misplaced.h"
 
@@ -68,6 +69,7 @@ static bool read_range(const cJSON *range, struct axis *axis, struct error *err)
         return error_set(err, ERR_INVALID, "step: must be above 0");
     if (!linear && (stride <= 1 || min <= 0))
         return error_set(err, ERR_INVALID, "a range by \"factor\" needs a factor above 1 and a min above 0");
+    axis->range = cJSON_Duplicate(range, true);
     for (int i = 0;; i++) {
         const double number = i ? nearest_decimal(linear ? min + i * stride : min * pow(stride, i), fabs(min)) : min;
         if (number > max)
@@ -75,6 +77,27 @@ static bool read_range(const cJSON *range, struct axis *axis, struct error *err)
         if (!append(axis, (struct value){.number = number}, err))
             return false;
     }
+}
+
+void axis_settle(struct axis *axis, bool whole)
+{
+    if (axis->range && whole) {
+        size_t kept = 0;
+        for (size_t i = 0; i < axis->count; i++) {
+            const double number = round(axis->values[i].number) + 0.0; /* never -0 */
+            if (!kept || number != axis->values[kept - 1].number)
+                axis->values[kept++].number = number;
+        }
+        axis->count = kept;
+    }
+    g_clear_pointer(&axis->range, cJSON_Delete);
+}
+
+static bool key_is_whole(const char *key)
+{
+    struct error unexpected;
+    g_autoptr(cJSON) description = describe_param(key, &unexpected);
+    return config_key_is_size(key) || g_strcmp0(cJSON_GetStringValue(json_get(description, "type")), "integer") == 0;
 }
 
 static bool check_name(const struct axis *axis, struct error *err)
@@ -105,6 +128,8 @@ bool axis_read(const cJSON *member, struct axis *axis, struct error *err)
     else
         error_set(err, ERR_INVALID, "must be a list of values%s",
                   axis->kind == AXIS_GPU ? "" : ", or a range with \"min\", \"max\", and \"step\" or \"factor\"");
+    if (ok && axis->kind == AXIS_CONFIG)
+        axis_settle(axis, key_is_whole(axis->key));
     return ok || error_prefix(err, "space.%s", axis->name);
 }
 
@@ -113,6 +138,7 @@ void axis_free(struct axis *axis)
     for (size_t i = 0; i < axis->count; i++)
         g_free(axis->values[i].text);
     g_free(axis->values);
+    cJSON_Delete(axis->range);
     g_free(axis->name);
 }
 
@@ -133,4 +159,14 @@ bool axis_check_distinct(const struct axis *axis, struct error *err)
             return error_set(err, ERR_INVALID, "space.%s: %s is there twice", axis->name, text);
     }
     return true;
+}
+
+cJSON *axis_to_json(const struct axis *axis)
+{
+    if (axis->range)
+        return cJSON_Duplicate(axis->range, true);
+    cJSON *values = cJSON_CreateArray();
+    for (size_t i = 0; i < axis->count; i++)
+        cJSON_AddItemToArray(values, json_from_value(axis->values[i]));
+    return values;
 }

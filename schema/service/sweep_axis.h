@@ -13,6 +13,7 @@ struct axis {
     const char *key; /* the name without "param." */
     struct value *values;
     size_t count;
+    cJSON *range; /* a parameter's range as it was written, until axis_settle; else NULL */
 };
 
 /* Reads a member of "space": a list, {"min", "max", "step"} or {"min", "max", "factor"}. What the values mean is left
@@ -20,8 +21,15 @@ struct axis {
 bool axis_read(const cJSON *member, struct axis *axis, struct error *err);
 void axis_free(struct axis *axis);
 
+/* Says whether the axis takes only whole numbers, which for a parameter only its workloads know. If so, a range's
+ * values are rounded, and repeats dropped. A list is left alone. */
+void axis_settle(struct axis *axis, bool whole);
+
 /* Gives a value its canonical spelling, which is copied. */
 void axis_respell(struct axis *axis, size_t index, struct value value);
 
 /* Refuses a value that is listed twice. */
 bool axis_check_distinct(const struct axis *axis, struct error *err);
+
+/* The list of values, or a range that is not yet settled. */
+cJSON *axis_to_json(const struct axis *axis);

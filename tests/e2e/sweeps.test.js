@@ -203,6 +203,17 @@ describe("sweeps", () => {
     );
   });
 
+  it("round the range of a parameter that must be whole", async () => {
+    const space = { "param.count": { min: 8, max: 10, factor: 1.05 } };
+    const { results } = JSON.parse(
+      await server.output("sweep", box.write("whole.json", { workloads: [TINY], space }), "--wait", "--json"),
+    );
+    assert.deepEqual(
+      results.map((row) => row["param.count"]),
+      [8, 9, 10],
+    );
+  });
+
   for (const [space, status, detail] of [
     [{ "param.cont": [1] }, 400, /no workload has this parameter.*"count"/],
     [{ "param.count": [8, -1, 16] }, 400, /^space.param.count: .*-1 is outside/],

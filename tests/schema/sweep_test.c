@@ -27,6 +27,8 @@ static const struct {
     {"'mfma.scale': {'min': 3, 'max': 3, 'step': 1}", "[3]"},
     {"'l2.size': {'min': '1MiB', 'max': '4 MB', 'factor': 2}", "[1048576,2097152,4194304]"},
     {"'l2.size': {'min': '1m', 'max': '2m', 'step': '512KiB'}", "[1048576,1572864,2097152]"},
+    {"'l2.size': {'min': '1MiB', 'max': '2MiB', 'factor': 1.3}", "[1048576,1363149,1772093]"},
+    {"'chip.xcds': {'min': 1, 'max': 4, 'factor': 1.3}", "[1,2,3,4]"},
     {"'l2.size': ['4MiB', 65536]", "[4194304,65536]"},
     {"'gpu': ['MI210', 'Mi300X']", "[\"mi210\",\"mi300x\"]"},
     {"'param.x': {'min': -0.3, 'max': 0.1, 'step': 0.1}", "[-0.3,-0.2,-0.1,0,0.1]"},
@@ -36,6 +38,7 @@ START_TEST(lists_an_axis_in_canonical_form)
 {
     g_autofree char *members = g_strdup_printf("'space': {%s}", axes[_i].axis);
     struct sweep *sweep = must_read(members);
+    axis_settle(&sweep->axes[0], false);
     g_autoptr(cJSON) json = sweep_to_json(sweep);
     g_autofree char *values = json_print(json_get(json, "space")->child, false);
     ck_assert_str_eq(values, axes[_i].values);
