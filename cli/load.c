@@ -20,7 +20,7 @@ cJSON *load_json(const char *path, struct error *err)
     return json;
 }
 
-static bool is_path(const char *name, const char *path)
+bool load_is_path(const char *name, const char *path)
 {
     return strpbrk(name, "/.") || g_file_test(path, G_FILE_TEST_IS_REGULAR);
 }
@@ -29,7 +29,7 @@ static bool load_gpu(const char *gpu, struct config *config, struct error *err)
 {
     if (config_init(config, gpu, err))
         return true;
-    g_autoptr(cJSON) json = is_path(gpu, gpu) ? load_json(gpu, err) : NULL;
+    g_autoptr(cJSON) json = load_is_path(gpu, gpu) ? load_json(gpu, err) : NULL;
     return json && (gpu_read(json, config, err) || error_prefix(err, "%s", gpu));
 }
 
@@ -96,7 +96,7 @@ bool load_workload(const char *name, const char *directory, struct loaded_worklo
     struct sim_builtin builtin;
     if (!find_builtin(name, &builtin, err)) {
         g_autofree char *path = file_path(directory, name);
-        return is_path(name, path) && load_workload_file(path, loaded, err);
+        return load_is_path(name, path) && load_workload_file(path, loaded, err);
     }
     loaded->builtin = true;
     loaded->assets = sim_builtin_assets;

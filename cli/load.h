@@ -25,3 +25,6 @@ void loaded_workload_free(struct loaded_workload *loaded);
 
 /* Refuses a parameter given to --set, and a configuration key given to --param. */
 bool load_check_places(char *const *sets, char *const *params, struct error *err);
+
+/* Whether a name that is no preset or built-in means a file. `path` is where that file would be. */
+bool load_is_path(const char *name, const char *path);

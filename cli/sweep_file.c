@@ -43,18 +43,28 @@ static bool upload_workload(struct client *client, const struct loaded_workload 
     return true;
 }
 
-/* Any other name is left for the server to look up. */
-static bool names_file(const char *name, const char *directory)
+static bool server_lacks(struct client *client, const char *workload)
+{
+    g_autofree char *escaped = g_uri_escape_string(workload, NULL, false);
+    g_autofree char *route = g_strconcat("/workloads/", escaped, NULL);
+    struct error err;
+    g_autoptr(cJSON) found = client_get(client, route, &err);
+    return !found && err.code == ERR_NOT_FOUND;
+}
+
+/* Any other name is left for the server to look up. An upload's name may have a dot, as in "llama3.1". */
+static bool names_file(struct client *client, const char *name, const char *directory)
 {
     g_autofree char *path = file_path(directory, name);
-    return strchr(name, '/') || file_has_extension(name, ".json") || g_file_test(path, G_FILE_TEST_IS_REGULAR);
+    return strchr(name, '/') || file_has_extension(name, ".json") || g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
+           (load_is_path(name, path) && server_lacks(client, name));
 }
 
 static bool upload_workloads(struct client *client, struct sweep *sweep, const char *directory, struct error *err)
 {
     for (size_t i = 0; i < sweep->workload_count; i++) {
         char **name = &sweep->workloads[i].workload;
-        if (!names_file(*name, directory))
+        if (!names_file(client, *name, directory))
             continue;
         struct loaded_workload loaded;
         if (!load_workload(*name, directory, &loaded, err))
@@ -71,9 +81,11 @@ static bool inline_gpu_file(cJSON *json, const char *directory, struct error *er
 {
     const char *name = cJSON_GetStringValue(json_get(json, "gpu"));
     struct config preset;
-    if (!name || config_init(&preset, name, err) || !names_file(name, directory))
+    if (!name || config_init(&preset, name, err))
         return true;
     g_autofree char *path = file_path(directory, name);
+    if (!load_is_path(name, path))
+        return true;
     cJSON *gpu = load_json(path, err);
     return gpu ? cJSON_ReplaceItemInObjectCaseSensitive(json, "gpu", gpu) : error_prefix(err, "gpu");
 }

@@ -214,6 +214,16 @@ describe("sweeps", () => {
     );
   });
 
+  it("tell a mistyped path from an upload's name", async () => {
+    await server.api("/workloads", { ...(await uploadWalk(server)), name: "walk3.1" });
+    await server.output("sweep", box.write("dot.json", { workloads: ["walk3.1"], space: {} }));
+    for (const typo of [{ workloads: ["pipe.jsn"] }, { workloads: [TINY], gpu: "pipe.jsn" }]) {
+      const { code, stderr } = await server.command("sweep", box.write("typo.json", { ...typo, space: {} }));
+      assert.equal(code, 2);
+      assert.match(stderr, /pipe.jsn: .*no such file/i);
+    }
+  });
+
   for (const [space, status, detail] of [
     [{ "param.cont": [1] }, 400, /no workload has this parameter.*"count"/],
     [{ "param.count": [8, -1, 16] }, 400, /^space.param.count: .*-1 is outside/],
