@@ -15,6 +15,12 @@ static bool find_builtin(const char *name, struct sim_builtin *builtin)
     return false;
 }
 
+bool workloads_is_builtin(const char *name)
+{
+    struct sim_builtin builtin;
+    return find_builtin(name, &builtin);
+}
+
 static char *id_of(const char *file)
 {
     char hash[HASH_TEXT_SIZE];
@@ -68,7 +74,15 @@ static bool check_code(struct store *store, const char *hash, struct error *err)
 {
     g_autoptr(GBytes) code = store_read_blob(store, hash, err);
     enum arch arch = ARCH_GFX942;
-    return code && sim_code_arch(g_bytes_get_data(code, NULL), g_bytes_get_size(code), &arch, err);
+    if (!code)
+        return false;
+    size_t size = 0;
+    const void *bytes = g_bytes_get_data(code, &size);
+    if (g_utf8_validate_len(bytes, size, NULL))
+        return error_set(
+            err, ERR_INVALID,
+            "this is text, and the server takes code objects only: compile it first, or let `mfmasim sweep` do so");
+    return sim_code_arch(bytes, size, &arch, err);
 }
 
 static bool check_asset(void *context, const char *name, enum asset_kind kind, struct error *err)

@@ -17,3 +17,5 @@ char *workloads_register(struct store *store, const cJSON *file, struct error *e
 
 /* A catalog that finds workloads by id. */
 struct catalog *workloads_catalog(struct store *store);
+
+bool workloads_is_builtin(const char *name);

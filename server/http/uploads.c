@@ -42,6 +42,8 @@ static cJSON *describe(struct store *store, const char *id, bool with_file, stru
     if (json) {
         cJSON_AddStringToObject(json, "id", id);
         cJSON_AddBoolToObject(json, "builtin", !asset_name_hash(id));
+        if (asset_name_hash(id) && workloads_is_builtin(workload_name(workload)))
+            cJSON_AddStringToObject(json, "warning", "its name means a built-in workload, so refer to it by its id");
         if (with_file)
             cJSON_AddItemToObject(json, "file", cJSON_Duplicate(workload_json(workload), true));
     }

@@ -86,7 +86,13 @@ describe("the API", () => {
     );
     await server.refuses("/workloads", { ...file, code: `sha256:${"0".repeat(64)}` }, 400, /has not been uploaded/);
     const source = await server.api("/blobs", fs.readFileSync(box.path("walk.hip")));
-    await server.refuses("/workloads", { ...file, code: source.id }, 400, /^code: /);
+    await server.refuses("/workloads", { ...file, code: source.id }, 400, /^code: .*code objects only/);
+  });
+
+  it("warns of an upload that a built-in's name hides", async () => {
+    const file = await uploadWalk(server);
+    assert.match((await server.api("/workloads", { ...file, name: "GEMM" })).warning, /built-in.*by its id/);
+    assert.equal((await server.api("/workloads", file)).warning, undefined);
   });
 
   it("needs the token everywhere but at /healthz and the dashboard", async () => {
