@@ -1,6 +1,7 @@
 /* Joins a job's own fields, its design's axes and its result's figures into the sweep's columns. */
 #include "server/rows.h"
 
+#include "schema/service/sweep_columns.h"
 #include "schema/suggest.h"
 #include "server/csv.h"
 #include "server/store/sweeps.h"
@@ -38,7 +39,7 @@ static bool read_sort(const struct row_stream *stream, const char *sort, struct 
     const char *const *columns = (const char *const *)stream->columns->pdata;
     if (!sort)
         return true;
-    query->order = g_str_equal(sort, "finished") ? ORDER_BY_FINISH : ORDER_BY_FIELD;
+    query->order = g_str_equal(sort, SORT_BY_FINISH) ? ORDER_BY_FINISH : ORDER_BY_FIELD;
     query->descending = *sort == '-';
     query->field = sort + query->descending;
     return query->order == ORDER_BY_FINISH || g_strv_contains(columns, query->field) ||

@@ -2,6 +2,7 @@
 #include "server/workloads.h"
 
 #include "schema/field.h"
+#include "schema/service/sweep_columns.h"
 #include "schema/suggest.h"
 #include "schema/workload_assets.h"
 #include "server/store/uploads.h"
@@ -103,7 +104,8 @@ static char *keep(struct store *store, const struct workload *workload, struct e
 {
     const cJSON *json = workload_json(workload);
     g_autoptr(GPtrArray) blobs = g_ptr_array_new();
-    if (!workload_visit_assets(json, check_asset, &(struct registration){store, blobs}, err))
+    if (!sweep_check_metric_names(workload, err) ||
+        !workload_visit_assets(json, check_asset, &(struct registration){store, blobs}, err))
         return NULL;
     g_autofree char *file = json_print(json, false);
     g_autofree char *id = id_of(file);

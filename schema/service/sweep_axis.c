@@ -112,7 +112,7 @@ bool axis_read(const cJSON *member, struct axis *axis, struct error *err)
 {
     *axis = (struct axis){.name = g_strdup(member->string), .kind = AXIS_CONFIG};
     axis->key = axis->name;
-    if (g_str_equal(axis->name, "gpu")) {
+    if (g_str_equal(axis->name, AXIS_GPU_NAME)) {
         axis->kind = AXIS_GPU;
     } else if (g_str_has_prefix(axis->name, PARAM_PREFIX)) {
         axis->kind = AXIS_PARAM;

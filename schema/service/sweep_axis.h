@@ -3,6 +3,8 @@
 
 #include "schema/json.h"
 
+#define AXIS_GPU_NAME "gpu"
+
 enum { AXIS_VALUES_MAX = 4096 };
 
 enum axis_kind { AXIS_GPU, AXIS_CONFIG, AXIS_PARAM };

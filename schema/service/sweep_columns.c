@@ -7,7 +7,25 @@
 static const char *const main_metrics[] = {"time_us",     "tflops",       "mfma_utilization",
                                            "l2_hit_rate", "hbm_gb_per_s", NULL};
 
-/* The first column of a name keeps it, so a workload's metric cannot hide one of the row's own. */
+/* A row's own fields, before its axes and after them. */
+static const char *const leading_fields[] = {"job", "design", "workload", NULL};
+static const char *const trailing_fields[] = {"state", "bottleneck",    "error", "warnings",
+                                              "mode",  "model_version", NULL};
+
+/* The axis and the order of rows whose names have no dot. */
+static const char *const other_names[] = {AXIS_GPU_NAME, SORT_BY_FINISH, NULL};
+
+bool sweep_check_metric_names(const struct workload *workload, struct error *err)
+{
+    const struct field root = {.json = workload_json(workload)}, metrics = field_member(&root, "metrics");
+    FIELD_FOR_EACH (metric, &metrics)
+        if (g_strv_contains(leading_fields, metric.key) || g_strv_contains(trailing_fields, metric.key) ||
+            g_strv_contains(other_names, metric.key))
+            return field_error(&metric, err, "a sweep's rows already use this name");
+    return true;
+}
+
+/* Workloads that have a metric of the same name share its column. */
 static void add_column(cJSON *columns, const char *name, const char *kind, const char *unit, bool is_main)
 {
     for (const cJSON *column = columns->child; column; column = column->next)
@@ -53,18 +71,17 @@ static void add_figures(cJSON *columns, const cJSON *workloads)
 
 cJSON *sweep_columns(const struct sweep *sweep, const struct workload *const *workloads)
 {
-    static const char *const job_fields[] = {"state", "bottleneck", "error", "warnings", "mode", "model_version"};
     g_autoptr(cJSON) descriptions = cJSON_CreateArray();
     for (size_t i = 0; i < sweep->workload_count; i++)
         cJSON_AddItemToArray(descriptions, workload_describe(workloads[i]));
     cJSON *columns = cJSON_CreateArray();
-    add_column(columns, "job", "job", NULL, false);
-    add_column(columns, "design", "job", NULL, false);
-    add_column(columns, "workload", "job", NULL, sweep->workload_count > 1 || !sweep->axis_count);
+    const bool labelled = sweep->workload_count > 1 || !sweep->axis_count;
+    for (const char *const *name = leading_fields; *name; name++)
+        add_column(columns, *name, "job", NULL, labelled && g_str_equal(*name, "workload"));
     for (size_t i = 0; i < sweep->axis_count; i++)
         add_axis(columns, descriptions, &sweep->axes[i]);
-    for (size_t i = 0; i < G_N_ELEMENTS(job_fields); i++)
-        add_column(columns, job_fields[i], "job", NULL, false);
+    for (const char *const *name = trailing_fields; *name; name++)
+        add_column(columns, *name, "job", NULL, false);
     add_figures(columns, descriptions);
     return columns;
 }

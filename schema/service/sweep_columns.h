@@ -4,6 +4,10 @@
 #include "schema/service/sweep.h"
 
 #define STALL_PREFIX "stall."
+#define SORT_BY_FINISH "finished"
+
+/* Refuses a workload with a metric that could not have a column of its own. */
+bool sweep_check_metric_names(const struct workload *workload, struct error *err);
 
 /* An array of {"name", "kind", "unit", "main"}. The kinds are "job", "axis", "metric" and "stall"; a short table shows
  * the main columns. `workloads` are the sweep's. */

@@ -224,6 +224,12 @@ describe("sweeps", () => {
     }
   });
 
+  it("refuse a metric that a row's own field would hide", async () => {
+    const file = await uploadWalk(server);
+    for (const name of ["job", "state", "mode", "gpu"])
+      await server.refuses("/workloads", { ...file, metrics: { [name]: 1 } }, 400, new RegExp(`^metrics.${name}: `));
+  });
+
   for (const [space, status, detail] of [
     [{ "param.cont": [1] }, 400, /no workload has this parameter.*"count"/],
     [{ "param.count": [8, -1, 16] }, 400, /^space.param.count: .*-1 is outside/],
