@@ -56,10 +56,15 @@ bool submit_job(struct store *store, struct job_spec *spec, int64_t *id, struct 
     return ok;
 }
 
+/* A probe resolves a workload and loads its code. Values beyond this many go unchecked, and a wrong one fails its rows.
+ */
+enum { PROBES_MAX = 8192 };
+
 struct admission {
     struct sweep *sweep;
     struct catalog *catalog;
     const struct workload *workloads[SWEEP_WORKLOADS_MAX];
+    int probes;
 };
 
 static bool label_taken(const struct sweep *sweep, const char *label)
@@ -157,24 +162,42 @@ static bool check_value(struct admission *admission, size_t workload, struct axi
     for (int gpu = (int)sweep_gpu_count(admission->sweep); gpu-- > 0;)
         for (enum place config = 0; config < PLACE_COUNT; config++)
             for (enum place params = 0; params < PLACE_COUNT; params++)
-                if (probe(admission, workload, axis, value, (struct others){gpu, config, params}, err))
+                if (admission->probes++ >= PROBES_MAX ||
+                    probe(admission, workload, axis, value, (struct others){gpu, config, params}, err))
                     return true;
     return error_prefix(err, "workloads[%zu]", workload);
 }
 
-static bool check_axis(struct admission *admission, struct axis *axis, struct error *err)
+/* The first workload from `from` on that the axis applies to, or the number of workloads. */
+static size_t next_user(const struct admission *admission, const struct axis *axis, size_t from)
 {
-    bool used = false;
-    for (size_t w = 0; w < admission->sweep->workload_count; w++) {
-        if (!axis_applies(axis, admission->workloads[w]))
-            continue;
-        used = true;
-        for (size_t i = 0; i < axis->count; i++)
-            if (!check_value(admission, w, axis, i, err))
-                return error_prefix(err, "space.%s", axis->name);
-    }
-    if (used)
-        return axis_check_distinct(axis, err);
+    while (from < admission->sweep->workload_count && !axis_applies(axis, admission->workloads[from]))
+        from++;
+    return from;
+}
+
+static bool check_values(struct admission *admission, size_t workload, struct axis *axis, struct error *err)
+{
+    for (size_t i = 0; i < axis->count; i++)
+        if (!check_value(admission, workload, axis, i, err))
+            return error_prefix(err, "space.%s", axis->name);
+    return true;
+}
+
+static bool check_other_users(struct admission *admission, struct axis *axis, struct error *err)
+{
+    size_t w = next_user(admission, axis, 0);
+    while ((w = next_user(admission, axis, w + 1)) < admission->sweep->workload_count)
+        if (!check_values(admission, w, axis, err))
+            return false;
+    return axis_check_distinct(axis, err);
+}
+
+static bool check_first_user(struct admission *admission, struct axis *axis, struct error *err)
+{
+    const size_t first = next_user(admission, axis, 0);
+    if (first < admission->sweep->workload_count)
+        return check_values(admission, first, axis, err);
     /* The first workload is asked for the parameter, since its refusal names the nearest one. */
     struct job_spec spec = {.config = admission->sweep->gpu,
                             .workload = g_strdup(admission->sweep->workloads[0].workload)};
@@ -186,6 +209,7 @@ static bool check_axis(struct admission *admission, struct axis *axis, struct er
     return error_prefix(err, "space.%s: no workload has this parameter", axis->name);
 }
 
+/* Every axis is tried on one workload before any is on a second, since that also gives its values their spelling. */
 static bool check_workloads(struct admission *admission, struct error *err)
 {
     struct sweep *sweep = admission->sweep;
@@ -193,7 +217,10 @@ static bool check_workloads(struct admission *admission, struct error *err)
         if (!check_value(admission, w, NULL, 0, err))
             return false;
     for (size_t i = 0; i < sweep->axis_count; i++)
-        if (sweep->axes[i].kind != AXIS_CONFIG && !check_axis(admission, &sweep->axes[i], err))
+        if (sweep->axes[i].kind != AXIS_CONFIG && !check_first_user(admission, &sweep->axes[i], err))
+            return false;
+    for (size_t i = 0; i < sweep->axis_count; i++)
+        if (sweep->axes[i].kind != AXIS_CONFIG && !check_other_users(admission, &sweep->axes[i], err))
             return false;
     return true;
 }

@@ -230,6 +230,18 @@ describe("sweeps", () => {
       await server.refuses("/workloads", { ...file, metrics: { [name]: 1 } }, 400, new RegExp(`^metrics.${name}: `));
   });
 
+  it("stop checking values after a fixed number of probes", async () => {
+    const require = [{ that: "steps < 4096", else: "too far" }];
+    const { id } = await server.api("/workloads", { ...(await uploadWalk(server)), name: "short", require });
+    const from = (min) => ({
+      workloads: ["walk", id],
+      space: { "param.steps": { min, max: 4096, step: 1 } },
+      budget: 1,
+    });
+    await server.refuses("/sweeps", from(4090), 400, /too far/);
+    assert.equal((await server.runSweep(from(1))).counts.done, 2);
+  });
+
   for (const [space, status, detail] of [
     [{ "param.cont": [1] }, 400, /no workload has this parameter.*"count"/],
     [{ "param.count": [8, -1, 16] }, 400, /^space.param.count: .*-1 is outside/],
