@@ -91,7 +91,7 @@ static bool find_workloads(struct store *store, struct admission *admission, str
     for (size_t i = 0; i < sweep->workload_count; i++) {
         struct sweep_workload *entry = &sweep->workloads[i];
         if (pin_workload(store, &entry->workload, err))
-            admission->workloads[i] = catalog_workload(admission->catalog, entry->workload, err);
+            admission->workloads[i] = catalog_hold_workload(admission->catalog, entry->workload, err);
         if (!admission->workloads[i])
             return error_prefix(err, "workloads[%zu]", i);
         if (!entry->label)

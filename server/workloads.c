@@ -140,6 +140,9 @@ static GBytes *fetch_blob(void *store, const char *hash, struct error *err)
 
 struct catalog *workloads_catalog(struct store *store)
 {
-    return catalog_new((struct catalog_origin){
-        .workload_file = fetch_workload, .blob = fetch_blob, .context = store, .builtin_assets = &sim_builtin_assets});
+    return catalog_new((struct catalog_origin){.workload_file = fetch_workload,
+                                               .blob = fetch_blob,
+                                               .context = store,
+                                               .builtin_assets = &sim_builtin_assets,
+                                               .spare_bytes_max = GIB});
 }

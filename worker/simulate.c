@@ -7,6 +7,9 @@
 
 #include <stdlib.h>
 
+/* Enough for the largest upload. It counts against a job's limit on memory, so it is no more. */
+#define SPARE_BYTES_MAX (BLOB_BYTES_MAX + 16 * MIB)
+
 static GBytes *fetch_workload(void *client, const char *id, struct error *err)
 {
     g_autofree char *escaped = g_uri_escape_string(id, NULL, false);
@@ -62,8 +65,11 @@ static enum outcome run_job(struct catalog *catalog, const char *job, char **tex
 
 void simulate_jobs(struct client *client, FILE *in, FILE *out)
 {
-    struct catalog *catalog = catalog_new((struct catalog_origin){
-        .workload_file = fetch_workload, .blob = fetch_blob, .context = client, .builtin_assets = &sim_builtin_assets});
+    struct catalog *catalog = catalog_new((struct catalog_origin){.workload_file = fetch_workload,
+                                                                  .blob = fetch_blob,
+                                                                  .context = client,
+                                                                  .builtin_assets = &sim_builtin_assets,
+                                                                  .spare_bytes_max = SPARE_BYTES_MAX});
     char *job = NULL;
     size_t capacity = 0;
     while (getdelim(&job, &capacity, '\0', in) > 0) {

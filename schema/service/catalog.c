@@ -1,23 +1,42 @@
-/* A cache of parsed workloads and of blobs, in front of wherever they come from. */
+/* One cache of parsed workloads and blobs, which drops the least recently used. */
 #include "schema/service/catalog.h"
 
-/* Past this, blobs are dropped when the jobs move on to another workload. */
-#define KEPT_BYTES_MAX (256 * MIB)
+/* Roughly what a parsed file takes for each byte of its text. */
+enum { PARSED_BYTES_PER_BYTE = 12 };
+
+/* Has either a workload or a blob. */
+struct entry {
+    char *name;
+    struct workload *workload;
+    GBytes *blob;
+    int64_t bytes;
+    uint64_t turn; /* of its last use */
+    bool held;
+    GList link;
+};
 
 struct catalog {
     struct catalog_origin origin;
-    GHashTable *workloads;
-    GHashTable *blobs; /* GBytes by hash */
-    int64_t blob_bytes;
-    const struct workload *last_resolved;
+    GHashTable *workloads, *blobs; /* entries by name, and by hash */
+    GQueue recent;                 /* all of them, the most recently used first */
+    uint64_t turn;                 /* each catalog_resolve ends one */
 };
+
+static void entry_free(void *data)
+{
+    struct entry *entry = data;
+    g_clear_pointer(&entry->workload, workload_free);
+    g_clear_pointer(&entry->blob, g_bytes_unref);
+    g_free(entry->name);
+    g_free(entry);
+}
 
 struct catalog *catalog_new(struct catalog_origin origin)
 {
     struct catalog *catalog = g_new0(struct catalog, 1);
     catalog->origin = origin;
-    catalog->workloads = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)workload_free);
-    catalog->blobs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
+    catalog->workloads = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, entry_free);
+    catalog->blobs = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, entry_free);
     return catalog;
 }
 
@@ -28,30 +47,83 @@ void catalog_free(struct catalog *catalog)
     g_free(catalog);
 }
 
-const struct workload *catalog_workload(struct catalog *catalog, const char *name, struct error *err)
+static struct entry *use(struct catalog *catalog, struct entry *entry)
 {
-    struct workload *workload = g_hash_table_lookup(catalog->workloads, name);
-    if (workload)
-        return workload;
+    if (entry->link.data)
+        g_queue_unlink(&catalog->recent, &entry->link);
+    entry->link.data = entry;
+    entry->turn = catalog->turn;
+    g_queue_push_head_link(&catalog->recent, &entry->link);
+    return entry;
+}
+
+static struct entry *add(struct catalog *catalog, GHashTable *table, struct entry content)
+{
+    struct entry *entry = g_memdup2(&content, sizeof content);
+    g_hash_table_insert(table, entry->name, entry);
+    return use(catalog, entry);
+}
+
+/* What this turn used stays whatever its size, and does not count. */
+static void end_turn(struct catalog *catalog)
+{
+    int64_t spare_bytes = 0;
+    for (GList *link = catalog->recent.head; link;) {
+        struct entry *entry = link->data;
+        link = link->next;
+        if (entry->held || entry->turn == catalog->turn)
+            continue;
+        if (spare_bytes + entry->bytes <= catalog->origin.spare_bytes_max) {
+            spare_bytes += entry->bytes;
+            continue;
+        }
+        g_queue_unlink(&catalog->recent, &entry->link);
+        g_hash_table_remove(entry->workload ? catalog->workloads : catalog->blobs, entry->name);
+    }
+    catalog->turn++;
+}
+
+static struct entry *find_workload(struct catalog *catalog, const char *name, struct error *err)
+{
+    struct entry *entry = g_hash_table_lookup(catalog->workloads, name);
+    if (entry)
+        return use(catalog, entry);
     g_autoptr(GBytes) file = catalog->origin.workload_file(catalog->origin.context, name, err);
     if (!file)
         return NULL;
-    workload = workload_parse(g_bytes_get_data(file, NULL), g_bytes_get_size(file), name, err);
-    if (workload)
-        g_hash_table_insert(catalog->workloads, g_strdup(name), workload);
-    return workload;
+    const size_t size = g_bytes_get_size(file);
+    struct workload *workload = workload_parse(g_bytes_get_data(file, NULL), size, name, err);
+    if (!workload)
+        return NULL;
+    return add(
+        catalog, catalog->workloads,
+        (struct entry){.name = g_strdup(name), .workload = workload, .bytes = (int64_t)size * PARSED_BYTES_PER_BYTE});
+}
+
+const struct workload *catalog_workload(struct catalog *catalog, const char *name, struct error *err)
+{
+    const struct entry *entry = find_workload(catalog, name, err);
+    return entry ? entry->workload : NULL;
+}
+
+const struct workload *catalog_hold_workload(struct catalog *catalog, const char *name, struct error *err)
+{
+    struct entry *entry = find_workload(catalog, name, err);
+    if (!entry)
+        return NULL;
+    entry->held = true;
+    return entry->workload;
 }
 
 static GBytes *find_blob(struct catalog *catalog, const char *hash, struct error *err)
 {
-    GBytes *blob = g_hash_table_lookup(catalog->blobs, hash);
+    struct entry *entry = g_hash_table_lookup(catalog->blobs, hash);
+    if (entry)
+        return use(catalog, entry)->blob;
+    GBytes *blob = catalog->origin.blob(catalog->origin.context, hash, err);
     if (blob)
-        return blob;
-    blob = catalog->origin.blob(catalog->origin.context, hash, err);
-    if (blob) {
-        g_hash_table_insert(catalog->blobs, g_strdup(hash), blob);
-        catalog->blob_bytes += (int64_t)g_bytes_get_size(blob);
-    }
+        add(catalog, catalog->blobs,
+            (struct entry){.name = g_strdup(hash), .blob = blob, .bytes = (int64_t)g_bytes_get_size(blob)});
     return blob;
 }
 
@@ -76,11 +148,8 @@ bool catalog_resolve(struct catalog *catalog, const struct job_spec *spec, struc
     const struct workload *workload = catalog_workload(catalog, spec->workload, err);
     if (!workload)
         return false;
-    if (workload != catalog->last_resolved && catalog->blob_bytes > KEPT_BYTES_MAX) {
-        g_hash_table_remove_all(catalog->blobs);
-        catalog->blob_bytes = 0;
-    }
-    catalog->last_resolved = workload;
     const struct asset_source assets = {.open = open_asset, .context = catalog};
-    return workload_resolve(workload, &spec->config, &spec->params, &assets, plan, err);
+    const bool ok = workload_resolve(workload, &spec->config, &spec->params, &assets, plan, err);
+    end_turn(catalog);
+    return ok;
 }

@@ -10,6 +10,7 @@ struct catalog_origin {
     GBytes *(*blob)(void *context, const char *hash, struct error *err);
     void *context;
     const struct asset_source *builtin_assets; /* for names that are not hashes */
+    int64_t spare_bytes_max;                   /* how much is kept beyond what the latest plan needs */
 };
 
 struct catalog;
@@ -17,8 +18,11 @@ struct catalog;
 struct catalog *catalog_new(struct catalog_origin origin);
 void catalog_free(struct catalog *catalog);
 
-/* The catalog owns the workload. NULL on error. */
+/* The catalog owns the workload, which lasts until the next catalog_resolve. NULL on error. */
 const struct workload *catalog_workload(struct catalog *catalog, const char *name, struct error *err);
+
+/* The same, but it lasts as long as the catalog. */
+const struct workload *catalog_hold_workload(struct catalog *catalog, const char *name, struct error *err);
 
 /* The plan's code and data last until the next call. */
 bool catalog_resolve(struct catalog *catalog, const struct job_spec *spec, struct plan *plan, struct error *err);
