@@ -1,4 +1,5 @@
-// The parts of the public API that the dashboard uses, and the token that it sends.
+// The parts of the public API that the dashboard uses.
+import { storedToken } from "./token";
 
 export interface Column {
   name: string;
@@ -51,15 +52,6 @@ export class ApiError extends Error {
   ) {
     super(detail);
   }
-}
-
-const TOKEN_KEY = "mfmasim-token";
-
-export const storedToken = () => localStorage.getItem(TOKEN_KEY);
-
-export function storeToken(token: string | null) {
-  if (token === null) localStorage.removeItem(TOKEN_KEY);
-  else localStorage.setItem(TOKEN_KEY, token);
 }
 
 export async function request(path: string, signal?: AbortSignal): Promise<Response> {

@@ -1,11 +1,11 @@
 // The dashboard's frame: signing in, and the choice of page.
 import { render } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { storedToken, storeToken } from "./api";
 import { follow, takeTokenFromLink, useLocation } from "./location";
 import { SignIn } from "./sign-in";
 import { SweepList } from "./sweep-list";
 import { SweepPage } from "./sweep-page";
+import { shareToken, signOutOtherTabs, storedToken, storeToken } from "./token";
 
 function App() {
   const url = useLocation();
@@ -18,6 +18,12 @@ function App() {
     setRefused(wasRefused);
   }
 
+  function signOut() {
+    changeToken(null);
+    signOutOtherTabs();
+  }
+
+  useEffect(() => shareToken(changeToken), []);
   useEffect(() => {
     const signInFromLink = () => {
       const linked = takeTokenFromLink();
@@ -37,7 +43,7 @@ function App() {
           mfmasim
         </a>
         {token !== null && (
-          <button class="quiet" onClick={() => changeToken(null)}>
+          <button class="quiet" onClick={signOut}>
             Sign out
           </button>
         )}

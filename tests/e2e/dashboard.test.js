@@ -83,6 +83,27 @@ describe("the dashboard", () => {
     assert.deepEqual(errors, []);
   });
 
+  it("passes the token to a new tab, and keeps none once the tabs are closed", async (test) => {
+    const server = await startServer(new Sandbox(test), { workers: 0 });
+    const { id } = await server.api("/sweeps", tinySweep(1));
+    const context = await browser.newContext();
+    test.after(() => context.close());
+    async function openTab(url, text) {
+      const tab = await context.newPage();
+      await tab.goto(url);
+      await tab.getByText(text).waitFor({ timeout: 120_000 });
+      return tab;
+    }
+    const first = await openTab(server.link, "0 of 1");
+    const second = await openTab(`${server.url}/sweeps/${id}`, "Results will appear");
+    await second.getByText("Sign out").click();
+    await first.getByLabel("Token").waitFor();
+    await openTab(server.link, "0 of 1");
+    for (const tab of context.pages()) await tab.close();
+    const last = await openTab(server.url, "paste a token");
+    assert.equal(await last.evaluate("localStorage.length + sessionStorage.length"), 0);
+  });
+
   it("asks for a token when it has a wrong one, and says when the server has gone", async (test) => {
     const server = await startServer(new Sandbox(test), { workers: 0 });
     await server.api("/sweeps", tinySweep(1, { name: "waiting" }));
