@@ -8,14 +8,15 @@
 
 #include <math.h>
 
-enum { STALLS_SHOWN = 3, WARNINGS_SHOWN = 10 };
+enum { STALLS_SHOWN = 2, WIDTH_WANTED = 150, WARNINGS_SHOWN = 10 };
 
 struct column {
     const char *name, *unit;
     bool is_metric;
     bool is_text; /* and so aligned left */
     bool has_value;
-    size_t width;
+    size_t cells_width;
+    size_t fold; /* how much of the name goes on an upper line of the heading */
 };
 
 struct table {
@@ -23,6 +24,7 @@ struct table {
     GPtrArray *lines;    /* each NULL-ended: the cells, then a remark. A failed job's has only the design's cells. */
     GPtrArray *warnings; /* the first few distinct ones */
     size_t rows_warned;
+    size_t stalls_width;
 };
 
 static size_t text_width(const char *text)
@@ -104,18 +106,19 @@ static void add_line(void *context, const cJSON *row)
         if (failed && column->is_metric)
             break;
         cells[count] = format_cell(column, json_get(row, column->name));
-        column->width = MAX(column->width, text_width(cells[count]));
+        column->cells_width = MAX(column->cells_width, text_width(cells[count]));
     }
     g_autofree char *reason = service_printable(listing_text(row, "error"));
     cells[count] = failed ? g_strconcat("failed: ", reason, NULL) : leading_stalls(row);
+    if (!failed)
+        table->stalls_width = MAX(table->stalls_width, text_width(cells[count]));
     g_ptr_array_add(table->lines, cells);
     note_warnings(table, json_get(row, "warnings"));
 }
 
 static void add_column(struct table *table, const char *name, const char *unit, bool is_metric)
 {
-    const struct column column = {
-        .name = name, .unit = unit, .is_metric = is_metric, .has_value = !is_metric, .width = text_width(name)};
+    const struct column column = {.name = name, .unit = unit, .is_metric = is_metric, .has_value = !is_metric};
     g_array_append_val(table->columns, column);
 }
 
@@ -132,6 +135,39 @@ static void choose_columns(struct table *table, const cJSON *columns, const char
     add_column(table, "bottleneck", "", true);
 }
 
+static size_t column_width(const struct column *column, size_t fold)
+{
+    const size_t heading = MAX(fold, strlen(column->name) - fold);
+    return MAX(column->cells_width, heading);
+}
+
+/* The place after a '.' or '_' that makes the column narrowest, or 0. */
+static size_t best_fold(const struct column *column)
+{
+    size_t best = 0;
+    for (size_t i = 0; column->name[i]; i++)
+        if (strchr("._", column->name[i]) && column_width(column, i + 1) < column_width(column, best))
+            best = i + 1;
+    return best;
+}
+
+/* Names are wider than their numbers, so a table that is too wide gets a heading of two lines. */
+static bool fold_heading(struct table *table)
+{
+    size_t width = table->stalls_width;
+    for (unsigned i = 0; i < table->columns->len; i++) {
+        const struct column *column = &g_array_index(table->columns, struct column, i);
+        width += column->has_value ? column_width(column, 0) + 2 : 0;
+    }
+    bool folded = false;
+    for (unsigned i = 0; width > WIDTH_WANTED && i < table->columns->len; i++) {
+        struct column *column = &g_array_index(table->columns, struct column, i);
+        column->fold = best_fold(column);
+        folded |= column->has_value && column->fold;
+    }
+    return folded;
+}
+
 /* Metrics that are zero or absent all the way down say nothing about this sweep, and are left out. */
 static void print_line(const struct table *table, char *const *cells)
 {
@@ -139,7 +175,7 @@ static void print_line(const struct table *table, char *const *cells)
     size_t i = 0;
     for (; cells[i + 1]; i++) {
         const struct column *column = &g_array_index(table->columns, struct column, i);
-        const int padding = (int)(column->width - text_width(cells[i]));
+        const int padding = (int)(column_width(column, column->fold) - text_width(cells[i]));
         if (column->has_value)
             g_string_append_printf(line, "%*s%s%*s  ", column->is_text ? 0 : padding, "", cells[i],
                                    column->is_text ? padding : 0, "");
@@ -147,13 +183,23 @@ static void print_line(const struct table *table, char *const *cells)
     puts(g_strchomp(g_string_append(line, cells[i])->str));
 }
 
-static void print_table(const struct table *table)
+static void print_heading(const struct table *table, bool upper)
 {
-    g_auto(GStrv) heading = g_new0(char *, table->columns->len + 2);
-    for (unsigned i = 0; i < table->columns->len; i++)
-        heading[i] = service_printable(g_array_index(table->columns, struct column, i).name);
-    heading[table->columns->len] = g_strdup("stalls");
-    print_line(table, heading);
+    g_auto(GStrv) cells = g_new0(char *, table->columns->len + 2);
+    for (unsigned i = 0; i < table->columns->len; i++) {
+        const struct column *column = &g_array_index(table->columns, struct column, i);
+        g_autofree char *part = upper ? g_strndup(column->name, column->fold) : g_strdup(column->name + column->fold);
+        cells[i] = service_printable(part);
+    }
+    cells[table->columns->len] = g_strdup(upper ? "" : "stalls");
+    print_line(table, cells);
+}
+
+static void print_table(struct table *table)
+{
+    if (fold_heading(table))
+        print_heading(table, true);
+    print_heading(table, false);
     for (unsigned i = 0; i < table->lines->len; i++)
         print_line(table, table->lines->pdata[i]);
     fflush(stdout);

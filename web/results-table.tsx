@@ -6,7 +6,7 @@ import { count, show, unitOf } from "./format";
 import { choose } from "./location";
 
 const PAGE = 200;
-const STALLS_SHOWN = 3;
+const STALLS_SHOWN = 2;
 
 function sorted(rows: Row[], sort: string): Row[] {
   const name = sort.replace(/^-/, "");

@@ -4,8 +4,8 @@
 #include "schema/describe.h"
 #include "schema/result.h"
 
-static const char *const main_metrics[] = {"time_us",     "tflops",       "mfma_utilization",
-                                           "l2_hit_rate", "hbm_gb_per_s", NULL};
+static const char *const main_metrics[] = {
+    "time_us", "clock_mhz", "tflops", "mfma_utilization", "l2_hit_rate", "hbm_gb_per_s", "power_w", "area_mm2", NULL};
 
 /* A row's own fields, before its axes and after them. */
 static const char *const leading_fields[] = {"job", "design", "workload", NULL};

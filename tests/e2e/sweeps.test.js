@@ -242,6 +242,23 @@ describe("sweeps", () => {
     assert.equal((await server.runSweep(from(1))).counts.done, 2);
   });
 
+  it("vary keys whose values are names, in a table that fits 150 columns", async () => {
+    const space = {
+      "chip.compute_partition": ["SPX", "cpx"],
+      "chip.memory_partition": ["nps1"],
+      "power.regime": ["sustained", "Burst"],
+    };
+    const sweep = await server.runSweep({ workloads: [{ workload: "gemm", params: { m: 64, n: 64, k: 64 } }], space });
+    const rows = parseCsv(await server.output("results", `${sweep.id}`, "--format", "csv"));
+    assert.deepEqual(
+      rows.map((row) => `${row["chip.compute_partition"]} ${row["power.regime"]} ${row.state}`),
+      ["spx sustained done", "spx burst done", "cpx sustained done", "cpx burst done"],
+    );
+    const table = await server.output("results", `${sweep.id}`);
+    assert.match(table, /clock_ .* power_ +area_\n.* mhz .* w +mm2 /);
+    for (const line of table.split("\n")) assert.ok(line.length <= 150, table);
+  });
+
   for (const [space, status, detail] of [
     [{ "param.cont": [1] }, 400, /no workload has this parameter.*"count"/],
     [{ "param.count": [8, -1, 16] }, 400, /^space.param.count: .*-1 is outside/],
