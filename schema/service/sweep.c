@@ -2,6 +2,7 @@
 #include "schema/service/sweep.h"
 
 #include "schema/gpu.h"
+#include "schema/params.h"
 #include "schema/suggest.h"
 
 /* Keys of the sweep file that nothing acts on. To ignore one would answer another question than the user's. */
@@ -137,11 +138,12 @@ static bool check_config_value(const struct sweep *sweep, struct axis *axis, siz
 {
     for (size_t gpu = 0; gpu < sweep_gpu_count(sweep); gpu++) {
         struct config config;
-        double number = 0;
         if (!base_config(sweep, (int)gpu, &config, err) || !config_set(&config, axis->key, axis->values[index], err))
             continue;
-        if (config_get(&config, axis->key, &number))
-            axis_respell(axis, index, (struct value){.number = number});
+        size_t offset;
+        const struct param_def *def = param_find(axis->key, &offset);
+        g_autoptr(cJSON) canonical = param_to_json(def, param_load(def, &config, offset));
+        axis_respell(axis, index, (struct value){cJSON_GetStringValue(canonical), canonical->valuedouble});
         return true;
     }
     return error_prefix(err, "space");

@@ -30,6 +30,7 @@ static const struct {
     {"'l2.size': {'min': '1MiB', 'max': '2MiB', 'factor': 1.3}", "[1048576,1363149,1772093]"},
     {"'chip.xcds': {'min': 1, 'max': 4, 'factor': 1.3}", "[1,2,3,4]"},
     {"'l2.size': ['4MiB', 65536]", "[4194304,65536]"},
+    {"'power.regime': ['Burst', 'sustained']", "[\"burst\",\"sustained\"]"},
     {"'gpu': ['MI210', 'Mi300X']", "[\"mi210\",\"mi300x\"]"},
     {"'param.x': {'min': -0.3, 'max': 0.1, 'step': 0.1}", "[-0.3,-0.2,-0.1,0,0.1]"},
 };
