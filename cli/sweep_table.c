@@ -151,20 +151,40 @@ static size_t best_fold(const struct column *column)
     return best;
 }
 
-/* Names are wider than their numbers, so a table that is too wide gets a heading of two lines. */
-static bool fold_heading(struct table *table)
+static size_t table_width(const struct table *table)
 {
     size_t width = table->stalls_width;
     for (unsigned i = 0; i < table->columns->len; i++) {
         const struct column *column = &g_array_index(table->columns, struct column, i);
-        width += column->has_value ? column_width(column, 0) + 2 : 0;
+        width += column->has_value ? column_width(column, column->fold) + 2 : 0;
     }
-    bool folded = false;
-    for (unsigned i = 0; width > WIDTH_WANTED && i < table->columns->len; i++) {
+    return width;
+}
+
+/* Folds the name that saves most. False if none would save anything. */
+static bool fold_one(struct table *table)
+{
+    struct column *best = NULL;
+    size_t most_saved = 0;
+    for (unsigned i = 0; i < table->columns->len; i++) {
         struct column *column = &g_array_index(table->columns, struct column, i);
-        column->fold = best_fold(column);
-        folded |= column->has_value && column->fold;
+        const size_t saved = column_width(column, column->fold) - column_width(column, best_fold(column));
+        if (column->has_value && saved > most_saved) {
+            most_saved = saved;
+            best = column;
+        }
     }
+    if (best)
+        best->fold = best_fold(best);
+    return best != NULL;
+}
+
+/* Names are wider than their numbers, so a table that is too wide gets a heading of two lines. */
+static bool fold_heading(struct table *table)
+{
+    bool folded = false;
+    while (table_width(table) > WIDTH_WANTED && fold_one(table))
+        folded = true;
     return folded;
 }
 

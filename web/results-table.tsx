@@ -40,7 +40,7 @@ function SortHeader({ column, alignment, sort }: Shown & { sort: string }) {
   return (
     <th class={alignment} aria-sort={direction}>
       <button onClick={() => choose("sort", direction === "ascending" ? `-${column.name}` : column.name)}>
-        <span>{column.name}</span>
+        <span>{column.name.split(/(?<=\.)/).flatMap((part, i) => [part, <wbr key={i} />])}</span>
         <small>{unitOf(column)}</small>
       </button>
     </th>

@@ -148,7 +148,7 @@ describe("sweeps", () => {
     assert.deepEqual(JSON.parse(await results("--format", "json", "--sort", "-cycles")), slowestFirst);
     const scales = parseCsv(await results("--format", "CSV", "--sort", "mfma.scale")).map((row) => row["mfma.scale"]);
     assert.deepEqual(scales, ["1", "1", "2", "2", "4", "4"]);
-    assert.equal((await results()).trimEnd().split("\n").length, 1 + rows.length);
+    assert.equal((await results()).split("stalls\n")[1].trimEnd().split("\n").length, rows.length);
     const { code, stderr } = await server.command("results", `${sweep.id}`, "--sort", "time");
     assert.equal(code, 2);
     assert.match(stderr, /did you mean "time_us"/);
@@ -255,7 +255,7 @@ describe("sweeps", () => {
       ["spx sustained done", "spx burst done", "cpx sustained done", "cpx burst done"],
     );
     const table = await server.output("results", `${sweep.id}`);
-    assert.match(table, /clock_ .* power_ +area_\n.* mhz .* w +mm2 /);
+    assert.match(table, /^chip.compute_ .*\npartition .*mhz .*w .*mm2 /);
     for (const line of table.split("\n")) assert.ok(line.length <= 150, table);
   });
 
