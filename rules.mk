@@ -24,7 +24,7 @@ all: $(BUILD)/mfmasim
 demo: $(BUILD)/mfmasim
 	@examples/demo.sh $<
 
-include sim/build.mk validate/build.mk web/build.mk tests/build.mk tests/e2e/build.mk tests/fuzz/build.mk tests/triton/build.mk tests/lint.mk
+include $(sort $(wildcard */build.mk tests/*/build.mk)) tests/lint.mk
 
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)

@@ -9,27 +9,22 @@
 static const struct command {
     const char *name;
     int (*run)(int argc, char **argv);
-    const char *summary;
 } commands[] = {
-    {"run", command_run, "Simulate a workload on a GPU"},
-    {"init", command_init, "List the kernels in some code, and start a workload file"},
-    {"disasm", command_disasm, "Print a kernel's instructions"},
-    {"gpus", command_gpus, "List the GPU presets, or show one"},
-    {"params", command_params, "List the configuration keys, or show one"},
-    {"workloads", command_workloads, "List the built-in workloads, or show one"},
-    {"validate", command_validate, "Compare the model with measurements of real GPUs"},
-    {"serve", command_serve, "Serve the API and the dashboard, and run jobs"},
-    {"worker", command_worker, "Run a server's jobs"},
-    {"sweep", command_sweep, "Submit a sweep file"},
-    {"results", command_results, "Print a sweep's results"},
-    {"cancel", command_cancel, "Stop a sweep"},
+#define GROUP(heading)
+#define COMMAND(name, summary) {#name, command_##name},
+#include "cli/commands.def"
+#undef GROUP
+#undef COMMAND
 };
 
 static void print_usage(FILE *out)
 {
-    fputs("Usage: mfmasim COMMAND [OPTION]...\n\nA cycle-level simulator of AMD CDNA GPUs.\n\nCommands:\n", out);
-    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        fprintf(out, "  %-11s%s\n", commands[i].name, commands[i].summary);
+    fputs("Usage: mfmasim COMMAND [OPTION]...\n\nA cycle-level simulator of AMD CDNA GPUs.\n", out);
+#define GROUP(heading) fprintf(out, "\n%s:\n", heading);
+#define COMMAND(name, summary) fprintf(out, "  %-14s%s\n", #name, summary);
+#include "cli/commands.def"
+#undef GROUP
+#undef COMMAND
     fputs("\n`mfmasim COMMAND --help` shows a command's options, and `mfmasim --version` the model's version.\n", out);
 }
 
