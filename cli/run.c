@@ -59,7 +59,7 @@ static bool write_dump(const struct run *run, const char *name, const char *path
 
 static bool simulate(struct run *run, struct error *err)
 {
-    struct sim_options options = {.verify = run->verify, .keep = run->dumps ? run->keep : NULL};
+    struct sim_options options = {.mode = MODE_FAST, .verify = run->verify, .keep = run->dumps ? run->keep : NULL};
     return (!run->mode || mode_find(run->mode, &options.mode, err)) &&
            sim_run(&run->config, &run->plan, &options, &run->result, err);
 }
@@ -101,7 +101,8 @@ int command_run(int argc, char **argv)
          "KEY=VALUE"},
         {"param", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (void *)&run.params,
          "Set a parameter; see `mfmasim workloads WORKLOAD`", "KEY=VALUE"},
-        {"mode", 0, 0, G_OPTION_ARG_FILENAME, (void *)&run.mode, "Both simulate every instruction", "exact|fast"},
+        {"mode", 0, 0, G_OPTION_ARG_FILENAME, (void *)&run.mode, "Time every instruction, or a sample (fast)",
+         "exact|fast"},
         {"verify", 0, 0, G_OPTION_ARG_NONE, &run.verify, "Compute every value and check the results", NULL},
         {"dump", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (void *)&run.dumps, "Save a buffer, as .npy or raw bytes",
          "BUFFER=FILE"},

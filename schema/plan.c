@@ -36,17 +36,19 @@ void plan_free(struct plan *plan)
     *plan = (struct plan){0};
 }
 
+static const char *const mode_names[] = {[MODE_EXACT] = "exact", [MODE_FAST] = "fast", NULL};
+
 bool mode_find(const char *name, enum mode *mode, struct error *err)
 {
-    int index;
-    *mode = MODE_EXACT;
-    return choice_find("mode", name, (const char *const[]){"exact", "fast", NULL}, &index, err);
+    int index = MODE_EXACT;
+    const bool found = choice_find("mode", name, mode_names, &index, err);
+    *mode = (enum mode)index;
+    return found;
 }
 
 const char *mode_name(enum mode mode)
 {
-    static const char *const names[] = {[MODE_EXACT] = "exact"};
-    return names[mode];
+    return mode_names[mode];
 }
 
 /* The hash is of a record in which text ends in a NUL and lists start with their length, so no two plans share one.

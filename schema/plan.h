@@ -89,9 +89,9 @@ bool plan_find_buffer(const struct plan *plan, const char *name, int *index, str
 
 void plan_free(struct plan *plan);
 
-enum mode { MODE_EXACT };
+enum mode { MODE_EXACT, MODE_FAST };
 
-/* Finds "exact" or "fast", in any letter case. Nothing is sampled, so "fast" gives MODE_EXACT. */
+/* Finds "exact" or "fast", in any letter case. */
 bool mode_find(const char *name, enum mode *mode, struct error *err);
 const char *mode_name(enum mode mode);
 

@@ -13,8 +13,14 @@ const char *sim_model_version(void);
  * arguments that do not match. Fails with ERR_INVALID. */
 bool sim_check(const struct config *config, const struct plan *plan, struct error *err);
 
+/* The design's silicon area, as a run would report it. */
+double sim_area_mm2(const struct config *config);
+
+/* Where fast mode has sampled, it cannot order two times that differ by less than this share. */
+#define SIM_FAST_MODE_ERROR 0.03
+
 struct sim_options {
-    enum mode mode;
+    enum mode mode;   /* exact in any case where all values are asked for */
     bool all_values;  /* evaluate every instruction, not only those that time depends on */
     bool verify;      /* compare buffers with what the plan expects; implies all_values */
     const bool *keep; /* NULL, or per buffer of the plan: return its final bytes; implies all_values */

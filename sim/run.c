@@ -1,5 +1,6 @@
 /* Checks and runs a plan. */
 #include "sim/mfmasim.h"
+#include "sim/power/area.h"
 #include "sim/power/governor.h"
 #include "sim/report.h"
 #include "sim/simulate.h"
@@ -12,9 +13,20 @@ bool sim_check(const struct config *config, const struct plan *plan, struct erro
     return object != NULL;
 }
 
+double sim_area_mm2(const struct config *config)
+{
+    const struct area area = area_of(config);
+    return area_total_mm2(&area);
+}
+
+static bool needs_all_values(const struct sim_options *options)
+{
+    return options->all_values || options->verify || options->keep;
+}
+
 static bool run_on(struct device *device, const struct sim_options *options, struct result *result, struct error *err)
 {
-    if (!simulate(device, options->all_values || options->verify || options->keep, err))
+    if (!simulate(device, needs_all_values(options), err))
         return false;
     report_figures(device, result);
     return report_buffers(device, options->keep, result, err) && (!options->verify || verify(device, result, err)) &&
@@ -24,8 +36,9 @@ static bool run_on(struct device *device, const struct sim_options *options, str
 bool sim_run(const struct config *config, const struct plan *plan, const struct sim_options *options,
              struct result *result, struct error *err)
 {
-    *result = (struct result){.model_version = sim_model_version(), .mode = options->mode};
-    plan_hash(plan, config, options->mode, result->model_version, result->input_hash);
+    const enum mode mode = needs_all_values(options) ? MODE_EXACT : options->mode;
+    *result = (struct result){.model_version = sim_model_version(), .mode = mode};
+    plan_hash(plan, config, mode, result->model_version, result->input_hash);
     if (!config_check(config, err) || !governor_check(config, err) || (options->verify && !verify_check(plan, err)))
         return false;
     struct device device;

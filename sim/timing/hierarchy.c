@@ -20,6 +20,8 @@ struct hierarchy {
     struct spread channel_of;
     ticks l2_latency, atomic;
     ticks l2_sector[2], fabric_sector; /* service times */
+    memory_side_proxy *proxy;
+    void *proxy_context;
     struct counters counters;
     ticks line_free[ATOMIC_LOCKS]; /* atomics on one line take turns; lines share these by their low bits */
 };
@@ -80,7 +82,8 @@ static ticks cross_fabric(struct hierarchy *h, struct die *die, struct transfer 
     h->counters.fabric_bytes += SECTOR_BYTES * sectors;
     const ticks sent = reserve(&die->fabric_free[transfer.direction], transfer.time, service);
     transfer.earliest = MAX(transfer.earliest, sent);
-    return memory_side_serve(die->side, &transfer, &h->counters);
+    return h->proxy ? h->proxy(h->proxy_context, &transfer, &h->counters)
+                    : memory_side_serve(die->side, &transfer, &h->counters);
 }
 
 /* The L2s of several dies are not coherent, so atomics and coherent accesses go to the memory side. */
@@ -149,6 +152,25 @@ void hierarchy_expect(const struct hierarchy *h, unsigned xcd, const struct requ
         __builtin_prefetch(l2 + part);
         __builtin_prefetch(mall + part);
     }
+}
+
+void hierarchy_set_proxy(struct hierarchy *h, memory_side_proxy *proxy, void *context)
+{
+    h->proxy = proxy;
+    h->proxy_context = context;
+}
+
+struct memory_side *hierarchy_side(const struct hierarchy *h, unsigned xcd)
+{
+    return h->dies[xcd].side;
+}
+
+bool hierarchy_warm(struct hierarchy *h, unsigned xcd, uint32_t line, enum direction direction)
+{
+    struct die *die = &h->dies[xcd];
+    die->used = true;
+    die->dirty |= direction == WRITES;
+    return line_warm(&die->l2, line, direction == WRITES ? die->side->whole_line : FETCHED);
 }
 
 struct flush {

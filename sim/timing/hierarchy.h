@@ -43,6 +43,14 @@ void hierarchy_expect(const struct hierarchy *h, unsigned xcd, const struct requ
 /* Does what the chip does with its L2s after a launch that ends at `time`. Returns when that is over. */
 ticks hierarchy_end_launch(struct hierarchy *h, ticks time);
 
+/* Fast mode stands between the L2s and the memory side, to add the traffic of the dies that it leaves out. */
+typedef ticks memory_side_proxy(void *context, const struct transfer *transfer, struct counters *counters);
+void hierarchy_set_proxy(struct hierarchy *h, memory_side_proxy *proxy, void *context);
+struct memory_side *hierarchy_side(const struct hierarchy *h, unsigned xcd);
+
+/* Leaves the die's L2 as an access to the whole line would, with no time and no count. Returns whether it hit. */
+bool hierarchy_warm(struct hierarchy *h, unsigned xcd, uint32_t line, enum direction direction);
+
 /* Empties every cache and queue, at no cost. */
 void hierarchy_reset(struct hierarchy *h);
 

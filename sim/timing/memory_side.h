@@ -24,6 +24,16 @@ static inline bool line_holds(uint8_t state, unsigned sectors)
     return state & FETCHED || (state & sectors) == sectors;
 }
 
+/* Brings the line in at once and adds to its state. Returns whether it was there. */
+static inline bool line_warm(struct cache *cache, uint32_t line, unsigned state)
+{
+    const struct cache_slot slot = cache_touch(cache, line);
+    *cache_state(cache, slot) = (uint8_t)(state | (slot.hit ? *cache_state(cache, slot) : 0));
+    if (!slot.hit)
+        *cache_ready(cache, slot) = 0;
+    return slot.hit;
+}
+
 struct transfer {
     ticks time;     /* when its queues see it */
     ticks earliest; /* when it can start in any case */
@@ -58,6 +68,13 @@ void memory_side_reset(struct memory_side *side);
 
 /* When a read's data is back at the L2, or when a write has been taken. */
 ticks memory_side_serve(struct memory_side *side, const struct transfer *transfer, struct counters *counters);
+
+/* Leaves the MALL as a transfer of the whole line would, with no time and no count. */
+static inline void memory_side_warm(struct memory_side *side, uint32_t line, enum direction direction)
+{
+    if (side->has_mall)
+        line_warm(&side->mall, line, direction == WRITES ? side->whole_line : FETCHED);
+}
 
 /* Engine cycles for one sector at a rate. */
 static inline double sector_cycles(double gb_per_s, double clock_mhz)

@@ -68,12 +68,12 @@ START_TEST(an_index_outside_its_buffer_fails)
 }
 END_TEST
 
-START_TEST(fast_mode_runs_as_exact)
+START_TEST(finds_modes_in_any_case)
 {
     enum mode mode;
     struct error err;
     assert_ok(mode_find("FAST", &mode, &err), err);
-    ck_assert_str_eq(mode_name(mode), "exact");
+    ck_assert_str_eq(mode_name(mode), "fast");
     assert_refused(mode_find("quick", &mode, &err), err, "choose from exact, fast");
 }
 END_TEST
@@ -82,5 +82,5 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, prints_metrics_and_exact_outputs);
     tcase_add_test(tests, an_index_outside_its_buffer_fails);
-    tcase_add_test(tests, fast_mode_runs_as_exact);
+    tcase_add_test(tests, finds_modes_in_any_case);
 }
