@@ -16,8 +16,12 @@ all demo triton:
 	@deploy/setup.sh build
 	+@$(RULES) $@
 
-test test-sanitized bench:
+test test-sanitized:
 	@deploy/setup.sh build test
+	+@$(RULES) $@
+
+bench:
+	@deploy/setup.sh build test bench
 	+@$(RULES) $@
 
 lint:

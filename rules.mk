@@ -1,14 +1,17 @@
 # How the program is built. The Makefile installs what these rules need.
 BUILD ?= build
+# GPU kernels and the dashboard do not depend on the C compiler's flags, so a build with other flags shares them.
+# Every such file is a prerequisite of `assets`.
+ASSETS ?= $(BUILD)
 LLVM_SUFFIX := -22
-PACKAGES := glib-2.0 libcjson libsodium libelf msgpack libzstd zlib libmicrohttpd sqlite3 libuv libcurl
+PACKAGES := glib-2.0 libcjson libsodium libelf msgpack libzstd zlib libmicrohttpd sqlite3 libuv libcurl libarchive
 
 CFLAGS ?= -O3 -g
 # Fused multiply-adds would make results depend on the host.
 PROJECT_CFLAGS := -std=gnu11 -D_GNU_SOURCE -ffp-contract=off -fno-math-errno -Wall -Wextra -Werror -I. -I$(BUILD) \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES)))
 LDLIBS := -Wl,--as-needed $(shell pkg-config --libs $(PACKAGES)) -lsupc++ -lm -pthread
-AGAIN = $(MAKE) --no-print-directory -f rules.mk
+AGAIN = $(MAKE) --no-print-directory -f rules.mk ASSETS=$(ASSETS)
 
 sources = $(sort $(shell find $(1) -name '*.c'))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
@@ -18,7 +21,7 @@ LIBRARY_OBJECTS := $(call objects,$(filter-out cli/main.c,$(call sources,schema 
 
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: all demo
+.PHONY: all assets demo
 all: $(BUILD)/mfmasim
 
 demo: $(BUILD)/mfmasim

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs the Debian 12 packages that are missing for the given purposes: build, test, lint, fuzz.
+# Installs the Debian 12 packages that are missing for the given purposes: build, test, bench, lint, fuzz.
 set -eu
 
 packages=
@@ -8,14 +8,15 @@ for purpose in "$@"; do
     build)
         packages="$packages gcc libc6-dev libstdc++-12-dev pkg-config clang-22 lld-22 libglib2.0-dev libcjson-dev libsodium-dev libelf-dev
             libmsgpack-dev libzstd-dev zlib1g-dev libmicrohttpd-dev libsqlite3-dev libuv1-dev libcurl4-openssl-dev ca-certificates
-            libamdhip64-dev rocm-device-libs"
+            libarchive-dev libamdhip64-dev rocm-device-libs"
         command -v npm >/dev/null || packages="$packages npm"
         ;;
-    test) packages="$packages check llvm-22 clang-tools-22 curl chromium" ;;
+    test) packages="$packages check llvm-22 clang-tools-22 curl chromium python3-pandas" ;;
+    bench) packages="$packages python3-optuna" ;;
     lint) packages="$packages git clang-format-22 clang-tidy-22 shellcheck" ;;
     fuzz) packages="$packages libclang-rt-22-dev clang-tools-22 llvm-22" ;;
     *)
-        echo "usage: $0 [build] [test] [lint] [fuzz]" >&2
+        echo "usage: $0 [build] [test] [bench] [lint] [fuzz]" >&2
         exit 2
         ;;
     esac

@@ -4,29 +4,30 @@ HIP_COMPILE := clang$(LLVM_SUFFIX) -x hip --offload-device-only --no-gpu-bundle-
 	-fuse-cuid=none -O3 -fno-honor-nans -std=c++20 -Wall -Wextra -Werror -I.
 
 KERNEL_SOURCES := $(sort $(wildcard sim/workloads/*.hip))
-KERNEL_OBJECTS := $(foreach arch,$(ARCHITECTURES),$(KERNEL_SOURCES:sim/workloads/%.hip=$(BUILD)/sim/$(arch)/%.hsaco))
+KERNEL_OBJECTS := $(foreach arch,$(ARCHITECTURES),$(KERNEL_SOURCES:sim/workloads/%.hip=$(ASSETS)/sim/$(arch)/%.hsaco))
 EMBEDDED := $(sort $(wildcard sim/workloads/*.json)) $(KERNEL_OBJECTS)
 # How jobs travel has no bearing on their results.
 MODEL_SOURCES := $(sort $(filter-out schema/service/%,$(shell find sim schema -type f)))
 
+assets: $(KERNEL_OBJECTS)
+
 # Kernels pass through assembly so that the layer can link the GEMM's and attention's without compiling them again.
 # Each file defines HIP's one-byte marker of a translation unit, which nothing reads.
+# Clang writes no list of dependencies for device code, so every kernel depends on every header.
 define kernel_rule
-$(BUILD)/sim/$(1)/%.s: sim/workloads/%.hip
+$(ASSETS)/sim/$(1)/%.s: sim/workloads/%.hip $(wildcard sim/workloads/*.hpp)
 	@mkdir -p $$(@D)
 	@echo HIP $$< $(1)
-	@$(HIP_COMPILE) --offload-arch=$(1) -MMD -MP -S $$< -o $$@
+	@$(HIP_COMPILE) --offload-arch=$(1) -S $$< -o $$@
 
-$(BUILD)/sim/$(1)/%.o: $(BUILD)/sim/$(1)/%.s
+$(ASSETS)/sim/$(1)/%.o: $(ASSETS)/sim/$(1)/%.s
 	@clang$(LLVM_SUFFIX) -target amdgcn-amd-amdhsa -mcpu=$(1) -c $$< -o $$@
 
-$(BUILD)/sim/$(1)/transformer-layer.hsaco: $(BUILD)/sim/$(1)/gemm.o $(BUILD)/sim/$(1)/attention.o
+$(ASSETS)/sim/$(1)/transformer-layer.hsaco: $(ASSETS)/sim/$(1)/gemm.o $(ASSETS)/sim/$(1)/attention.o
 endef
 $(foreach arch,$(ARCHITECTURES),$(eval $(call kernel_rule,$(arch))))
 
--include $(wildcard $(KERNEL_OBJECTS:.hsaco=.d))
-
-$(BUILD)/sim/%.hsaco: $(BUILD)/sim/%.o
+$(ASSETS)/sim/%.hsaco: $(ASSETS)/sim/%.o
 	@ld.lld$(LLVM_SUFFIX) -shared --no-undefined --allow-multiple-definition $^ -o $@
 
 $(BUILD)/sim/embedded.def: sim/workloads/embed.sh $(EMBEDDED)

@@ -2,7 +2,7 @@
 ONLY ?= tests
 TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(sort $(shell find $(ONLY) -name '*_test.c')))
 TEST_SUPPORT := $(call objects,$(filter-out %_test.c tests/bench/% tests/fuzz/%,$(call sources,tests)))
-SANITIZED = BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
+SANITIZED = BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all'
 
 $(BUILD)/libtests.a: $(TEST_SUPPORT)
 	@rm -f $@
@@ -24,7 +24,7 @@ check: $(TEST_PROGRAMS:=.run)
 test: check
 	+@$(AGAIN) e2e
 
-check-sanitized test-sanitized:
+check-sanitized test-sanitized: assets
 	+@$(AGAIN) $(SANITIZED) $(@:-sanitized=)
 
 bench: $(BUILD)/bench $(BUILD)/mfmasim

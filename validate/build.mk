@@ -6,11 +6,13 @@ VALIDATE_KERNELS_gfx942 := bandwidth lds index-chase issue polybench roofline wh
 VALIDATE_KERNELS_gfx950 := lds
 VALIDATE_ARCHITECTURES := gfx908 gfx90a gfx942 gfx950
 VALIDATE_EMBEDDED := $(sort $(wildcard validate/workloads/*.json)) \
-	$(foreach arch,$(VALIDATE_ARCHITECTURES),$(VALIDATE_KERNELS_$(arch):%=$(BUILD)/validate/$(arch)/%.hsaco))
+	$(foreach arch,$(VALIDATE_ARCHITECTURES),$(VALIDATE_KERNELS_$(arch):%=$(ASSETS)/validate/$(arch)/%.hsaco))
+
+assets: $(VALIDATE_EMBEDDED)
 
 # With the prelude that `mfmasim run` gives plain HIP, so that it runs these workload files too.
 define validate_kernel_rule
-$(BUILD)/validate/$(1)/%.hsaco: validate/workloads/%.hip $(wildcard validate/workloads/*.hpp) cli/prelude/hip.h
+$(ASSETS)/validate/$(1)/%.hsaco: validate/workloads/%.hip $(wildcard validate/workloads/*.hpp) cli/prelude/hip.h
 	@mkdir -p $$(@D)
 	@echo HIP $$< $(1)
 	@$(HIP_COMPILE) -include cli/prelude/hip.h --offload-arch=$(1) $$< -o $$@

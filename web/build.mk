@@ -3,17 +3,19 @@ WEB_SOURCES := $(sort $(shell find web -name '*.ts' -o -name '*.tsx' -o -name '*
 NPM_INSTALL := npm ci --ignore-scripts --no-audit --no-fund --no-update-notifier --loglevel=error
 LIBRARY_OBJECTS += $(BUILD)/obj/web/embed.o
 
+assets: $(ASSETS)/web/app.js
+
 node_modules/.installed: package.json package-lock.json
 	$(NPM_INSTALL)
 	@touch $@
 
-$(BUILD)/web/app.js $(BUILD)/web/app.css &: $(WEB_SOURCES) web/tsconfig.json node_modules/.installed
+$(ASSETS)/web/app.js $(ASSETS)/web/app.css &: $(WEB_SOURCES) web/tsconfig.json node_modules/.installed
 	node_modules/.bin/esbuild web/app.tsx web/app.css --bundle --minify --target=es2022 --log-level=warning \
-		--outdir=$(BUILD)/web
+		--outdir=$(ASSETS)/web
 
-$(BUILD)/obj/web/embed.o: web/embed.S web/index.html web/icon.svg $(BUILD)/web/app.js $(BUILD)/web/app.css
+$(BUILD)/obj/web/embed.o: web/embed.S web/index.html web/icon.svg $(ASSETS)/web/app.js $(ASSETS)/web/app.css
 	@mkdir -p $(@D)
-	$(CC) -Wa,-I$(BUILD)/web -c $< -o $@
+	@$(CC) -Wa,-I$(ASSETS)/web -c $< -o $@
 
 .PHONY: lint-web
 lint-web: node_modules/.installed
