@@ -27,7 +27,7 @@ all: $(BUILD)/mfmasim
 demo: $(BUILD)/mfmasim
 	@examples/demo.sh $<
 
-include $(sort $(wildcard */build.mk tests/*/build.mk)) tests/lint.mk
+include $(sort $(wildcard */build.mk tests/*/build.mk)) tests/lint.mk deploy/install.mk
 
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)

@@ -1,41 +1,33 @@
 /* Finds the command and runs it. */
-#include "cli/commands.h"
+#include "cli/command_table.h"
 #include "cli/options.h"
 #include "schema/suggest.h"
 #include "sim/mfmasim.h"
 
 #include <errno.h>
 
-static const struct command {
-    const char *name;
-    int (*run)(int argc, char **argv);
-} commands[] = {
-#define GROUP(heading)
-#define COMMAND(name, summary) {#name, command_##name},
-#include "cli/commands.def"
-#undef GROUP
-#undef COMMAND
-};
-
 static void print_usage(FILE *out)
 {
-    fputs("Usage: mfmasim COMMAND [OPTION]...\n\nA cycle-level simulator of AMD CDNA GPUs.\n", out);
-#define GROUP(heading) fprintf(out, "\n%s:\n", heading);
-#define COMMAND(name, summary) fprintf(out, "  %-14s%s\n", #name, summary);
-#include "cli/commands.def"
-#undef GROUP
-#undef COMMAND
+    fputs("Usage: mfmasim COMMAND [OPTION]...\n\nA " PROGRAM_SUMMARY ".\n", out);
+    for (const struct command *row = command_table; row < command_table + command_table_rows; row++)
+        if (row->heading)
+            fprintf(out, "\n%s:\n", row->heading);
+        else
+            fprintf(out, "  %-14s%s\n", row->name, row->summary);
     fputs("\n`mfmasim COMMAND --help` shows a command's options, and `mfmasim --version` the model's version.\n", out);
 }
 
 static int run_command(int argc, char **argv)
 {
-    const char *names[G_N_ELEMENTS(commands) + 1] = {0};
-    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        names[i] = commands[i].name;
+    g_auto(GStrv) names = command_names();
     struct error err;
     int index;
-    return choice_find("command", argv[0], names, &index, &err) ? commands[index].run(argc, argv) : report_error(&err);
+    if (!choice_find("command", argv[0], (const char *const *)names, &index, &err))
+        return report_error(&err);
+    const struct command *row = command_table;
+    while (g_strcmp0(row->name, names[index]) != 0)
+        row++;
+    return row->run(argc, argv);
 }
 
 static int dispatch(int argc, char **argv)

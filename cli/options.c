@@ -5,6 +5,24 @@
 
 #include <stdio.h>
 
+/* A command's options point at its local variables, so they exist only while it runs. */
+static usage_visitor *visitor;
+
+void options_visit(const char *name, int (*command)(int argc, char **argv), usage_visitor *visit)
+{
+    visitor = visit;
+    command(2, (char *[]){(char *)name, "--help", NULL});
+    visitor = NULL;
+}
+
+const GOptionEntry *option_listed(const GOptionEntry *option)
+{
+    for (; option && option->long_name; option++)
+        if (*option->long_name && !(option->flags & G_OPTION_FLAG_HIDDEN))
+            return option;
+    return NULL;
+}
+
 /* GLib's message quotes the unknown option after two dashes. */
 static bool refuse_option(const struct usage *usage, const GError *error, struct error *err)
 {
@@ -12,7 +30,7 @@ static bool refuse_option(const struct usage *usage, const GError *error, struct
     if (!g_error_matches(error, G_OPTION_ERROR, G_OPTION_ERROR_UNKNOWN_OPTION) || !given)
         return error_set(err, ERR_INVALID, "%s", error->message);
     g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, g_free, true);
-    for (const GOptionEntry *option = usage->options; option && option->long_name; option++)
+    for (const GOptionEntry *option = option_listed(usage->options); option; option = option_listed(option + 1))
         g_ptr_array_add(names, g_strconcat("--", option->long_name, NULL));
     g_ptr_array_add(names, g_strdup("--help"));
     g_autofree char *name = g_strndup(given, strcspn(given, "="));
@@ -30,6 +48,11 @@ static bool check_operands(const struct usage *usage, char **operands, struct er
 
 bool options_parse(const struct usage *usage, int argc, char **argv, char ***operands, int *status)
 {
+    if (visitor) {
+        visitor(argv[0], usage);
+        *status = EXIT_SUCCESS;
+        return false;
+    }
     g_autofree char *program = g_strconcat("mfmasim ", argv[0], NULL);
     g_set_prgname(program);
     gboolean help = false;

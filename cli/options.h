@@ -17,6 +17,14 @@ struct usage {
  * g_strfreev. Otherwise help or an error has been printed, and *status is the exit status. */
 bool options_parse(const struct usage *usage, int argc, char **argv, char ***operands, int *status);
 
+typedef void usage_visitor(const char *command, const struct usage *usage);
+
+/* Shows `visit` the usage that a command gives to options_parse, without running the command. */
+void options_visit(const char *name, int (*command)(int argc, char **argv), usage_visitor *visit);
+
+/* The first option from this one on that --help lists, or NULL. */
+const GOptionEntry *option_listed(const GOptionEntry *option);
+
 /* Prints the error on standard error, and returns its exit status. */
 int report_error(const struct error *err);
 

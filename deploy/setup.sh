@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs the Debian 12 packages that are missing for the given purposes: build, test, bench, lint, fuzz.
+# Installs the Debian 12 packages that are missing for the given purposes: build, test, bench, deb, lint, fuzz.
 set -eu
 
 packages=
@@ -11,12 +11,13 @@ for purpose in "$@"; do
             libarchive-dev libamdhip64-dev rocm-device-libs"
         command -v npm >/dev/null || packages="$packages npm"
         ;;
-    test) packages="$packages check llvm-22 clang-tools-22 curl chromium python3-pandas" ;;
+    test) packages="$packages check llvm-22 clang-tools-22 curl chromium python3-pandas man-db" ;;
     bench) packages="$packages python3-optuna" ;;
+    deb) packages="$packages git dpkg-dev" ;;
     lint) packages="$packages git clang-format-22 clang-tidy-22 shellcheck" ;;
     fuzz) packages="$packages libclang-rt-22-dev clang-tools-22 llvm-22" ;;
     *)
-        echo "usage: $0 [build] [test] [bench] [lint] [fuzz]" >&2
+        echo "usage: $0 [build] [test] [bench] [deb] [lint] [fuzz]" >&2
         exit 2
         ;;
     esac

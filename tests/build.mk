@@ -18,14 +18,24 @@ $(BUILD)/tests/%_test: $(BUILD)/obj/tests/%_test.o $(BUILD)/libtests.a $(BUILD)/
 $(BUILD)/bench: $(call objects,$(call sources,tests/bench)) $(BUILD)/libmfmasim.a
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LDLIBS) -o $@
 
-.PHONY: check check-sanitized test test-sanitized bench
+.PHONY: check check-sanitized test test-sanitized ci bench
 check: $(TEST_PROGRAMS:=.run)
 
-test: check
-	+@$(AGAIN) e2e
+test: check e2e
 
 check-sanitized test-sanitized: assets
 	+@$(AGAIN) $(SANITIZED) $(@:-sanitized=)
 
+# In one run of make, so that the linters and the compiler use the cores while end-to-end tests wait.
+ci: test test-sanitized test-package lint
+
 bench: $(BUILD)/bench $(BUILD)/mfmasim
 	@$^
+
+# Installations, used by an ordinary user in another folder. The clone is of the last commit, and is built from nothing.
+.PHONY: test-package test-install
+test-package: $(BUILD)/mfmasim.deb
+	MFMASIM_DEB=$(abspath $<) node --test --test-reporter=spec tests/e2e/install/package.test.js
+
+test-install: test-package
+	node --test --test-reporter=spec tests/e2e/install/clone.test.js

@@ -8,7 +8,7 @@ lint-format:
 	@clang-format$(LLVM_SUFFIX) --dry-run --Werror $(call TRACKED,'*.c' '*.h' '*.hip' '*.hpp' '*.cl')
 
 lint-shell:
-	shellcheck $(call TRACKED,'*.sh' .ci/run)
+	shellcheck $(call TRACKED,'*.sh' '*.bash' .ci/run)
 
 # The object stands for everything that the file includes.
 $(BUILD)/lint/%.tidy: %.c $(BUILD)/obj/%.o .clang-tidy

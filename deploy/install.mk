@@ -1,0 +1,41 @@
+# `make install`, `make uninstall` and `make deb`. Any build.mk may append to INSTALLED and DEB_DEPENDS.
+PREFIX ?= /usr/local
+VERSION ?= 0~$(shell TZ=UTC git log -1 --date=format-local:%Y%m%d%H%M%S --format=%cd.%h)
+SHARE := $(BUILD)/share
+
+# DESTINATION=SOURCE, where the destination is under PREFIX. An executable source stays executable.
+INSTALLED += bin/mfmasim=$(BUILD)/mfmasim \
+	share/man/man1/mfmasim.1=$(SHARE)/manual \
+	share/bash-completion/completions/mfmasim=$(SHARE)/completion \
+	share/doc/mfmasim/copyright=$(SHARE)/copyright \
+	$(foreach file,README.md $(shell find docs examples -type f),share/doc/mfmasim/$(file)=$(file)) \
+	$(foreach file,$(wildcard deploy/systemd/*),lib/systemd/system/$(notdir $(file))=$(file))
+
+# What the program runs. dpkg-shlibdeps finds what it links.
+DEB_DEPENDS += clang$(LLVM_SUFFIX) lld$(LLVM_SUFFIX)
+
+installed_source = $(lastword $(subst =, ,$(1)))
+INSTALLED_SOURCES = $(foreach file,$(INSTALLED),$(call installed_source,$(file)))
+
+$(BUILD)/obj/cli/completion.o: cli/completion.bash
+
+$(SHARE)/manual $(SHARE)/completion: $(BUILD)/mfmasim
+	@mkdir -p $(@D)
+	@$< $(@F) >$@
+
+# The dashboard's libraries are inside the program.
+$(SHARE)/copyright: LICENSE node_modules/.installed
+	@mkdir -p $(@D)
+	@tail -n +1 LICENSE $$(npm ls --omit=dev --all --parseable | sed -n '/esbuild/d; s|.*/\(node_modules/.*\)|\1/LICENSE|p') >$@
+
+.PHONY: install uninstall deb
+install: $(INSTALLED_SOURCES)
+	@deploy/install.sh "$(DESTDIR)$(PREFIX)" $(INSTALLED)
+
+uninstall:
+	@deploy/install.sh --remove "$(DESTDIR)$(PREFIX)" $(INSTALLED)
+
+deb: $(BUILD)/mfmasim.deb
+
+$(BUILD)/mfmasim.deb: $(INSTALLED_SOURCES) deploy/deb.sh deploy/install.sh deploy/control
+	@deploy/deb.sh $@ '$(VERSION)' '$(DEB_DEPENDS)' $(INSTALLED)

@@ -1,0 +1,39 @@
+// The Debian package, installed by dpkg into a root of its own.
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
+import { it } from "node:test";
+import { openSandbox, shell, useInstallation } from "./installation.js";
+
+const DEB = path.resolve(process.env.MFMASIM_DEB ?? "build/mfmasim.deb");
+
+/** The root's database starts as a copy of this machine's, so dpkg checks the dependencies against what is here. */
+const DPKG = "PATH=$PATH:/usr/sbin:/sbin dpkg --root=root --log=log --force-not-root --no-triggers";
+const MAKE_ROOT = `mkdir -p root/var/lib/dpkg/updates root/var/lib/dpkg/info
+  awk -v RS= -v ORS='\n\n' '!/^Package: mfmasim\\n/' /var/lib/dpkg/status >root/var/lib/dpkg/status
+  echo 1 >root/var/lib/dpkg/info/format`;
+
+it("installs, works for an ordinary user, and is removed without a trace", async (test) => {
+  const box = openSandbox(test);
+  await shell(box, `${MAKE_ROOT}\n${DPKG} --install "$DEB"`, { DEB });
+  const usr = box.path("root/usr");
+  await test.test("runs a sweep", (inner) => useInstallation(inner, usr));
+
+  await test.test("depends on the package of each library that it links, and on its compiler", async () => {
+    const depends = (await shell(box, 'dpkg-deb --field "$DEB" Depends', { DEB })).match(/(?<=^|, )[^\s,]+/g);
+    const headers = await shell(box, "objdump -p root/usr/bin/mfmasim");
+    const libraries = [...headers.matchAll(/NEEDED +(\S+)/g)].map(([, name]) => `*-linux-gnu/${name}`);
+    assert.ok(libraries.length > 5);
+    const owners = await box.output(["--search", ...libraries, "bin/clang-22", "bin/ld.lld-22"], { command: "dpkg" });
+    for (const owner of owners.match(/^[^:\n]+/gm)) assert.ok(depends.includes(owner), `${owner} in ${depends}`);
+  });
+
+  await test.test("has the man page, the completion script and the units", async () => {
+    assert.match(await shell(box, "man mfmasim", { MANPATH: `${usr}/share/man` }), /mfmasim sweep FILE/);
+    for (const file of ["share/bash-completion/completions/mfmasim", "lib/systemd/system/mfmasim.service"])
+      assert.equal(fs.statSync(path.join(usr, file)).mode & 0o777, 0o644);
+  });
+
+  await shell(box, `${DPKG} --purge mfmasim`);
+  assert.equal(fs.existsSync(path.join(usr, "bin")), false);
+});
