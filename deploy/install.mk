@@ -2,12 +2,14 @@
 PREFIX ?= /usr/local
 VERSION ?= 0~$(shell TZ=UTC git log -1 --date=format-local:%Y%m%d%H%M%S --format=%cd.%h)
 SHARE := $(BUILD)/share
+SCHEMAS := $(patsubst %,%.schema.json,gpu workload)
 
 # DESTINATION=SOURCE, where the destination is under PREFIX. An executable source stays executable.
 INSTALLED += bin/mfmasim=$(BUILD)/mfmasim \
 	share/man/man1/mfmasim.1=$(SHARE)/manual \
 	share/bash-completion/completions/mfmasim=$(SHARE)/completion \
 	share/doc/mfmasim/copyright=$(SHARE)/copyright \
+	$(foreach file,$(SCHEMAS),share/mfmasim/$(file)=$(SHARE)/$(file)) \
 	$(foreach file,README.md $(shell find docs examples -type f),share/doc/mfmasim/$(file)=$(file)) \
 	$(foreach file,$(wildcard deploy/systemd/*),lib/systemd/system/$(notdir $(file))=$(file))
 
@@ -22,6 +24,10 @@ $(BUILD)/obj/cli/completion.o: cli/completion.bash
 $(SHARE)/manual $(SHARE)/completion: $(BUILD)/mfmasim
 	@mkdir -p $(@D)
 	@$< $(@F) >$@
+
+$(SHARE)/%.schema.json: $(BUILD)/mfmasim
+	@mkdir -p $(@D)
+	@$< schema $* >$@
 
 # The dashboard's libraries are inside the program.
 $(SHARE)/copyright: LICENSE node_modules/.installed
