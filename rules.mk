@@ -10,7 +10,9 @@ CFLAGS ?= -O3 -g
 # Fused multiply-adds would make results depend on the host.
 PROJECT_CFLAGS := -std=gnu11 -D_GNU_SOURCE -ffp-contract=off -fno-math-errno -Wall -Wextra -Werror -I. -I$(BUILD) \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES)))
-LDLIBS := -Wl,--as-needed $(shell pkg-config --libs $(PACKAGES)) -lsupc++ -lm -pthread
+# lld links each test in a quarter of the time.
+LDLIBS := -fuse-ld=lld -B/usr/lib/llvm$(LLVM_SUFFIX)/bin -Wl,--as-needed \
+	$(shell pkg-config --libs $(PACKAGES)) -lsupc++ -lm -pthread
 AGAIN = $(MAKE) --no-print-directory -f rules.mk ASSETS=$(ASSETS)
 
 sources = $(sort $(shell find $(1) -name '*.c'))
