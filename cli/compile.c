@@ -48,7 +48,8 @@ struct compilation {
     char *directory; /* temporary */
     GPtrArray *made; /* the paths of what is in it */
     const char *input, *output;
-    bool needs_rocm;
+    const char **options;
+    bool needs_rocm, launches_kernels;
     const char *rocm; /* the installation that meets that need, or NULL for Debian's packages */
 };
 
@@ -87,6 +88,7 @@ static GStrvBuilder *start_command(const struct compilation *c)
     g_strv_builder_addv(argv, (const char **)languages[c->language].options);
     if (c->language != LANGUAGE_ASSEMBLY)
         g_strv_builder_add(argv, hide_home);
+    g_strv_builder_addv(argv, c->options);
     g_strv_builder_add_many(argv, target, include, input, NULL);
     return argv;
 }
@@ -140,6 +142,7 @@ static bool inspect_source(struct compilation *c, struct error *err)
     if (c->language == LANGUAGE_ASSEMBLY)
         return drop_byte_order_mark(c, text, size, err);
     c->needs_rocm = c->language == LANGUAGE_OPENCL;
+    c->launches_kernels = g_strstr_len(text, (gssize)size, "<<<") != NULL;
     if (c->language == LANGUAGE_HIP && g_strstr_len(text, (gssize)size, "include") &&
         !find_hip_header(c, &c->needs_rocm, err))
         return false;
@@ -172,6 +175,15 @@ static bool add_libraries(struct compilation *c, GStrvBuilder *argv, struct erro
     return !hip || add_prelude(c, argv, hip_prelude, err);
 }
 
+static const char *advice_for(const struct compilation *c)
+{
+    if (c->language != LANGUAGE_HIP || c->needs_rocm)
+        return "";
+    return c->launches_kernels
+               ? ". Host code needs #include <hip/hip_runtime.h>; to run it too, use `mfmasim cc` and `mfmasim exec`"
+               : ". For all of HIP, #include <hip/hip_runtime.h>";
+}
+
 static bool build(struct compilation *c, struct error *err)
 {
     g_autoptr(GStrvBuilder) argv = start_command(c);
@@ -179,13 +191,11 @@ static bool build(struct compilation *c, struct error *err)
     bool succeeded = false;
     if (!add_libraries(c, argv, err) || !run(argv, NULL, &succeeded, err))
         return false;
-    const bool had_little = c->language == LANGUAGE_HIP && !c->needs_rocm;
-    return succeeded ||
-           error_set(err, ERR_INVALID, "%s did not compile for %s; the compiler's messages are above%s", c->path,
-                     arch_name(c->arch), had_little ? ". For all of HIP, #include <hip/hip_runtime.h>" : "");
+    return succeeded || error_set(err, ERR_INVALID, "%s did not compile for %s; the compiler's messages are above%s",
+                                  c->path, arch_name(c->arch), advice_for(c));
 }
 
-GBytes *compile(const char *path, enum arch arch, struct error *err)
+GBytes *compile_with(const char *path, enum arch arch, const char **options, struct error *err)
 {
     g_autoptr(GError) error = NULL;
     g_autofree char *directory = g_dir_make_tmp("mfmasim-XXXXXX", &error);
@@ -194,7 +204,7 @@ GBytes *compile(const char *path, enum arch arch, struct error *err)
         return NULL;
     }
     g_autoptr(GPtrArray) made = g_ptr_array_new_with_free_func(g_free);
-    struct compilation c = {language_of(path), arch, path, directory, made, .input = path};
+    struct compilation c = {language_of(path), arch, path, directory, made, .input = path, .options = options};
     c.output = temporary_path(&c, "code.hsaco");
     GBytes *code = inspect_source(&c, err) && build(&c, err) ? file_read(c.output, CODE_BYTES_MAX, err) : NULL;
     for (size_t i = 0; i < made->len; i++)
@@ -203,7 +213,28 @@ GBytes *compile(const char *path, enum arch arch, struct error *err)
     return code;
 }
 
+GBytes *compile(const char *path, enum arch arch, struct error *err)
+{
+    return compile_with(path, arch, (const char *[]){NULL}, err);
+}
+
+static bool is_other_source(const char *path)
+{
+    static const char *const extensions[] = {".c", ".cc", ".cpp", ".cxx", ".cu"};
+    for (size_t i = 0; i < G_N_ELEMENTS(extensions); i++)
+        if (file_has_extension(path, extensions[i]))
+            return true;
+    return false;
+}
+
 GBytes *code_read(const char *path, enum arch arch, struct error *err)
 {
+    if (is_other_source(path)) {
+        error_set(err, ERR_INVALID,
+                  "%s: kernels' source must end in .hip, .cl or .s. To run a whole program, use `mfmasim cc` and "
+                  "`mfmasim exec`",
+                  path);
+        return NULL;
+    }
     return compile_is_source(path) ? compile(path, arch, err) : file_read(path, CODE_BYTES_MAX, err);
 }

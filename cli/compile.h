@@ -13,5 +13,8 @@ bool compile_is_source(const char *path);
  * error. The bytes do not depend on where the source lies. NULL on error. */
 GBytes *compile(const char *path, enum arch arch, struct error *err);
 
+/* The same, with a NULL-ended list of further options for the compiler. */
+GBytes *compile_with(const char *path, enum arch arch, const char **options, struct error *err);
+
 /* The bytes of a code file: compiled if it is source, and otherwise as they are. NULL on error. */
 GBytes *code_read(const char *path, enum arch arch, struct error *err);

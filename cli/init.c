@@ -49,7 +49,7 @@ static void print_notes(const GPtrArray *builds, const GPtrArray *notes, const c
 {
     const struct build *first = g_ptr_array_index(builds, 0);
     g_autofree char *subject =
-        g_strdup_printf("The workload launches one workgroup of %s", first->kernel->metadata->name);
+        g_strdup_printf("The workload launches one workgroup of %s", first->kernel->metadata->title);
     print_line("\n", subject);
     if (builds->len > 1)
         fprintf(stderr, "It has a variant for each of %u builds; pick one with --param variant=NAME.\n", builds->len);

@@ -23,7 +23,6 @@ struct draft {
 struct call {
     struct draft *draft;
     const struct build *build;
-    uint32_t lds_bytes;
     GString *guessed; /* the arguments of unknown type */
 };
 
@@ -74,14 +73,10 @@ static cJSON *add_value(struct draft *draft, const struct argument *argument)
     return member_of(scalar_name(argument->type), cJSON_CreateString(name));
 }
 
-static cJSON *add_lds_pointer(struct call *call, const struct argument *argument)
+static cJSON *add_lds_pointer(struct draft *draft, const struct argument *argument)
 {
-    const uint32_t fixed = call->build->kernel->descriptor.lds_bytes;
-    const uint32_t address = (fixed + call->lds_bytes + 15) / 16 * 16;
-    call->lds_bytes = address - fixed + LDS_ARGUMENT_BYTES;
-    note(call->draft, "%s is the LDS address %u, with %d bytes after it; for more, raise lds and any later address.",
-         argument->name, address, LDS_ARGUMENT_BYTES);
-    return member_of("u32", cJSON_CreateNumber(address));
+    note(draft, "Set the bytes of LDS that %s points to.", argument->name);
+    return member_of("local", cJSON_CreateNumber(LDS_ARGUMENT_BYTES));
 }
 
 static cJSON *new_argument(struct call *call, const struct argument *argument, bool with_offset)
@@ -92,7 +87,7 @@ static cJSON *new_argument(struct call *call, const struct argument *argument, b
         return with_offset ? member_of("buffer", name) : name;
     }
     case ARGUMENT_VALUE: return add_value(call->draft, argument);
-    case ARGUMENT_LDS: return add_lds_pointer(call, argument);
+    case ARGUMENT_LDS: return add_lds_pointer(call->draft, argument);
     case ARGUMENT_UNUSED: return member_of("u64", cJSON_CreateNumber(0));
     default:
         note(call->draft,
@@ -199,11 +194,11 @@ static cJSON *new_code_path(const struct draft *draft, const char *path)
 static int add_build(struct draft *draft, const struct build *build, cJSON *params)
 {
     g_autoptr(GString) guessed = g_string_new(NULL);
-    struct call call = {draft, build, build->lds_bytes, guessed};
+    struct call call = {draft, build, guessed};
     const int launch = add_launch(draft, new_launch(&call));
     note_gaps(&call);
     cJSON_AddNumberToObject(params, "threads", threads_of(build));
-    cJSON_AddNumberToObject(params, "lds", call.lds_bytes);
+    cJSON_AddNumberToObject(params, "lds", build->lds_bytes);
     return launch;
 }
 

@@ -2,11 +2,9 @@
 #include "cli/init_signature.h"
 
 #include "schema/expr.h"
+#include "sim/code/names.h"
 
 enum { NAME_BYTES_MAX = 64 };
-
-/* libsupc++ has it, but declares it for C++ alone. */
-char *cxx_demangle(const char *symbol, char *buffer, size_t *size, int *status) __asm__("__cxa_demangle");
 
 static const char *const spellings[TYPE_COUNT] = {
     [TYPE_F64] = "double",
@@ -24,18 +22,9 @@ static const char *const spellings[TYPE_COUNT] = {
     [TYPE_U8] = "u(nsigned )?char|bool|i1",
 };
 
-/* GCC 12's demangler knows neither 16-bit float, so each borrows the code of a type that it does know. */
 char *signature_demangle(const char *symbol)
 {
-    g_autoptr(GString) known = g_string_new(symbol);
-    g_string_replace(known, "DF16_", "Dh", 0);
-    g_string_replace(known, "DF16b", "Ds", 0);
-    int status;
-    char *plain = g_str_has_prefix(symbol, "_Z") ? cxx_demangle(known->str, NULL, NULL, &status) : NULL;
-    GString *text = g_string_new(plain ? plain : symbol);
-    free(plain);
-    g_string_replace(text, "char16_t", "__bf16", 0);
-    return g_string_free(text, false);
+    return symbol_declaration(symbol, UINT_MAX);
 }
 
 /* The items of the bracketed list that ends at text[end]. Commas inside further brackets do not count. */
@@ -83,7 +72,7 @@ static struct argument argument_of(const struct kernel_arg *arg)
                                 TYPE_U32,       .multiple_of = 1};
     if (g_str_equal(arg->kind, "global_buffer") && arg->size == sizeof(uint64_t))
         argument.kind = ARGUMENT_BUFFER;
-    else if (g_str_equal(arg->kind, "dynamic_shared_pointer"))
+    else if (kernel_arg_is_local(arg))
         argument.kind = ARGUMENT_LDS;
     else if (is_scalar)
         argument.type = by_size[arg->size];

@@ -4,6 +4,9 @@
 #include "schema/json.h"
 #include "schema/plan.h"
 
+/* Of a "local" argument: that of double16, OpenCL's widest type. */
+enum { LOCAL_ALIGN_BYTES = 128 };
+
 struct workload;
 
 /* `fallback_name` serves where the file has no "name". NULL on error. */

@@ -31,4 +31,22 @@ __device__ inline __2f16 __llvm_amdgcn_rcp_2f16(__2f16 x)
     return {__llvm_amdgcn_rcp_f16(x.x), __llvm_amdgcn_rcp_f16(x.y)};
 }
 
+/* The library's grid barrier uses GDS, which is not simulated. Like later ROCm's on gfx942, this one counts in memory.
+ * The last workgroup to arrive clears the count and starts the next round. */
+extern "C" __device__ inline void __ockl_grid_sync()
+{
+    static __device__ unsigned arrived, round;
+    __threadfence();
+    __syncthreads();
+    if (!(threadIdx.x | threadIdx.y | threadIdx.z)) {
+        const unsigned own_round = __hip_atomic_load(&round, __ATOMIC_ACQUIRE, __HIP_MEMORY_SCOPE_AGENT);
+        const unsigned last = gridDim.x * gridDim.y * gridDim.z - 1;
+        if (atomicInc(&arrived, last) == last)
+            __hip_atomic_fetch_add(&round, 1, __ATOMIC_RELEASE, __HIP_MEMORY_SCOPE_AGENT);
+        while (__hip_atomic_load(&round, __ATOMIC_ACQUIRE, __HIP_MEMORY_SCOPE_AGENT) == own_round)
+            __builtin_amdgcn_s_sleep(1);
+    }
+    __syncthreads();
+}
+
 #endif

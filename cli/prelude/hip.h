@@ -132,6 +132,25 @@ template <class T, class C, class V> MFMASIM_INLINE T atomicCAS(T *address, C co
 MFMASIM_EXTREME(min, <)
 MFMASIM_EXTREME(max, >)
 
+/* These work in the widest type of their arguments. As in C++, an integer counts as a double. */
+template <class T> using mfmasim_real = decltype(__builtin_choose_expr(__is_integral(T), 0.0, T()));
+
+template <class A, class B> MFMASIM_INLINE auto fmin(A a, B b)
+{
+    return min(mfmasim_real<A>(a), mfmasim_real<B>(b));
+}
+
+template <class A, class B> MFMASIM_INLINE auto fmax(A a, B b)
+{
+    return max(mfmasim_real<A>(a), mfmasim_real<B>(b));
+}
+
+template <class A, class B, class C> MFMASIM_INLINE auto fma(A a, B b, C c)
+{
+    using T = decltype(mfmasim_real<A>() * mfmasim_real<B>() + mfmasim_real<C>());
+    return __builtin_elementwise_fma((T)a, (T)b, (T)c);
+}
+
 #define MFMASIM_MATH(name, T, builtin) MFMASIM_DEFINE(T, name, (T x), builtin(x))
 #define MFMASIM_FLOAT_MATH(name) MFMASIM_MATH(name##f, float, __builtin_##name##f)
 #define MFMASIM_BOTH_MATH(name)                                                                                        \
@@ -151,13 +170,14 @@ MFMASIM_FLOAT_MATH(log)
 MFMASIM_FLOAT_MATH(log2)
 MFMASIM_MATH(rsqrtf, float, __builtin_amdgcn_rsqf)
 MFMASIM_MATH(abs, int, __builtin_abs)
+MFMASIM_MATH(abs, long, __builtin_labs)
+MFMASIM_MATH(abs, long long, __builtin_llabs)
+MFMASIM_MATH(abs, float, __builtin_fabsf)
+MFMASIM_MATH(abs, double, __builtin_fabs)
 MFMASIM_DEFINE(float, __expf, (float x), __builtin_amdgcn_exp2f(x * 0x1.715476p0f))
 MFMASIM_DEFINE(float, fminf, (float a, float b), min(a, b))
 MFMASIM_DEFINE(float, fmaxf, (float a, float b), max(a, b))
-MFMASIM_DEFINE(double, fmin, (double a, double b), min(a, b))
-MFMASIM_DEFINE(double, fmax, (double a, double b), max(a, b))
 MFMASIM_DEFINE(float, fmaf, (float a, float b, float c), __builtin_fmaf(a, b, c))
-MFMASIM_DEFINE(double, fma, (double a, double b, double c), __builtin_fma(a, b, c))
 MFMASIM_DEFINE(unsigned, __popc, (unsigned x), __builtin_popcount(x))
 MFMASIM_DEFINE(unsigned, __popcll, (unsigned long long x), __builtin_popcountll(x))
 MFMASIM_DEFINE(unsigned, __float_as_uint, (float x), __builtin_bit_cast(unsigned, x))

@@ -1,4 +1,5 @@
 /* Resolves each launch's kernel, dimensions, repeats and arguments. */
+#include "schema/workload.h"
 #include "schema/workload/steps.h"
 
 #include <inttypes.h>
@@ -53,6 +54,20 @@ static bool resolve_value_arg(struct resolver *r, const struct field *value, str
     return scope_element(&r->scope, value, scalar_on(r->scope.config->arch, type), arg->bytes, r->err);
 }
 
+/* The argument is where its bytes start in the launch's dynamic LDS, which grows to hold them. */
+static bool resolve_local_arg(struct resolver *r, const struct field *field, struct plan_launch *launch,
+                              struct plan_arg *arg)
+{
+    uint64_t bytes = 0;
+    const uint32_t start = (launch->lds_bytes + LOCAL_ALIGN_BYTES - 1) / LOCAL_ALIGN_BYTES * LOCAL_ALIGN_BYTES;
+    if (!scope_size(&r->scope, field, 1, PLAN_LDS_BYTES_MAX - start, &bytes, r->err))
+        return false;
+    launch->lds_bytes = start + (uint32_t)bytes;
+    arg->size = sizeof start;
+    memcpy(arg->bytes, &start, sizeof start);
+    return true;
+}
+
 static bool resolve_offset(struct resolver *r, const struct field *field, struct plan_arg *arg)
 {
     uint32_t offset;
@@ -61,14 +76,16 @@ static bool resolve_offset(struct resolver *r, const struct field *field, struct
     return ok;
 }
 
-static bool resolve_arg(struct resolver *r, const struct field *field, struct plan_arg *arg)
+static bool resolve_arg(struct resolver *r, const struct field *field, struct plan_launch *launch)
 {
+    struct plan_arg *arg = &launch->args[field->index];
     *arg = (struct plan_arg){.buffer = -1, .offset = -1};
     if (field_text(field))
         return resolve_buffer_arg(r, field, arg);
     FIELD_FOR_EACH (member, field) {
         const bool ok = g_str_equal(member.key, "offset")   ? resolve_offset(r, &member, arg)
                         : g_str_equal(member.key, "buffer") ? resolve_buffer_arg(r, &member, arg)
+                        : g_str_equal(member.key, "local")  ? resolve_local_arg(r, &member, launch, arg)
                                                             : resolve_value_arg(r, &member, arg);
         if (!ok)
             return false;
@@ -94,7 +111,7 @@ static bool resolve_args(struct resolver *r, const struct field *field, struct p
     launch->arg_count = field_count(&args);
     launch->args = g_new0(struct plan_arg, launch->arg_count);
     FIELD_FOR_EACH (arg, &args)
-        if (!resolve_arg(r, &arg, &launch->args[arg.index]) || !check_offset(&arg, launch->args, r->err))
+        if (!resolve_arg(r, &arg, launch) || !check_offset(&arg, launch->args, r->err))
             return false;
     return true;
 }

@@ -70,7 +70,9 @@ static bool search_bytes(struct search *search, struct span bytes, struct error 
         return bundles_read(bytes, take_best, search, err);
     if (bytes.size >= SELFMAG && memcmp(bytes.data, ELFMAG, SELFMAG) == 0)
         return search_program(search, bytes, err);
-    return error_set(err, ERR_INVALID, "not a code object: it is not an ELF file or an offload bundle");
+    return error_set(
+        err, ERR_INVALID,
+        "not a code object: it is not an ELF file or an offload bundle. `mfmasim compile` makes one from source");
 }
 
 static bool refuse_targets(const struct search *search, const char *wanted, struct error *err)

@@ -1,4 +1,5 @@
 /* Joins an ELF file's metadata, symbols and descriptors into kernels. */
+#include "schema/workload.h"
 #include "sim/code/loading.h"
 
 #define MANAGED_SUFFIX ".managed"
@@ -98,6 +99,15 @@ static struct code_symbol *label_at(GArray *labels, uint64_t address)
     return label && label->range.start == address ? label : NULL;
 }
 
+/* Dynamic LDS follows the kernel's own. The compiler pads that for HIP's, but leaves it to the runtime for OpenCL's. */
+static void pad_lds(struct kernel *kernel)
+{
+    const GArray *args = kernel->metadata->args;
+    for (guint i = 0; i < args->len; i++)
+        if (kernel_arg_is_local(&g_array_index(args, struct kernel_arg, i)) && kernel->descriptor.lds_bytes < INT32_MAX)
+            kernel->descriptor.lds_bytes += -kernel->descriptor.lds_bytes % LOCAL_ALIGN_BYTES;
+}
+
 /* Hand-written kernels often state no size; those run to the end of their section. */
 static bool add_kernel(struct code_object *object, const struct kernel_metadata *metadata,
                        const struct symbols *symbols, struct error *err)
@@ -115,6 +125,7 @@ static bool add_kernel(struct code_object *object, const struct kernel_metadata 
     kernel.code.end = label && label->range.end > label->range.start ? label->range.end : text->end;
     if (label)
         label->is_kernel = true;
+    pad_lds(&kernel);
     g_array_append_val(object->kernels, kernel);
     return true;
 }

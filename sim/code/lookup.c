@@ -1,58 +1,94 @@
 /* Finds a kernel by the name that its author would use. */
+#include "sim/code/names.h"
 #include "sim/code/object.h"
 
-#include <stdlib.h>
+enum {
+    NAMES_LISTED_MAX = 8,
+    DECLARATIONS_MAX = 512, /* bounds the work that an upload can cause */
+};
 
-enum { NAMES_LISTED_MAX = 8 };
-
-/* Whether a mangled C++ symbol, such as _Z5saxpyfPf or _ZN2ns5saxpyIfEEvPT_, names the function `name`. */
-static bool is_mangled_from(const char *symbol, const char *name)
+static char *without_spaces(const char *text)
 {
-    if (!g_str_has_prefix(symbol, "_Z"))
-        return false;
-    const bool nested = symbol[2] == 'N';
-    const char *at = symbol + 2 + strspn(symbol + 2, "NL");
-    bool matches = false;
-    while (g_ascii_isdigit(*at)) {
-        char *part = NULL;
-        const size_t length = strtoul(at, &part, 10);
-        if (length > strnlen(part, length))
-            return false;
-        matches = length == strlen(name) && strncmp(part, name, length) == 0;
-        at = nested ? part + length : "";
-    }
-    return matches;
+    GString *rest = g_string_new(text);
+    g_string_replace(rest, " ", "", 0);
+    return g_string_free(rest, false);
 }
 
-static void list_name(GString *list, const char *name, guint position)
+/* Namespaces may be left out. */
+static bool has_plain_name(const struct kernel *kernel, const char *name)
 {
-    if (position <= NAMES_LISTED_MAX)
-        g_string_append_printf(list, "%s%s", position ? ", " : "", position < NAMES_LISTED_MAX ? name : "...");
+    const char *title = kernel->metadata->title;
+    const size_t before = strlen(title) - strlen(name);
+    return g_str_has_suffix(title, name) && (!before || title[before - 1] == ':');
+}
+
+/* Without the return type, which only templates have. */
+static char *declaration_of(const struct kernel *kernel)
+{
+    g_autofree char *text = symbol_declaration(kernel->metadata->name, SAFE_REFERENCES_MAX);
+    return g_strdup(g_str_has_prefix(text, "void ") ? text + strlen("void ") : text);
+}
+
+/* `name` ends in template arguments, parameters or both. */
+static bool is_declared_as(const struct kernel *kernel, const char *name)
+{
+    g_autofree char *text = declaration_of(kernel), *declaration = without_spaces(text), *wanted = without_spaces(name);
+    const char *found = strstr(declaration, wanted);
+    return found && (found == declaration || found[-1] == ':') && strchr("(", found[strlen(wanted)]);
+}
+
+/* Each source file of a program has its own copy of a template that they share. */
+static gboolean is_copy(const void *a, const void *b)
+{
+    return g_str_equal(((const struct kernel *)a)->metadata->name, ((const struct kernel *)b)->metadata->name);
+}
+
+static void add_distinct(GPtrArray *kernels, const struct kernel *kernel)
+{
+    if (kernels->len < DECLARATIONS_MAX && !g_ptr_array_find_with_equal_func(kernels, kernel, is_copy, NULL))
+        g_ptr_array_add(kernels, (void *)kernel);
+}
+
+static char *list_of(const GPtrArray *kernels)
+{
+    GString *list = g_string_new(kernels->len ? NULL : "none (assembly needs an .amdgpu_metadata block)");
+    for (guint i = 0; i < MIN(kernels->len, NAMES_LISTED_MAX + 1); i++) {
+        g_autofree char *declaration = declaration_of(kernels->pdata[i]);
+        g_string_append_printf(list, "%s%s", i ? "; " : "", i < NAMES_LISTED_MAX ? declaration : "...");
+    }
+    return g_string_free(list, false);
+}
+
+static const struct kernel *choose(const GPtrArray *namesakes, const char *name, struct error *err)
+{
+    g_autoptr(GPtrArray) matches = g_ptr_array_new();
+    for (guint i = 0; i < namesakes->len; i++)
+        if (!strpbrk(name, "<(") || is_declared_as(namesakes->pdata[i], name))
+            g_ptr_array_add(matches, namesakes->pdata[i]);
+    if (matches->len == 1)
+        return matches->pdata[0];
+    g_autofree char *list = list_of(matches->len ? matches : namesakes);
+    error_set(err, ERR_INVALID, "\"%s\" names %s; choose one of %s", name,
+              matches->len ? "several kernels" : "no kernel", list);
+    return NULL;
 }
 
 const struct kernel *code_object_find_kernel(const struct code_object *object, const char *name, struct error *err)
 {
-    g_autoptr(GString) all = g_string_new(NULL), candidates = g_string_new(NULL);
-    const struct kernel *found = NULL;
-    guint matches = 0;
+    g_autofree char *plain = g_strstrip(g_strndup(name, strcspn(name, "<(")));
+    g_autoptr(GPtrArray) first = g_ptr_array_new(), namesakes = g_ptr_array_new();
     for (guint i = 0; i < object->kernels->len; i++) {
         const struct kernel *kernel = &g_array_index(object->kernels, struct kernel, i);
-        if (strcmp(kernel->metadata->name, name) == 0)
+        if (g_str_equal(kernel->metadata->name, name))
             return kernel;
-        list_name(all, kernel->metadata->name, i);
-        /* Each source file of a program has its own copy of a template that they share. */
-        const bool is_copy = found && strcmp(found->metadata->name, kernel->metadata->name) == 0;
-        if (!is_copy && is_mangled_from(kernel->metadata->name, name)) {
-            list_name(candidates, kernel->metadata->name, matches++);
-            found = kernel;
-        }
+        if (first->len <= NAMES_LISTED_MAX)
+            add_distinct(first, kernel);
+        if (has_plain_name(kernel, plain))
+            add_distinct(namesakes, kernel);
     }
-    if (matches == 1)
-        return found;
-    if (matches)
-        error_set(err, ERR_INVALID, "\"%s\" names several kernels; choose one of %s", name, candidates->str);
-    else
-        error_set(err, ERR_INVALID, "the code has no kernel \"%s\"; it has %s", name,
-                  all->len ? all->str : "none (assembly needs an .amdgpu_metadata block)");
+    if (namesakes->len)
+        return choose(namesakes, name, err);
+    g_autofree char *list = list_of(first);
+    error_set(err, ERR_INVALID, "the code has no kernel \"%s\"; it has %s", name, list);
     return NULL;
 }

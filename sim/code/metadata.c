@@ -1,5 +1,6 @@
 #include "sim/code/metadata.h"
 
+#include "sim/code/names.h"
 #include "sim/code/packed.h"
 
 #include <msgpack.h>
@@ -46,6 +47,7 @@ static void free_kernel(void *element)
     struct kernel_metadata *kernel = element;
     g_free(kernel->name);
     g_free(kernel->symbol);
+    g_free(kernel->title);
     g_array_unref(kernel->args);
     g_free(kernel);
 }
@@ -90,6 +92,7 @@ static bool read_kernel(const msgpack_object *map, GPtrArray *kernels, struct er
     g_ptr_array_add(kernels, kernel);
     if (!kernel->name || !kernel->symbol)
         return error_set(err, ERR_INVALID, "a kernel in the metadata lacks its .name or .symbol");
+    kernel->title = symbol_plain_name(kernel->name);
     const msgpack_object *block = member(map, ".reqd_workgroup_size", MSGPACK_OBJECT_ARRAY);
     for (uint32_t i = 0; block && i < MIN(block->via.array.size, G_N_ELEMENTS(kernel->block)); i++)
         kernel->block[i] = number_of(&block->via.array.ptr[i]);
@@ -120,4 +123,9 @@ bool metadata_read(const char *note, size_t size, GPtrArray *kernels, struct err
 bool kernel_arg_is_hidden(const struct kernel_arg *arg)
 {
     return g_str_has_prefix(arg->kind, "hidden_");
+}
+
+bool kernel_arg_is_local(const struct kernel_arg *arg)
+{
+    return g_str_equal(arg->kind, "dynamic_shared_pointer") && arg->size == sizeof(uint32_t);
 }

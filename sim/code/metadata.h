@@ -16,6 +16,7 @@ struct kernel_arg {
 
 struct kernel_metadata {
     char *name, *symbol;
+    char *title;            /* for messages: the name, or the plain one of a C++ kernel */
     uint32_t kernarg_bytes; /* covers every argument */
     uint32_t max_threads;   /* per workgroup; 0 where it is not stated */
     uint32_t block[3];      /* the only shape of workgroup that it allows, or zeros */
@@ -29,3 +30,6 @@ GPtrArray *metadata_new(void);
 bool metadata_read(const char *note, size_t size, GPtrArray *kernels, struct error *err);
 
 bool kernel_arg_is_hidden(const struct kernel_arg *arg);
+
+/* Whether it is OpenCL's pointer to __local memory. */
+bool kernel_arg_is_local(const struct kernel_arg *arg);

@@ -48,5 +48,6 @@ struct code_object {
 struct code_object *code_object_load(const uint8_t *bytes, size_t size, enum arch arch, struct error *err);
 void code_object_free(struct code_object *object);
 
-/* Finds a kernel by its symbol, or by its name in C++ source where only one kernel has that. */
+/* Finds a kernel by its symbol, or by as much of its C++ declaration as singles it out: "scale", "ns::scale<float>",
+ * "scale(int*)". */
 const struct kernel *code_object_find_kernel(const struct code_object *object, const char *name, struct error *err);

@@ -8,6 +8,7 @@
 struct device_access {
     uint64_t lanes; /* active, inside the buffer resource's range, and not in LDS */
     uint64_t address[WAVE_LANES];
+    uint32_t lane_bytes; /* the instruction's, or those of an element in the format that it converts */
     /* Lanes of `lanes` that a range check cuts short, and how many bytes each of those keeps. */
     uint64_t cut_lanes;
     uint8_t cut_bytes[WAVE_LANES];

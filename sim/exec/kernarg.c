@@ -17,6 +17,14 @@ static uint32_t size_of(const struct plan_arg *arg)
     return arg->buffer >= 0 ? sizeof(uint64_t) : arg->size;
 }
 
+/* A __local pointer is given as a place in the launch's dynamic LDS. */
+static bool lies_in_dynamic_lds(const struct plan_arg *arg, const struct plan_launch *launch)
+{
+    uint32_t place;
+    memcpy(&place, arg->bytes, sizeof place);
+    return size_of(arg) == sizeof place && place < launch->lds_bytes;
+}
+
 static bool check_sizes(const struct kernel *kernel, const struct plan_launch *launch, struct error *err)
 {
     size_t given = 0;
@@ -25,9 +33,13 @@ static bool check_sizes(const struct kernel *kernel, const struct plan_launch *l
         if (kernel_arg_is_hidden(wanted))
             continue;
         const struct plan_arg *arg = &launch->args[given];
+        if (kernel_arg_is_local(wanted) && !lies_in_dynamic_lds(arg, launch))
+            return error_set(err, ERR_INVALID,
+                             "args[%zu]: kernel %s takes a __local pointer here; give {\"local\": BYTES}", given,
+                             kernel->metadata->title);
         if (size_of(arg) != wanted->size)
             return error_set(err, ERR_INVALID, "args[%zu]: kernel %s takes %u bytes here, but this %s has %u", given,
-                             kernel->metadata->name, wanted->size, arg->buffer >= 0 ? "buffer's address" : "value",
+                             kernel->metadata->title, wanted->size, arg->buffer >= 0 ? "buffer's address" : "value",
                              size_of(arg));
         given++;
     }
@@ -44,7 +56,7 @@ bool kernarg_check(const struct kernel *kernel, const struct plan_launch *launch
         wanted += !kernel_arg_is_hidden(arg_at(kernel, i));
     if (wanted != launch->arg_count)
         return error_set(err, ERR_INVALID, "args: kernel %s takes %zu argument%s, but the launch gives %zu",
-                         kernel->metadata->name, wanted, wanted == 1 ? "" : "s", launch->arg_count);
+                         kernel->metadata->title, wanted, wanted == 1 ? "" : "s", launch->arg_count);
     return check_sizes(kernel, launch, err);
 }
 
@@ -63,7 +75,34 @@ unsigned launch_dimensions(const struct plan_launch *launch)
     return launch->grid[2] > 1 || launch->block[2] > 1 ? 3 : launch->grid[1] > 1 || launch->block[1] > 1 ? 2 : 1;
 }
 
-/* The others are zero: offsets, remainders (a grid is whole workgroups) and the runtime's services. */
+/* There is no host to serve these. Each points into a stretch of addresses of its own, so that a fault can name it. */
+#define SERVICES_BASE UINT64_C(0x5e0000000000)
+enum { SERVICE_SHIFT = 32 };
+
+static const struct {
+    const char *kind, *user;
+} services[] = {
+    {"hidden_hostcall_buffer", "printf, malloc or a failed assert"},
+    {"hidden_printf_buffer", "printf"},
+    {"hidden_heap_v1", "malloc or new"},
+    {"hidden_default_queue", "enqueue_kernel"},
+};
+
+const char *kernarg_service_user(uint64_t address)
+{
+    const uint64_t index = (address - SERVICES_BASE) >> SERVICE_SHIFT;
+    return index < G_N_ELEMENTS(services) ? services[index].user : NULL;
+}
+
+static uint64_t service_address(const char *kind)
+{
+    for (uint64_t i = 0; i < G_N_ELEMENTS(services); i++)
+        if (strcmp(kind, services[i].kind) == 0)
+            return SERVICES_BASE + (i << SERVICE_SHIFT);
+    return 0;
+}
+
+/* The others are zero, such as offsets and remainders: a grid is whole workgroups. */
 static uint64_t hidden_value(const char *kind, const struct plan_launch *launch)
 {
     const struct {
@@ -79,12 +118,25 @@ static uint64_t hidden_value(const char *kind, const struct plan_launch *launch)
     for (size_t i = 0; i < G_N_ELEMENTS(values); i++)
         if (strcmp(kind, values[i].kind) == 0)
             return values[i].value;
-    return 0;
+    return service_address(kind);
 }
 
 static void put_arg(const struct plan_arg *arg, const uint64_t *buffer_addresses, uint8_t *place)
 {
     memcpy(place, arg->buffer >= 0 ? (const void *)&buffer_addresses[arg->buffer] : arg->bytes, size_of(arg));
+}
+
+static void place_local_pointers(const struct kernel *kernel, uint8_t *block)
+{
+    for (guint i = 0; i < kernel->metadata->args->len; i++) {
+        const struct kernel_arg *arg = arg_at(kernel, i);
+        if (!kernel_arg_is_local(arg))
+            continue;
+        uint32_t address;
+        memcpy(&address, block + arg->offset, sizeof address);
+        address += kernel->descriptor.lds_bytes;
+        memcpy(block + arg->offset, &address, sizeof address);
+    }
 }
 
 void kernarg_fill(const struct kernel *kernel, const struct plan_launch *launch, const uint64_t *buffer_addresses,
@@ -102,4 +154,5 @@ void kernarg_fill(const struct kernel *kernel, const struct plan_launch *launch,
     }
     for (size_t i = 0; has_own_offsets(launch) && i < launch->arg_count; i++)
         put_arg(&launch->args[i], buffer_addresses, block + launch->args[i].offset);
+    place_local_pointers(kernel, block);
 }

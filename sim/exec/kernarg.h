@@ -13,4 +13,8 @@ size_t kernarg_bytes(const struct kernel *kernel, const struct plan_launch *laun
 void kernarg_fill(const struct kernel *kernel, const struct plan_launch *launch, const uint64_t *buffer_addresses,
                   uint8_t *block);
 
+/* What in the source must have led to this address, such as "printf", if a hidden argument for a service of the host
+ * points there. Otherwise NULL. */
+const char *kernarg_service_user(uint64_t address);
+
 unsigned launch_dimensions(const struct plan_launch *launch);

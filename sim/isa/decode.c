@@ -73,8 +73,9 @@ static bool hwreg_is_modelled(const struct insn *insn)
 {
     const unsigned id = hwreg_field(insn->immediate).id;
     const bool is_read = insn->dst.dwords;
-    return id == HWREG_MODE || (is_read && (id == HWREG_HW_ID || id == HWREG_SH_MEM_BASES ||
-                                            (id == HWREG_XCC_ID && insn_is_from_cdna3(insn))));
+    return id == HWREG_MODE || id == HWREG_TRAPSTS ||
+           (is_read &&
+            (id == HWREG_HW_ID || id == HWREG_SH_MEM_BASES || (id == HWREG_XCC_ID && insn_is_from_cdna3(insn))));
 }
 
 static void decode_scalar(struct decoder *d, enum insn_format format, unsigned opcode)
@@ -97,6 +98,7 @@ static void decode_scalar(struct decoder *d, enum insn_format format, unsigned o
     if (insn->class == CLASS_END)
         insn->immediate = (int)bit_field(d->word[0], 15, 0);
     if ((insn->src[0].type == TYPE_HWREG && !hwreg_is_modelled(insn)) ||
+        (insn->src[0].type == TYPE_MESSAGE && insn->immediate != MESSAGE_INTERRUPT) ||
         (insn_has(insn, INDEXES_S0) && insn->src[0].code >= SGPR_COUNT) ||
         (insn_has(insn, INDEXES_DST) && insn->dst.code >= SGPR_COUNT))
         insn->class = CLASS_UNSUPPORTED;

@@ -50,6 +50,7 @@ enum type_kind {
     TYPE(NUMBER, 16, IMMEDIATE)                                                                                        \
     TYPE(LABEL, 16, IMMEDIATE)                                                                                         \
     TYPE(HWREG, 16, IMMEDIATE)                                                                                         \
+    TYPE(MESSAGE, 16, IMMEDIATE)                                                                                       \
     TYPE(INDEXED, 16, IMMEDIATE) /* enum indexed_operand */                                                            \
     TYPE(COUNTERS, 16, IMMEDIATE)
 
@@ -165,7 +166,10 @@ enum { SWIZZLE_QUAD = 0x8000, SWIZZLE_ROTATE = 0xc000, SWIZZLE_FFT = 0xe000 };
 /* The largest element that a formatted access converts. */
 enum { FORMAT_BYTES_MAX = 16 };
 
-enum { HWREG_MODE = 1, HWREG_HW_ID = 4, HWREG_SH_MEM_BASES = 15, HWREG_XCC_ID = 20 };
+enum { HWREG_MODE = 1, HWREG_TRAPSTS = 3, HWREG_HW_ID = 4, HWREG_SH_MEM_BASES = 15, HWREG_XCC_ID = 20 };
+
+/* The message that wakes a host which waits on a signal. */
+enum { MESSAGE_INTERRUPT = 1 };
 
 /* Bits `high` down to `low`, as the manuals number fields. */
 static inline uint32_t bit_field(uint32_t word, unsigned high, unsigned low)

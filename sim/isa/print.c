@@ -116,6 +116,40 @@ static void print_hwreg(struct printer *p)
     print(p, ")");
 }
 
+enum { MESSAGE_GS = 2, MESSAGE_GS_DONE = 3, MESSAGE_SYSTEM = 15 };
+
+/* What follows a message's name, or NULL if it has no such operation. */
+static const char *message_operation(unsigned id, unsigned operation)
+{
+    static const char *const geometry[8] = {", GS_OP_NOP", ", GS_OP_CUT", ", GS_OP_EMIT", ", GS_OP_EMIT_CUT"};
+    static const char *const system[8] = {NULL, ", SYSMSG_OP_ECC_ERR_INTERRUPT", ", SYSMSG_OP_REG_RD", NULL,
+                                          ", SYSMSG_OP_TTRACE_PC"};
+    switch (id) {
+    case MESSAGE_GS: return operation ? geometry[operation] : NULL;
+    case MESSAGE_GS_DONE: return geometry[operation];
+    case MESSAGE_SYSTEM: return system[operation];
+    default: return operation ? NULL : "";
+    }
+}
+
+static void print_message(struct printer *p, uint32_t bits)
+{
+    static const char *const names[16] = {NULL,           "INTERRUPT",       "GS",
+                                          "GS_DONE",      "SAVEWAVE",        "STALL_WAVE_GEN",
+                                          "HALT_WAVES",   "ORDERED_PS_DONE", "EARLY_PRIM_DEALLOC",
+                                          "GS_ALLOC_REQ", "GET_DOORBELL",    [MESSAGE_SYSTEM] = "SYSMSG"};
+    const unsigned id = bit_field(bits, 3, 0), operation = bit_field(bits, 6, 4), stream = bit_field(bits, 9, 8);
+    const char *rest = names[id] ? message_operation(id, operation) : NULL;
+    if (rest && operation && id != MESSAGE_SYSTEM)
+        print(p, "sendmsg(MSG_%s%s, %u)", names[id], rest, stream);
+    else if (rest && !stream)
+        print(p, "sendmsg(MSG_%s%s)", names[id], rest);
+    else if (bits == (id | operation << 4 | stream << 8))
+        print(p, "sendmsg(%u, %u, %u)", id, operation, stream);
+    else
+        print(p, "%u", bits);
+}
+
 /* A counter at its largest value waits for nothing, and is left out unless all are. */
 static void print_counters(struct printer *p, uint32_t bits)
 {
@@ -156,6 +190,7 @@ static void print_immediate(struct printer *p, enum operand_type type)
     switch (type) {
     case TYPE_LABEL: print(p, "%u", (uint16_t)(value / 4)); break;
     case TYPE_HWREG: print_hwreg(p); break;
+    case TYPE_MESSAGE: print_message(p, value); break;
     case TYPE_COUNTERS: print_counters(p, value); break;
     case TYPE_NUMBER: print_number(p, value); break;
     case TYPE_INDEXED: print_indexed(p, value); break;

@@ -82,6 +82,35 @@ START_TEST(an_installed_rocm_compiles_with_its_own_clang)
 }
 END_TEST
 
+START_TEST(compile_writes_a_code_object_with_the_given_macros)
+{
+    shell("mkdir headers; echo '#define NAME(n) tile_##n\n#define NAMED(n) NAME(n)' >headers/name.h");
+    write_file("k.hip", "#include <name.h>\nextern 'C' __global__ void NAMED(TILE)() {}");
+    succeed(command_compile, "compile @/k.hip --gpu mi210 -D TILE=64 -I @/headers -o @/k.hsaco");
+    succeed(command_disasm, "disasm @/k.hsaco --gpu mi210");
+    assert_contains(out, "tile_64:");
+}
+END_TEST
+
+static const struct {
+    command *function;
+    const char *line, *advice;
+} mistakes[] = {
+    {command_compile, "compile @/k.hip", "expected -o FILE"},
+    {command_compile, "compile @/k.hip -o @/k.hip", "named like source"},
+    {command_compile, "compile @/k.txt -o @/k.hsaco", "must end in .hip"},
+    {command_disasm, "disasm @/k.hip", "to run it too, use `mfmasim cc`"},
+    {command_disasm, "disasm @/k.cu", "must end in .hip"},
+};
+
+START_TEST(a_mistake_gets_advice)
+{
+    write_file("k.hip", "__global__ void k() {}\nint main() { k<<<1, 64>>>(); }");
+    ck_assert_int_eq(call(mistakes[_i].function, mistakes[_i].line), 2);
+    assert_contains(errors, mistakes[_i].advice);
+}
+END_TEST
+
 START_TEST(a_missing_compiler_is_the_hosts_fault)
 {
     g_setenv("MFMASIM_CLANG", "no-such-clang", true);
@@ -127,6 +156,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, the_libraries_work_on_each_architecture, 0, G_N_ELEMENTS(library_users) * ARCH_COUNT);
     tcase_add_test(tests, hips_headers_may_come_through_the_sources_own);
     tcase_add_test(tests, an_installed_rocm_compiles_with_its_own_clang);
+    tcase_add_test(tests, compile_writes_a_code_object_with_the_given_macros);
+    add_table_test(tests, a_mistake_gets_advice, mistakes);
     tcase_add_test(tests, a_missing_compiler_is_the_hosts_fault);
     tcase_add_loop_test(tests, files_are_compiled_once_for_each_architecture, 0, 2);
     tcase_add_loop_test(tests, reading_stops_at_the_limit, 0, 2);

@@ -71,10 +71,10 @@ START_TEST(opencl_states_its_block_and_takes_lds_by_pointer)
                "kernel void k(global float *p, local float *a, local float *b) { *a = *p; barrier(3); p[1] = *b; }");
     g_autoptr(cJSON) workload = draft("@/k.cl");
     assert_json(launch_member(workload, "block"), "['threads', 4, 1]");
-    assert_json(launch_member(workload, "args"), "['p', {'u32': 0}, {'u32': 4096}]");
+    assert_json(launch_member(workload, "args"), "['p', {'local': 4096}, {'local': 4096}]");
     g_autoptr(cJSON) result = json_of(command_run, "run @/w.json --json");
     assert_json(json_get(json_get(result, "params"), "threads"), "8");
-    assert_json(json_get(json_get(result, "params"), "lds"), "8192");
+    assert_json(json_get(json_get(json_get(result, "launches")->child, "metrics"), "lds_bytes"), "8192");
 }
 END_TEST
 

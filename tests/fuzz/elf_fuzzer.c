@@ -46,6 +46,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     }
     check_object(object);
     decode_kernel(object, "count");
+    decode_kernel(object, "count<int>");
     code_object_free(object);
     return 0;
 }

@@ -1,10 +1,12 @@
 /* Reads any bytes as a metadata note. */
 #include "sim/code/metadata.h"
+#include "sim/code/names.h"
 #include "tests/fuzz/fuzzer.h"
 
 static void check_kernel(const struct kernel_metadata *kernel)
 {
-    g_assert(kernel->name && kernel->symbol && kernel->kernarg_bytes <= KERNARG_BYTES_MAX);
+    g_assert(kernel->name && kernel->symbol && kernel->title && kernel->kernarg_bytes <= KERNARG_BYTES_MAX);
+    g_free(symbol_declaration(kernel->name, SAFE_REFERENCES_MAX));
     for (guint i = 0; i < kernel->args->len; i++) {
         const struct kernel_arg *arg = &g_array_index(kernel->args, struct kernel_arg, i);
         g_assert(arg->kind && (uint64_t)arg->offset + arg->size <= kernel->kernarg_bytes);

@@ -119,12 +119,12 @@ static const struct {
     const char *source, *launch, *message;
 } mismatches[] = {
     {SCALE, "\"kernel\": \"scal\", \"block\": [64], \"args\": []",
-     "launches[0].kernel: the code has no kernel \"scal\"; it has _Z5scalePfi"},
+     "launches[0].kernel: the code has no kernel \"scal\"; it has scale(float*, int)"},
     {SCALE "__global__ void scale(int *) {}", "\"kernel\": \"scale\", \"block\": [64], \"args\": []",
      "names several kernels"},
     {SCALE, "\"kernel\": \"scale\", \"block\": [64], \"args\": [\"x\"]", "takes 2 arguments, but the launch gives 1"},
     {SCALE, "\"kernel\": \"scale\", \"block\": [64], \"args\": [\"x\", \"x\"]",
-     "launches[0].args[1]: kernel _Z5scalePfi takes 4 bytes here"},
+     "launches[0].args[1]: kernel scale takes 4 bytes here"},
     {SCALE, "\"kernel\": \"scale\", \"block\": [256], \"args\": [\"x\", {\"i32\": 1}]", "compiled for at most 128"},
 };
 

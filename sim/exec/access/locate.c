@@ -134,6 +134,7 @@ static void cut_to_format(const struct insn *insn, const struct wave *wave, stru
         device->cut_bytes[lane] = bytes;
     }
     device->cut_lanes = device->lanes;
+    device->lane_bytes = bytes;
 }
 
 VECTORISED static void locate_global(const struct insn *insn, const struct wave *wave, struct device_access *device)
@@ -222,6 +223,7 @@ void access_locate(const struct insn *insn, const struct wave *wave, struct acce
     device->lanes = insn->memory.space == SPACE_LDS ? 0 : wave_exec(wave);
     device->cut_lanes = device->interleaved_lanes = access->lds.lanes = 0;
     device->interleave_bytes = 4;
+    device->lane_bytes = insn->memory.bytes;
     switch (insn->memory.space) {
     case SPACE_LDS:
         if (insn_has(insn, DATA_IN_LDS))

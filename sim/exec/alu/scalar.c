@@ -9,6 +9,7 @@ static uint32_t read_hwreg(const struct wave *wave, uint32_t simm16)
     uint32_t value;
     switch (field.id) {
     case HWREG_MODE: value = wave->sgpr[REG_MODE]; break;
+    case HWREG_TRAPSTS: value = 0; break; /* exceptions are not recorded */
     case HWREG_HW_ID: value = wave->hw_id; break;
     case HWREG_XCC_ID: value = wave->xcc_id; break;
     default: value = join16(APERTURE_SHARED_HIGH >> 16, APERTURE_PRIVATE_HIGH >> 16); break;
@@ -22,9 +23,10 @@ static void set_field(struct wave *wave, unsigned reg, uint32_t field, uint32_t 
     wave->sgpr[reg] = (wave->sgpr[reg] & ~field) | (value << __builtin_ctz(field) & field);
 }
 
-static void write_mode(struct wave *wave, uint32_t simm16, uint32_t value)
+static void write_hwreg(struct wave *wave, uint32_t simm16, uint32_t value)
 {
-    set_field(wave, REG_MODE, hwreg_mask(hwreg_field(simm16)), value);
+    if (hwreg_field(simm16).id == HWREG_MODE)
+        set_field(wave, REG_MODE, hwreg_mask(hwreg_field(simm16)), value);
 }
 
 /* Adds M0 to the register's number. False if that leaves the SGPRs. */

@@ -27,7 +27,7 @@ static inline void uniform_write(struct wave *wave, struct operand operand, uint
 
 /* The C type of an operand in a row's semantics. */
 typedef uint32_t value_NONE, value_U32, value_B32, value_F16X2, value_BF16X2, value_INDEXED, value_I16X2, value_UIMM16,
-    value_NUMBER, value_HWREG, value_COUNTERS;
+    value_NUMBER, value_HWREG, value_MESSAGE, value_COUNTERS;
 typedef int32_t value_I32, value_SIMM16, value_LABEL;
 typedef uint64_t value_U64, value_B64, value_F32X2;
 typedef int64_t value_I64;

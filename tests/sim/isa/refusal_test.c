@@ -31,7 +31,8 @@ START_TEST(a_row_is_refused_only_if_the_manual_lists_it)
 END_TEST
 
 static const char *const refused[] = {
-    "s_getreg_b32 s0, hwreg(HW_REG_TRAPSTS)",
+    "s_getreg_b32 s0, hwreg(HW_REG_IB_STS)",
+    "s_sendmsg sendmsg(MSG_GS, GS_OP_EMIT, 1)",
     "ds_gws_barrier v0 gds",
     "ds_add_u32 v0, v1 gds",
     "v_mov_b32_e32 v0, src_lds_direct",
