@@ -137,7 +137,8 @@ static const struct shape buffer = {MEMBERS(
 
 static const struct shape arg = {.text = true,
     .expected = "a buffer's name, or a typed value such as {\"i32\": 1}", MEMBERS(
-    ONE_OF("buffer", &word), ONE_OF("local", &size),
+    ONE_OF("buffer", &word),
+    ONE_OF("local", &size),
     ONE_OF(NULL, &expression, .key_at = type_name_at),
     OPTIONAL("offset", &expression))};
 
