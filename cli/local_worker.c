@@ -8,7 +8,7 @@
 
 #include <unistd.h>
 
-enum { RESTART_MS = 500, STOP_SECONDS_MAX = 5 };
+enum { RESTART_MS = 500, STOP_SECONDS_MAX = WORKER_GOODBYE_SECONDS + 2 };
 
 struct local_worker {
     const struct server *server;
@@ -51,25 +51,24 @@ static gboolean spawn(void *context)
     return G_SOURCE_REMOVE;
 }
 
-static char **make_arguments(const char *url, int slots, const struct slot_limits *limits)
+static char **make_arguments(const char *url, int slots, const struct limit_options *limits)
 {
-    char seconds[JSON_NUMBER_MAX], memory[JSON_NUMBER_MAX], count[JSON_NUMBER_MAX], parent[JSON_NUMBER_MAX];
+    char count[JSON_NUMBER_MAX], parent[JSON_NUMBER_MAX];
     g_autoptr(GStrvBuilder) arguments = g_strv_builder_new();
     g_strv_builder_add_many(arguments, OWN_PROGRAM, "mfmasim", "worker", "--name", LOCAL_WORKER, "--server", url,
-                            "--slots", json_format_number(slots, count), "--job-seconds",
-                            json_format_number(limits->seconds, seconds), "--job-memory",
-                            json_format_number(limits->memory_bytes, memory), "--" PARENT_OPTION,
+                            "--slots", json_format_number(slots, count), "--" PARENT_OPTION,
                             json_format_number(getpid(), parent), NULL);
+    limit_options_pass_on(limits, arguments);
     return g_strv_builder_end(arguments);
 }
 
-struct local_worker *local_worker_start(const struct server *server, int slots, const struct slot_limits *limits)
+struct local_worker *local_worker_start(const struct server *server, int slots, const struct limit_options *limits)
 {
     struct local_worker *worker = g_new0(struct local_worker, 1);
     worker->server = server;
     worker->arguments = make_arguments(server->url, slots, limits);
     /* Other users can read a command line, but not an environment. */
-    worker->environment = g_environ_setenv(g_get_environ(), SERVICE_TOKEN_VARIABLE, server->options.token, true);
+    worker->environment = g_environ_setenv(g_get_environ(), SERVICE_TOKEN_VARIABLE, server->local_token, true);
     spawn(worker);
     return worker;
 }
@@ -83,13 +82,19 @@ static gboolean kill_worker(void *context)
     return G_SOURCE_REMOVE;
 }
 
-void local_worker_stop(struct local_worker *worker)
+void local_worker_hurry(const struct local_worker *worker)
+{
+    if (worker->pid)
+        kill(worker->pid, SIGINT);
+}
+
+void local_worker_stop(struct local_worker *worker, double drain_seconds)
 {
     worker->stopping = true;
+    g_clear_handle_id(&worker->timer, g_source_remove);
     if (worker->pid) {
         kill(worker->pid, SIGTERM);
-        server_end_waits(worker->server); /* answers its long poll */
-        worker->timer = g_timeout_add_seconds(STOP_SECONDS_MAX, kill_worker, worker);
+        worker->timer = g_timeout_add_seconds((unsigned)drain_seconds + STOP_SECONDS_MAX, kill_worker, worker);
     }
     while (worker->pid)
         g_main_context_iteration(NULL, true);

@@ -7,7 +7,10 @@
 struct local_worker;
 
 /* Needs GLib's main loop, from which it restarts a worker that dies. */
-struct local_worker *local_worker_start(const struct server *server, int slots, const struct slot_limits *limits);
+struct local_worker *local_worker_start(const struct server *server, int slots, const struct limit_options *limits);
 
-/* Returns once the worker has handed back its jobs and gone. */
-void local_worker_stop(struct local_worker *worker);
+/* Waits for it to drain, for which it has `drain_seconds`. */
+void local_worker_stop(struct local_worker *worker, double drain_seconds);
+
+/* Has it hand back its jobs without draining. */
+void local_worker_hurry(const struct local_worker *worker);

@@ -3,8 +3,10 @@
 #include "cli/local_worker.h"
 #include "cli/options.h"
 #include "schema/service/lease.h"
+#include "schema/service/log.h"
 #include "schema/service/secret.h"
 #include "server/token.h"
+#include "sim/mfmasim.h"
 #include "worker/discovery.h"
 
 #include <glib-unix.h>
@@ -14,15 +16,29 @@ enum { LEASE_SECONDS_DEFAULT = 30, LEASE_SECONDS_MAX = 3600 };
 
 struct serve_options {
     char *database, *listen;
-    int workers;
+    struct worker_options worker; /* the local one's */
     double lease_seconds;
     struct limit_options limits;
 };
 
-static gboolean on_stop_signal(void *loop)
+struct serving {
+    GMainLoop *loop;
+    struct local_worker *worker; /* or NULL */
+};
+
+static gboolean on_terminate(void *context)
 {
-    g_main_loop_quit(loop);
+    const struct serving *serving = context;
+    g_main_loop_quit(serving->loop);
     return G_SOURCE_CONTINUE;
+}
+
+static gboolean on_interrupt(void *context)
+{
+    const struct serving *serving = context;
+    if (serving->worker)
+        local_worker_hurry(serving->worker);
+    return on_terminate(context);
 }
 
 static void print_links(const struct server *server)
@@ -32,20 +48,25 @@ static void print_links(const struct server *server)
     fflush(stdout);
 }
 
-static void serve_until_stopped(struct server *server, int workers, const struct slot_limits *limits)
+static void serve_until_stopped(struct server *server, const struct serve_options *options)
 {
     g_autoptr(GMainLoop) loop = g_main_loop_new(NULL, false);
-    g_unix_signal_add(SIGINT, on_stop_signal, loop);
-    g_unix_signal_add(SIGTERM, on_stop_signal, loop);
-    struct local_worker *worker = workers ? local_worker_start(server, workers, limits) : NULL;
+    struct serving serving = {.loop = loop};
+    g_unix_signal_add(SIGINT, on_interrupt, &serving);
+    g_unix_signal_add(SIGTERM, on_terminate, &serving);
+    service_log("serving %s at %s, model version %s", store_file(server->store), server->url, sim_model_version());
+    if (options->worker.slots)
+        serving.worker = local_worker_start(server, options->worker.slots, &options->limits);
     print_links(server);
     g_main_loop_run(loop);
-    g_clear_pointer(&worker, local_worker_stop);
+    service_log("stopping");
+    server_drain(server);
+    if (serving.worker)
+        local_worker_stop(serving.worker, options->worker.drain_seconds);
 }
 
 /* The store is open, so no other server is using the token's file or the note. */
-static bool serve_store(struct store *store, const struct serve_options *options, const struct slot_limits *limits,
-                        struct error *err)
+static bool serve_store(struct store *store, const struct serve_options *options, struct error *err)
 {
     g_autofree char *token = admin_token(options->database, err);
     g_autofree char *secret = service_new_secret();
@@ -58,7 +79,7 @@ static bool serve_store(struct store *store, const struct serve_options *options
     struct server *server = server_start(store, &settings, err);
     const bool started = server != NULL;
     if (started) {
-        serve_until_stopped(server, options->workers, limits);
+        serve_until_stopped(server, options);
         server_stop(server);
     }
     discovery_withdraw(options->database);
@@ -67,12 +88,11 @@ static bool serve_store(struct store *store, const struct serve_options *options
 
 static bool serve(struct serve_options *options, struct error *err)
 {
-    struct slot_limits limits;
-    if (!number_check_range(options->workers, 0, WORKER_SLOTS_MAX, false, err))
+    if (!number_check_range(options->worker.slots, 0, WORKER_SLOTS_MAX, false, err))
         return error_prefix(err, "--workers");
     if (!number_check_range(options->lease_seconds, 1, LEASE_SECONDS_MAX, false, err))
         return error_prefix(err, "--lease-seconds");
-    if (!limit_options_read(&options->limits, options->workers, &limits, err))
+    if (!limit_options_read(&options->limits, &options->worker, err))
         return false;
     if (!options->database)
         options->database = state_path("mfmasim.db");
@@ -81,20 +101,22 @@ static bool serve(struct serve_options *options, struct error *err)
         return false;
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN); /* a database at the limit on file size is a full disk, not the end of the server */
-    const bool ok = serve_store(store, options, &limits, err);
+    const bool ok = serve_store(store, options, err);
     store_close(store);
     return ok;
 }
 
 int command_serve(int argc, char **argv)
 {
-    struct serve_options options = {.workers = (int)uv_available_parallelism(), .lease_seconds = LEASE_SECONDS_DEFAULT};
+    struct serve_options options = {.worker.slots = (int)uv_available_parallelism(),
+                                    .lease_seconds = LEASE_SECONDS_DEFAULT};
     const GOptionEntry entries[] = {
         {"db", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options.database,
          "The database (default: $XDG_STATE_HOME/mfmasim/mfmasim.db)", "FILE"},
         {"listen", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options.listen,
          "The address; port 0 picks a free one (default: " SERVICE_DEFAULT_ADDRESS ")", "HOST:PORT"},
-        {"workers", 0, 0, G_OPTION_ARG_INT, &options.workers, "Jobs to run at once here (default: one per core)", "N"},
+        {"workers", 0, 0, G_OPTION_ARG_INT, &options.worker.slots, "Jobs to run at once here (default: one per core)",
+         "N"},
         {"lease-seconds", 0, 0, G_OPTION_ARG_DOUBLE, &options.lease_seconds,
          "How long a silent worker keeps its jobs (default: 30)", "SECONDS"},
         LIMIT_OPTION_ENTRIES(&options.limits),

@@ -7,10 +7,11 @@
 #include "worker/child.h"
 #include "worker/simulate.h"
 
+#include <math.h>
 #include <unistd.h>
 
 struct worker_flags {
-    char *server, *name;
+    char *server, *name, *idle_seconds, *deadline;
     int slots, parent;
     gboolean is_slot;
     struct limit_options limits;
@@ -29,6 +30,21 @@ static bool run_slot(const char *server, struct error *err)
     return true;
 }
 
+/* Seconds since 1970, "+SECONDS" from now, or a local time as squeue prints it. */
+static bool read_deadline(const char *text, int64_t *deadline_us, struct error *err)
+{
+    if (!text)
+        return true;
+    g_autoptr(GTimeZone) zone = g_time_zone_new_local();
+    g_autoptr(GDateTime) time = g_date_time_new_from_iso8601(text, zone);
+    double seconds = time ? (double)g_date_time_to_unix(time) : 0;
+    if (!time && !option_read_number("", text + (*text == '+'), 1, 1e12, &seconds, err))
+        return error_set(err, ERR_INVALID,
+                         "--deadline: must be like 2030-01-31T06:00:00, +SECONDS, or seconds since 1970");
+    *deadline_us = (int64_t)(seconds * G_USEC_PER_SEC) + (*text == '+' ? g_get_real_time() : 0);
+    return true;
+}
+
 static bool run_worker(const struct worker_flags *flags, struct error *err)
 {
     if (flags->parent && !die_with_parent(flags->parent))
@@ -40,7 +56,9 @@ static bool run_worker(const struct worker_flags *flags, struct error *err)
         return error_prefix(err, "--slots");
     g_autofree char *name = flags->name ? g_strdup(flags->name) : g_strdup_printf("%s:%d", g_get_host_name(), getpid());
     struct worker_options options = {.server = flags->server, .name = name, .slots = flags->slots};
-    return limit_options_read(&flags->limits, flags->slots, &options.limits, err) && worker_run(&options, err);
+    return limit_options_read(&flags->limits, &options, err) &&
+           option_read_number("--idle-seconds", flags->idle_seconds, 0.1, INFINITY, &options.idle_seconds, err) &&
+           read_deadline(flags->deadline, &options.deadline_us, err) && worker_run(&options, err);
 }
 
 int command_worker(int argc, char **argv)
@@ -48,9 +66,14 @@ int command_worker(int argc, char **argv)
     struct worker_flags flags = {.slots = (int)uv_available_parallelism()};
     const GOptionEntry entries[] = {
         SERVER_OPTION_ENTRY(&flags.server),
-        {"slots", 0, 0, G_OPTION_ARG_INT, &flags.slots, "Jobs to run at once (default: one per core)", "N"},
+        {"slots", 0, 0, G_OPTION_ARG_INT, &flags.slots, "Jobs to run at once (default: one per core that it may use)",
+         "N"},
         {"name", 0, 0, G_OPTION_ARG_FILENAME, (void *)&flags.name, "What the server calls it (default: HOST:PID)",
          "NAME"},
+        {"idle-seconds", 0, 0, G_OPTION_ARG_FILENAME, (void *)&flags.idle_seconds,
+         "Leave after this long without a job", "SECONDS"},
+        {"deadline", 0, 0, G_OPTION_ARG_FILENAME, (void *)&flags.deadline,
+         "Hand jobs back and leave before this time: 2030-01-31T06:00:00, +SECONDS, or seconds since 1970", "WHEN"},
         LIMIT_OPTION_ENTRIES(&flags.limits),
         {"child", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &flags.is_slot, NULL, NULL},
         {PARENT_OPTION, 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_INT, &flags.parent, NULL, NULL},
@@ -64,6 +87,8 @@ int command_worker(int argc, char **argv)
         status = report_error(&err);
     g_free(flags.server);
     g_free(flags.name);
+    g_free(flags.idle_seconds);
+    g_free(flags.deadline);
     limit_options_free(&flags.limits);
     return status;
 }

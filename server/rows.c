@@ -4,7 +4,7 @@
 #include "schema/service/sweep_columns.h"
 #include "schema/suggest.h"
 #include "server/csv.h"
-#include "server/store/sweeps.h"
+#include "server/store/expansion.h"
 
 enum { ROWS_PER_READ = 128 };
 
@@ -22,11 +22,11 @@ struct row_stream {
 
 static bool read_columns(struct row_stream *stream, int64_t id, struct error *err)
 {
-    struct stored_sweep sweep;
+    struct sweep_text sweep;
     g_autoptr(cJSON) columns = NULL;
-    if (store_read_sweep(stream->store, id, &sweep, err))
+    if (store_read_sweep_text(stream->store, id, &sweep, err))
         columns = json_parse(sweep.columns, strlen(sweep.columns), err);
-    stored_sweep_free(&sweep);
+    sweep_text_free(&sweep);
     if (!columns)
         return false;
     for (const cJSON *column = columns->child; column; column = column->next)

@@ -4,17 +4,16 @@
 
 #include "schema/service/log.h"
 #include "server/search/grid.h"
-#include "server/store/leases.h"
-#include "server/store/sweeps.h"
+#include "server/store/control.h"
+#include "server/store/expansion.h"
 #include "server/submit.h"
 #include "server/workloads.h"
 
-enum { BATCH_JOBS = 256, WINDOW_JOBS = 2048, TICK_US = G_USEC_PER_SEC / 2 };
+enum { BATCH_JOBS = 256, TICK_US = G_USEC_PER_SEC / 2 };
 
 struct scheduler {
     struct store *store;
     GThread *thread;
-    int64_t lease_us, leases_checked_us;
     struct catalog *catalog; /* NULL while there is nothing to expand */
 };
 
@@ -57,12 +56,12 @@ static bool make_job(struct catalog *catalog, const struct sweep *sweep, int64_t
 static bool add_batch(struct scheduler *scheduler, const struct stored_sweep *stored, const struct sweep *sweep,
                       struct error *err)
 {
-    const size_t count = MIN(BATCH_JOBS, stored->total - stored->expanded);
+    const size_t count = MIN(BATCH_JOBS, stored->total - stored->added);
     struct new_job jobs[BATCH_JOBS] = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++)
-        ok = make_job(scheduler->catalog, sweep, stored->expanded + (int64_t)i, &jobs[i], err);
-    ok = ok && store_add_sweep_jobs(scheduler->store, stored->id, stored->expanded, jobs, count, err);
+        ok = make_job(scheduler->catalog, sweep, stored->added + (int64_t)i, &jobs[i], err);
+    ok = ok && store_add_sweep_jobs(scheduler->store, stored->id, stored->added, jobs, count, err);
     for (size_t i = 0; i < count; i++)
         new_job_free(&jobs[i]);
     return ok;
@@ -73,8 +72,10 @@ static bool expand_sweep(struct scheduler *scheduler, int64_t id, struct error *
 {
     struct stored_sweep stored;
     struct sweep *sweep = NULL;
-    if (store_read_sweep(scheduler->store, id, &stored, err))
-        sweep = sweep_parse(stored.definition, strlen(stored.definition), err);
+    struct sweep_text text = {0};
+    if (store_read_sweep(scheduler->store, id, &stored, err) && store_read_sweep_text(scheduler->store, id, &text, err))
+        sweep = sweep_parse(text.definition, strlen(text.definition), err);
+    sweep_text_free(&text);
     const bool ok = sweep && add_batch(scheduler, &stored, sweep, err);
     g_clear_pointer(&sweep, sweep_free);
     stored_sweep_free(&stored);
@@ -86,7 +87,7 @@ static bool expand_sweep(struct scheduler *scheduler, int64_t id, struct error *
 
 static bool expand_sweeps(struct scheduler *scheduler, struct error *err)
 {
-    g_autoptr(GArray) ids = store_sweeps_to_expand(scheduler->store, WINDOW_JOBS, err);
+    g_autoptr(GArray) ids = store_sweeps_to_expand(scheduler->store, err);
     if (!ids)
         return false;
     if (!ids->len)
@@ -99,29 +100,14 @@ static bool expand_sweeps(struct scheduler *scheduler, struct error *err)
     return true;
 }
 
-static bool expire_leases(struct scheduler *scheduler, struct error *err)
-{
-    const int64_t now_us = g_get_real_time();
-    if (!store_expire_leases(scheduler->store, scheduler->leases_checked_us, now_us, scheduler->lease_us, err))
-        return false;
-    scheduler->leases_checked_us = now_us;
-    return true;
-}
-
 static void *run(void *context)
 {
     struct scheduler *scheduler = context;
-    int64_t next_expiry_us = 0;
     uint64_t revision = 0;
     do {
         struct error err;
         revision = store_revision(scheduler->store);
-        bool ok = expand_sweeps(scheduler, &err);
-        if (g_get_monotonic_time() >= next_expiry_us) {
-            next_expiry_us = g_get_monotonic_time() + TICK_US;
-            ok &= expire_leases(scheduler, &err);
-        }
-        if (!ok) {
+        if (!store_is_full(scheduler->store) && !expand_sweeps(scheduler, &err)) {
             service_log("%s", err.message);
             g_usleep(TICK_US);
         }
@@ -130,12 +116,10 @@ static void *run(void *context)
     return NULL;
 }
 
-struct scheduler *scheduler_start(struct store *store, int64_t lease_us)
+struct scheduler *scheduler_start(struct store *store)
 {
     struct scheduler *scheduler = g_new0(struct scheduler, 1);
     scheduler->store = store;
-    scheduler->lease_us = lease_us;
-    scheduler->leases_checked_us = g_get_real_time();
     scheduler->thread = g_thread_new("scheduler", run, scheduler);
     return scheduler;
 }

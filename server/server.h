@@ -1,7 +1,9 @@
-/* The server: the store, the scheduler and the HTTP interface, each on threads of its own. */
+/* The server: the scheduler, the janitor and the HTTP interface, each on threads of its own. */
 #pragma once
 
 #include "server/store/store.h"
+
+#include <stdatomic.h>
 
 /* The name of the worker that lives and dies with the server. */
 #define LOCAL_WORKER "local"
@@ -12,13 +14,17 @@ struct server_options {
     const char *token;  /* the administrator's */
     const char *secret; /* proves to clients that this is the server whose token they found */
     int64_t lease_us;
+    const char *certificate, *key; /* PEM text for TLS, or NULL */
 };
 
 struct server {
     struct server_options options;
     struct store *store;
-    char *url; /* reaches it from this machine */
+    char *url;         /* reaches it from this machine */
+    char *local_token; /* for its own worker */
+    atomic_bool draining;
     struct scheduler *scheduler;
+    struct janitor *janitor;
     struct MHD_Daemon *daemon;
 };
 
@@ -26,8 +32,8 @@ struct server {
 struct server *server_start(struct store *store, const struct server_options *options, struct error *err);
 void server_stop(struct server *server);
 
-/* Queues the local worker's jobs again, now that it has gone. A crash costs each an attempt. */
+/* Queues the local worker's jobs again, now that it has gone. If it crashed, each counts as lost. */
 bool server_release_local_worker(const struct server *server, bool crashed, struct error *err);
 
-/* Answers every long poll, now and from now on. It is the first step of stopping. */
-void server_end_waits(const struct server *server);
+/* Leases no more jobs, and goes on taking results. It is the first step of stopping. */
+void server_drain(struct server *server);

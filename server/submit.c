@@ -1,66 +1,18 @@
-/* Checks submissions against their workloads' code, and stores them. */
+/* Checks sweeps against their workloads' code, and stores them. */
 #include "server/submit.h"
 
 #include "schema/expr.h"
 #include "schema/service/sweep_columns.h"
-#include "server/store/sweeps.h"
+#include "server/store/expansion.h"
 #include "server/workloads.h"
 #include "sim/mfmasim.h"
-
-void describe_run(const struct job_spec *spec, const struct plan *plan, struct new_job *job)
-{
-    g_autoptr(cJSON) json = job_spec_to_json(spec);
-    job->spec = json_print(json, false);
-    job->workload = g_strdup(spec->workload);
-    job->model_version = sim_model_version();
-    job->priority = (int)spec->options.priority;
-    plan_hash(plan, &spec->config, spec->options.mode, job->model_version, job->input_hash);
-}
-
-static bool pin_workload(struct store *store, char **workload, struct error *err)
-{
-    char *id = workloads_find(store, *workload, err);
-    if (!id)
-        return false;
-    g_free(*workload);
-    *workload = id;
-    return true;
-}
-
-static bool make_checked_plan(struct catalog *catalog, const struct job_spec *spec, struct plan *plan,
-                              struct error *err)
-{
-    if (!catalog_resolve(catalog, spec, plan, err))
-        return false;
-    if (sim_check(&spec->config, plan, err))
-        return true;
-    plan_free(plan);
-    return false;
-}
-
-bool submit_job(struct store *store, struct job_spec *spec, int64_t *id, struct error *err)
-{
-    if (!pin_workload(store, &spec->workload, err))
-        return error_prefix(err, "workload");
-    struct catalog *catalog = workloads_catalog(store);
-    struct plan plan;
-    bool ok = make_checked_plan(catalog, spec, &plan, err);
-    if (ok) {
-        struct new_job job = {0};
-        describe_run(spec, &plan, &job);
-        ok = store_add_job(store, &job, id, err);
-        new_job_free(&job);
-        plan_free(&plan);
-    }
-    catalog_free(catalog);
-    return ok;
-}
 
 /* A probe resolves a workload and loads its code. Values beyond this many go unchecked, and a wrong one fails its rows.
  */
 enum { PROBES_MAX = 8192 };
 
 struct admission {
+    const struct submitter *submitter;
     struct sweep *sweep;
     struct catalog *catalog;
     const struct workload *workloads[SWEEP_WORKLOADS_MAX];
@@ -90,7 +42,7 @@ static bool find_workloads(struct store *store, struct admission *admission, str
     struct sweep *sweep = admission->sweep;
     for (size_t i = 0; i < sweep->workload_count; i++) {
         struct sweep_workload *entry = &sweep->workloads[i];
-        if (pin_workload(store, &entry->workload, err))
+        if (pin_workload(store, admission->submitter->owner, &entry->workload, err))
             admission->workloads[i] = catalog_hold_workload(admission->catalog, entry->workload, err);
         if (!admission->workloads[i])
             return error_prefix(err, "workloads[%zu]", i);
@@ -235,23 +187,25 @@ static bool keep_sweep(struct store *store, const struct admission *admission, i
     const struct sweep *sweep = admission->sweep;
     g_autoptr(cJSON) definition = sweep_to_json(sweep);
     g_autoptr(cJSON) columns = sweep_columns(sweep, admission->workloads);
-    struct stored_sweep stored = {.name = sweep->name ? g_strdup(sweep->name) : default_name(sweep),
-                                  .definition = json_print(definition, false),
-                                  .columns = json_print(columns, false),
-                                  .model_version = g_strdup(sim_model_version()),
-                                  .total = sweep->designs * (int64_t)sweep->workload_count};
+    g_autofree char *name = sweep->name ? g_strdup(sweep->name) : default_name(sweep);
     const char *workloads[SWEEP_WORKLOADS_MAX + 1] = {0};
     for (size_t i = 0; i < sweep->workload_count; i++)
         workloads[i] = sweep->workloads[i].workload;
-    const bool ok = store_add_sweep(store, &stored, workloads, err);
-    *id = stored.id;
-    stored_sweep_free(&stored);
+    const struct new_sweep queued = {.name = name,
+                                     .model_version = sim_model_version(),
+                                     .workloads = workloads,
+                                     .priority = sweep->options.priority,
+                                     .total = sweep->designs * (int64_t)sweep->workload_count};
+    struct sweep_text text = {json_print(definition, false), json_print(columns, false)};
+    const bool ok = store_add_sweep(store, admission->submitter, &queued, &text, id, err);
+    sweep_text_free(&text);
     return ok;
 }
 
-bool submit_sweep(struct store *store, struct sweep *sweep, int64_t *id, struct error *err)
+bool submit_sweep(struct store *store, const struct submitter *submitter, struct sweep *sweep, int64_t *id,
+                  struct error *err)
 {
-    struct admission admission = {.sweep = sweep, .catalog = workloads_catalog(store)};
+    struct admission admission = {.submitter = submitter, .sweep = sweep, .catalog = workloads_catalog(store)};
     const bool ok = find_workloads(store, &admission, err) && check_workloads(&admission, err) &&
                     keep_sweep(store, &admission, id, err);
     catalog_free(admission.catalog);

@@ -44,20 +44,20 @@ static void explain_unknown(const char *name, struct error *err)
     error_set(err, ERR_NOT_FOUND, "%s, or upload one first", err->message);
 }
 
-char *workloads_find(struct store *store, const char *name, struct error *err)
+char *workloads_find(struct store *store, int64_t user, const char *name, struct error *err)
 {
     struct sim_builtin builtin;
     if (find_builtin(name, &builtin))
         return g_strdup(builtin.name);
-    g_autofree char *file = store_read_workload(store, name, err);
+    g_autofree char *file = store_read_workload(store, user, name, err);
     if (!file && err->code == ERR_NOT_FOUND)
         explain_unknown(name, err);
     return file ? id_of(file) : NULL;
 }
 
-GPtrArray *workloads_list(struct store *store, struct error *err)
+GPtrArray *workloads_list(struct store *store, int64_t user, struct error *err)
 {
-    GPtrArray *uploads = store_list_workloads(store, err);
+    GPtrArray *uploads = store_list_workloads(store, user, err);
     if (!uploads)
         return NULL;
     GPtrArray *ids = g_ptr_array_new_with_free_func(g_free);
@@ -100,7 +100,7 @@ static bool check_asset(void *context, const char *name, enum asset_kind kind, s
                               : store_has_blob(registration->store, hash, err);
 }
 
-static char *keep(struct store *store, const struct workload *workload, struct error *err)
+static char *keep(struct store *store, int64_t owner, const struct workload *workload, struct error *err)
 {
     const cJSON *json = workload_json(workload);
     g_autoptr(GPtrArray) blobs = g_ptr_array_new();
@@ -109,17 +109,18 @@ static char *keep(struct store *store, const struct workload *workload, struct e
         return NULL;
     g_autofree char *file = json_print(json, false);
     g_autofree char *id = id_of(file);
-    return store_add_workload(store, id, workload_name(workload), file, blobs, err) ? g_steal_pointer(&id) : NULL;
+    return store_add_workload(store, owner, id, workload_name(workload), file, blobs, err) ? g_steal_pointer(&id)
+                                                                                           : NULL;
 }
 
-char *workloads_register(struct store *store, const cJSON *file, struct error *err)
+char *workloads_register(struct store *store, int64_t owner, const cJSON *file, struct error *err)
 {
     g_autofree char *name = NULL;
     struct workload *workload =
         field_read_name(&(struct field){.json = file}, "name", &name, err) ? workload_read(file, "upload", err) : NULL;
     if (!workload)
         return NULL;
-    char *id = keep(store, workload, err);
+    char *id = keep(store, owner, workload, err);
     workload_free(workload);
     return id;
 }
@@ -129,7 +130,7 @@ static GBytes *fetch_workload(void *store, const char *id, struct error *err)
     struct sim_builtin builtin;
     if (find_builtin(id, &builtin))
         return g_bytes_new_static(builtin.json, builtin.json_size);
-    char *file = store_read_workload(store, id, err);
+    char *file = store_read_workload(store, 0, id, err);
     return file ? g_bytes_new_take(file, strlen(file)) : NULL;
 }
 

@@ -5,15 +5,15 @@
 #include "schema/service/catalog.h"
 #include "server/store/store.h"
 
-/* The id that a user's word stands for: a built-in's name, an id, or else the name of the last upload that has it.
- * Fails with ERR_NOT_FOUND. Free with g_free. */
-char *workloads_find(struct store *store, const char *name, struct error *err);
+/* The id that a user's word stands for: a built-in's name, an id, or else the name of an upload. Their own last upload
+ * of a name comes before anyone else's. Fails with ERR_NOT_FOUND. Free with g_free. */
+char *workloads_find(struct store *store, int64_t user, const char *name, struct error *err);
 
 /* The ids of the built-ins, then of the last upload of each name. */
-GPtrArray *workloads_list(struct store *store, struct error *err);
+GPtrArray *workloads_list(struct store *store, int64_t user, struct error *err);
 
 /* Checks a workload file, whose assets must all be blobs in the store, and keeps it. Returns its id. */
-char *workloads_register(struct store *store, const cJSON *file, struct error *err);
+char *workloads_register(struct store *store, int64_t owner, const cJSON *file, struct error *err);
 
 /* A catalog that finds workloads by id. */
 struct catalog *workloads_catalog(struct store *store);

@@ -10,20 +10,24 @@
 #include <curl/curl.h>
 #include <stdatomic.h>
 
-enum { CONNECT_SECONDS = 10, SILENCE_SECONDS = 300 };
+enum { CONNECT_SECONDS = 10, SILENCE_SECONDS = 300, RESUBMIT_SECONDS = 30, NO_CONTENT = 204 };
 
 struct client {
     CURL *curl;
     char *url;
     char *token; /* NULL until it has been discovered */
     bool token_given;
+    CURLcode last_code;
+    char detail[CURL_ERROR_SIZE];
     atomic_bool aborted;
 };
 
 struct transfer {
     struct client *client;
     const char *token;
-    const void *body; /* NULL for a GET */
+    const char *method; /* NULL for a GET, or for a POST if there is a body */
+    const char *key;
+    const void *body;
     size_t body_size;
     const char *body_type;
     FILE *out; /* takes a successful reply in place of `reply` */
@@ -129,13 +133,27 @@ static struct curl_slist *add_header(struct curl_slist *headers, const char *sta
     return line ? curl_slist_append(headers, line) : headers;
 }
 
+/* With a file of its own, the client trusts nothing else. */
+static void set_trust(CURL *curl)
+{
+    const char *file = g_getenv(SERVICE_CA_VARIABLE);
+    if (!file || !*file)
+        return;
+    curl_easy_setopt(curl, CURLOPT_CAINFO, file);
+    curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);
+}
+
 static CURLcode perform(struct transfer *transfer, const char *path)
 {
     CURL *curl = transfer->client->curl;
     g_autofree char *url = g_strconcat(transfer->client->url, path, NULL);
     struct curl_slist *headers = add_header(NULL, "Authorization: Bearer ", transfer->token);
     headers = add_header(headers, "Content-Type: ", transfer->body_type);
+    headers = add_header(headers, SERVICE_KEY_HEADER ": ", transfer->key);
     curl_easy_reset(curl);
+    set_trust(curl);
+    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, transfer->client->detail);
+    curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, transfer->method);
     curl_easy_setopt(curl, CURLOPT_URL, url);
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
     curl_easy_setopt(curl, CURLOPT_PROXY, ""); /* a proxy would see the token */
@@ -157,9 +175,9 @@ static CURLcode perform(struct transfer *transfer, const char *path)
     }
     transfer->needs_proof = false;
     g_byte_array_set_size(transfer->reply, 0);
-    const CURLcode code = curl_easy_perform(curl);
+    transfer->client->last_code = curl_easy_perform(curl);
     curl_slist_free_all(headers);
-    return code;
+    return transfer->client->last_code;
 }
 
 static cJSON *parse_reply(const GByteArray *reply, struct error *err)
@@ -172,6 +190,10 @@ static bool check_reply(const struct transfer *transfer, CURLcode code, struct e
     const struct client *client = transfer->client;
     if (code == CURLE_COULDNT_CONNECT)
         return error_set(err, ERR_SYSTEM, "no server answers at %s; is `mfmasim serve` running?", client->url);
+    if (code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE)
+        return error_set(err, ERR_INVALID,
+                         "%s: %s; --ca-file or " SERVICE_CA_VARIABLE " names the certificates to trust", client->url,
+                         client->detail);
     if (code != CURLE_OK)
         return error_set(err, ERR_SYSTEM, "%s: %s", client->url, curl_easy_strerror(code));
     if (succeeded(client))
@@ -228,6 +250,8 @@ static GByteArray *request(struct transfer transfer, const char *route, struct e
 static cJSON *request_json(struct transfer transfer, const char *path, struct error *err)
 {
     g_autoptr(GByteArray) reply = request(transfer, path, err);
+    if (reply && reply_status(transfer.client) == NO_CONTENT)
+        return cJSON_CreateObject();
     cJSON *json = reply ? parse_reply(reply, err) : NULL;
     if (reply && !json)
         error_prefix(err, "the reply of %s", transfer.client->url);
@@ -239,12 +263,42 @@ cJSON *client_get(struct client *client, const char *path, struct error *err)
     return request_json((struct transfer){.client = client}, path, err);
 }
 
+static cJSON *send_json(struct transfer transfer, const char *path, const cJSON *body, struct error *err)
+{
+    g_autofree char *text = body ? json_print(body, false) : g_strdup("");
+    transfer.body = text;
+    transfer.body_size = strlen(text);
+    transfer.body_type = "application/json";
+    return request_json(transfer, path, err);
+}
+
+cJSON *client_send(struct client *client, const char *method, const char *path, const cJSON *body, struct error *err)
+{
+    return send_json((struct transfer){.client = client, .method = method}, path, body, err);
+}
+
 cJSON *client_post(struct client *client, const char *path, const cJSON *body, struct error *err)
 {
-    g_autofree char *text = json_print(body, false);
-    const struct transfer transfer = {
-        .client = client, .body = text, .body_size = strlen(text), .body_type = "application/json"};
-    return request_json(transfer, path, err);
+    return client_send(client, "POST", path, body, err);
+}
+
+static bool reply_was_lost(const struct client *client)
+{
+    return client->last_code == CURLE_GOT_NOTHING || client->last_code == CURLE_RECV_ERROR ||
+           client->last_code == CURLE_PARTIAL_FILE;
+}
+
+cJSON *client_submit(struct client *client, const char *path, const cJSON *body, const char *key, struct error *err)
+{
+    g_autofree char *random = service_new_secret();
+    g_autofree char *printable = service_printable(key ? key : random);
+    const struct transfer transfer = {.client = client, .key = printable};
+    cJSON *reply = send_json(transfer, path, body, err);
+    for (int left = reply_was_lost(client) ? RESUBMIT_SECONDS : 0; left && !reply && client->last_code; left--) {
+        g_usleep(G_USEC_PER_SEC);
+        reply = send_json(transfer, path, body, err);
+    }
+    return reply;
 }
 
 cJSON *client_post_bytes(struct client *client, const char *path, const void *data, size_t size, struct error *err)

@@ -11,7 +11,7 @@
 struct client;
 
 /* Where `url` is NULL, the server is MFMASIM_SERVER or else the default. The token is MFMASIM_TOKEN, or else found as
- * discovery.h describes. NULL on error. */
+ * discovery.h describes. MFMASIM_CA_FILE, where set, holds the certificates to trust. NULL on error. */
 struct client *client_new(const char *url, struct error *err);
 void client_free(struct client *client);
 
@@ -20,11 +20,16 @@ const char *client_url(const struct client *client);
 /* Makes the request under way, and every later one, fail within a second. Any thread may call it. */
 void client_abort(struct client *client);
 
-/* These give NULL on error. */
+/* These give NULL on error, and an empty object for a reply without a body. `body` may be NULL. */
+cJSON *client_send(struct client *client, const char *method, const char *path, const cJSON *body, struct error *err);
 cJSON *client_get(struct client *client, const char *path, struct error *err);
 cJSON *client_post(struct client *client, const char *path, const cJSON *body, struct error *err);
 cJSON *client_post_bytes(struct client *client, const char *path, const void *data, size_t size, struct error *err);
 GBytes *client_get_bytes(struct client *client, const char *path, struct error *err);
+
+/* Posts to a route that makes a job or a sweep. If the reply is lost, it asks again for a while with the same
+ * Idempotency-Key, so exactly one is made. `key` is NULL for a random one. */
+cJSON *client_submit(struct client *client, const char *path, const cJSON *body, const char *key, struct error *err);
 
 /* Writes the body to `out` as it arrives. */
 bool client_download(struct client *client, const char *path, FILE *out, struct error *err);

@@ -32,9 +32,36 @@ static void close_child(struct child *child)
     uv_close((uv_handle_t *)&child->output, on_closed);
 }
 
-static void finish(struct slot *slot, enum outcome outcome, const char *text)
+static int64_t child_cpu_us(const struct child *child)
+{
+    clockid_t clock = 0;
+    struct timespec used = {0};
+    if (clock_getcpuclockid(child->process.pid, &clock) == 0)
+        clock_gettime(clock, &used);
+    return used.tv_sec * G_USEC_PER_SEC + used.tv_nsec / 1000;
+}
+
+int64_t slot_cpu_us(const struct slot *slot)
+{
+    return slot->child ? MAX(child_cpu_us(slot->child) - slot->started_cpu_us, 0) : 0;
+}
+
+static void kill_child(struct slot *slot)
+{
+    struct child *child = g_steal_pointer(&slot->child);
+    if (!child)
+        return;
+    child->slot = NULL;
+    uv_process_kill(&child->process, SIGKILL);
+}
+
+/* `kill` is for a job that has not ended by itself. */
+static void finish(struct slot *slot, enum outcome outcome, const char *text, bool kill)
 {
     struct report *report = report_new(slot->lease->token, outcome, text);
+    report->cpu_us = slot_cpu_us(slot);
+    if (kill)
+        kill_child(slot);
     g_clear_pointer(&slot->lease, lease_free);
     slot->setup->finished(slot->setup->context, report, g_get_monotonic_time() - slot->started_us);
 }
@@ -52,7 +79,7 @@ static void on_exit_of_child(uv_process_t *process, int64_t status, int signal)
     g_autofree char *how =
         signal ? g_strdup_printf("the simulator's process was killed by signal %d, %s", signal, g_strsignal(signal))
                : g_strdup_printf("the simulator's process ended with status %d", (int)status);
-    finish(slot, OUTCOME_CRASHED, how);
+    finish(slot, OUTCOME_CRASHED, how, false);
 }
 
 static void on_allocate(uv_handle_t *handle, size_t wanted, uv_buf_t *buffer)
@@ -72,7 +99,7 @@ static void on_output(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer)
         return;
     g_autoptr(GString) answer = child->answer;
     child->answer = g_string_new(NULL);
-    finish(child->slot, answer->str[0] - OUTCOME_BYTE_ZERO, answer->str + 1);
+    finish(child->slot, answer->str[0] - OUTCOME_BYTE_ZERO, answer->str + 1, false);
 }
 
 static bool spawn(struct slot *slot, struct error *err)
@@ -122,6 +149,7 @@ bool slot_start(struct slot *slot, struct lease *lease, struct error *err)
         return false;
     slot->lease = lease;
     slot->started_us = g_get_monotonic_time();
+    slot->started_cpu_us = child_cpu_us(slot->child);
     uv_write_t *write = g_new0(uv_write_t, 1);
     write->data = g_strdup(lease->job);
     const uv_buf_t job = uv_buf_init(write->data, strlen(lease->job) + 1);
@@ -129,15 +157,6 @@ bool slot_start(struct slot *slot, struct lease *lease, struct error *err)
     if (status < 0)
         on_written(write, status);
     return true;
-}
-
-static void kill_child(struct slot *slot)
-{
-    struct child *child = g_steal_pointer(&slot->child);
-    if (!child)
-        return;
-    child->slot = NULL;
-    uv_process_kill(&child->process, SIGKILL);
 }
 
 /* A limit on address space would not do: the simulator reserves far more than it touches. */
@@ -149,22 +168,24 @@ static double resident_bytes(const struct child *child)
     return second ? g_ascii_strtod(second, NULL) * (double)sysconf(_SC_PAGESIZE) : 0;
 }
 
-void slot_enforce_limits(struct slot *slot)
+#define HOW_TO_RAISE(option) "raise it with " option " on `mfmasim serve` or `mfmasim worker`, then `mfmasim retry`"
+
+void slot_enforce_limits(struct slot *slot, int64_t frozen_us)
 {
     if (!slot->lease)
         return;
+    slot->started_us += frozen_us;
     const struct slot_limits *limits = &slot->setup->limits;
     char size[SIZE_TEXT_MAX];
     g_autofree char *reason = NULL;
     if ((double)(g_get_monotonic_time() - slot->started_us) > limits->seconds * G_USEC_PER_SEC)
-        reason = g_strdup_printf("the job ran past the worker's time limit of %g s (--job-seconds)", limits->seconds);
+        reason =
+            g_strdup_printf("the job ran past its time limit of %g s; " HOW_TO_RAISE("--job-seconds"), limits->seconds);
     else if (resident_bytes(slot->child) > limits->memory_bytes)
-        reason = g_strdup_printf("the job needs more than the worker's memory limit of %s (--job-memory)",
+        reason = g_strdup_printf("the job needs more than its memory limit of %s; " HOW_TO_RAISE("--job-memory"),
                                  size_format(limits->memory_bytes, size));
-    if (!reason)
-        return;
-    kill_child(slot);
-    finish(slot, OUTCOME_FAILED, reason);
+    if (reason)
+        finish(slot, OUTCOME_FAILED, reason, true);
 }
 
 void slot_stop(struct slot *slot)

@@ -24,15 +24,19 @@ struct slot_setup {
 struct slot {
     const struct slot_setup *setup;
     struct lease *lease; /* NULL while idle */
-    int64_t started_us;
+    int64_t started_us, started_cpu_us;
     struct child *child;
 };
 
 /* Takes the lease. Fails, leaving the lease with the caller, if no process can be started. */
 bool slot_start(struct slot *slot, struct lease *lease, struct error *err);
 
-/* Fails the job if it is over a limit. Call it a few times a second. */
-void slot_enforce_limits(struct slot *slot);
+/* The CPU time that its job has used so far. */
+int64_t slot_cpu_us(const struct slot *slot);
+
+/* Fails the job if it is over a limit. Call it a few times a second. `frozen_us` is how long the worker itself has been
+ * held up since the last call, which does not count against the job. */
+void slot_enforce_limits(struct slot *slot, int64_t frozen_us);
 
 /* Ends the process, and drops its job without a report. */
 void slot_stop(struct slot *slot);

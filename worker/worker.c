@@ -8,17 +8,19 @@
 #include "sim/mfmasim.h"
 #include "worker/lane.h"
 
+#include <sys/resource.h>
+
 enum {
     TICK_MS = 200,
     HEARTBEAT_US_MAX = 2 * G_USEC_PER_SEC,
     HEARTBEATS_PER_LEASE = 4,
-    LOOKAHEAD_US = 50000,            /* of short jobs are leased ahead, to hide the round trips */
-    WAITING_US_MAX = G_USEC_PER_SEC, /* after which such a lease goes back for others to take */
-    STOP_US_MAX = 3 * G_USEC_PER_SEC,
+    LOOKAHEAD_US = 50000,               /* of short jobs are leased ahead, to hide the round trips */
+    WAITING_US_MAX = G_USEC_PER_SEC,    /* after which such a lease goes back for others to take */
+    FROZEN_US_MIN = 2 * G_USEC_PER_SEC, /* between ticks */
     REPORT_BATCH_BYTES = 4 << 20,
 };
 
-enum { LANE_CLAIM, LANE_RENEW, LANE_REPORT, LANE_COUNT };
+enum { LANE_CLAIM, LANE_RENEW, LANE_REPORT, LANE_RELEASE, LANE_COUNT };
 
 struct worker {
     const struct worker_options *options;
@@ -30,7 +32,6 @@ struct worker {
     struct slot *slots, *slots_end;
 
     GQueue waiting; /* of struct lease */
-    int64_t last_start_us;
     int64_t job_us; /* how long the last job took, or 0 if that says nothing about the next */
     GQueue outbox;  /* of struct report */
     GPtrArray *sending;
@@ -38,7 +39,10 @@ struct worker {
 
     int64_t heartbeat_us, last_renewal_us;
     bool server_away;
-    int64_t stop_by_us; /* 0 until told to stop */
+    int64_t last_tick_us, last_busy_us;
+    int64_t drain_by_us; /* 0 until it is leaving */
+    int64_t stop_by_us;  /* 0 until its slots have been stopped */
+    bool release_sent;
     struct error failure;
 };
 
@@ -54,11 +58,21 @@ static void hand_back_waiting(struct worker *worker)
     worker->job_us = 0;
 }
 
+static void drain(struct worker *worker, const char *reason)
+{
+    if (worker->drain_by_us)
+        return;
+    service_log("worker %s is leaving: %s", worker->options->name, reason);
+    worker->drain_by_us = g_get_monotonic_time() + (int64_t)(worker->options->drain_seconds * G_USEC_PER_SEC);
+    client_abort(worker->lanes[LANE_CLAIM].client);
+}
+
 static void stop(struct worker *worker)
 {
     if (worker->stop_by_us)
         return;
-    worker->stop_by_us = g_get_monotonic_time() + STOP_US_MAX;
+    worker->drain_by_us = g_get_monotonic_time();
+    worker->stop_by_us = worker->drain_by_us + (int64_t)WORKER_GOODBYE_SECONDS * G_USEC_PER_SEC;
     client_abort(worker->lanes[LANE_CLAIM].client);
     client_abort(worker->lanes[LANE_RENEW].client);
     for (struct slot *slot = worker->slots; slot < worker->slots_end; slot++) {
@@ -66,6 +80,15 @@ static void stop(struct worker *worker)
             hand_back(worker, slot->lease);
         slot_stop(slot);
     }
+}
+
+/* Whether it has a job to finish or a report to deliver. */
+static bool is_busy(const struct worker *worker)
+{
+    for (const struct slot *slot = worker->slots; slot < worker->slots_end; slot++)
+        if (slot->lease)
+            return true;
+    return worker->outbox.length || worker->sending->len;
 }
 
 /* Returns how many slots stay idle. */
@@ -78,7 +101,6 @@ static int fill_slots(struct worker *worker)
             continue;
         if (worker->waiting.length && slot_start(slot, g_queue_peek_head(&worker->waiting), &err)) {
             g_queue_pop_head(&worker->waiting);
-            worker->last_start_us = g_get_monotonic_time();
             continue;
         }
         if (worker->waiting.length) {
@@ -122,32 +144,44 @@ static void send_reports(struct worker *worker)
         lane_post(&worker->lanes[LANE_REPORT], "/leases/report", reports_to_json(worker->sending));
 }
 
-static void renew(struct worker *worker)
+static void add_beat(GArray *beats, const char *token, int64_t cpu_us)
 {
-    g_autoptr(GPtrArray) tokens = g_ptr_array_new();
-    for (struct slot *slot = worker->slots; slot < worker->slots_end; slot++)
-        if (slot->lease)
-            g_ptr_array_add(tokens, slot->lease->token);
-    for (const GList *link = worker->waiting.head; link; link = link->next)
-        g_ptr_array_add(tokens, ((struct lease *)link->data)->token);
-    for (const GList *link = worker->outbox.head; link; link = link->next)
-        g_ptr_array_add(tokens, ((struct report *)link->data)->token);
-    for (unsigned i = 0; i < worker->sending->len; i++)
-        g_ptr_array_add(tokens, ((struct report *)worker->sending->pdata[i])->token);
-    worker->last_renewal_us = g_get_monotonic_time();
-    if (tokens->len)
-        lane_post(&worker->lanes[LANE_RENEW], "/leases/renew",
-                  renewal_to_json(&(struct renewal){.worker = (char *)worker->options->name, .tokens = tokens}));
+    const struct heartbeat beat = {token, cpu_us};
+    g_array_append_val(beats, beat);
 }
 
-/* The loop ends once these handles are closed, the lanes are quiet and the slots' processes are reaped. */
+static void renew(struct worker *worker)
+{
+    g_autoptr(GArray) beats = g_array_new(false, false, sizeof(struct heartbeat));
+    for (struct slot *slot = worker->slots; slot < worker->slots_end; slot++)
+        if (slot->lease)
+            add_beat(beats, slot->lease->token, slot_cpu_us(slot));
+    for (const GList *link = worker->waiting.head; link; link = link->next)
+        add_beat(beats, ((struct lease *)link->data)->token, 0);
+    for (const GList *link = worker->outbox.head; link; link = link->next)
+        add_beat(beats, ((struct report *)link->data)->token, 0);
+    for (unsigned i = 0; i < worker->sending->len; i++)
+        add_beat(beats, ((struct report *)worker->sending->pdata[i])->token, 0);
+    worker->last_renewal_us = g_get_monotonic_time();
+    if (beats->len)
+        lane_post(&worker->lanes[LANE_RENEW], "/leases/renew",
+                  renewal_to_json(&(struct renewal){worker->options->name, beats}));
+}
+
+/* The release is last, and frees whatever an aborted claim was granted. The loop ends once these handles are closed,
+ * the lanes are quiet and the slots' processes are reaped. */
 static void wind_down(struct worker *worker)
 {
     const bool overdue = g_get_monotonic_time() > worker->stop_by_us;
-    const bool unreported = worker->outbox.length || worker->sending->len || worker->lanes[LANE_CLAIM].busy;
-    if ((unreported && !overdue) || uv_is_closing((uv_handle_t *)&worker->tick))
+    const bool unreported = is_busy(worker) || worker->lanes[LANE_CLAIM].busy;
+    if (!unreported && !worker->release_sent && !worker->failure.code) {
+        worker->release_sent = true;
+        lane_post(&worker->lanes[LANE_RELEASE], "/leases/release", release_to_json(worker->options->name));
+    }
+    if (((unreported || worker->lanes[LANE_RELEASE].busy) && !overdue) || uv_is_closing((uv_handle_t *)&worker->tick))
         return;
     client_abort(worker->lanes[LANE_REPORT].client);
+    client_abort(worker->lanes[LANE_RELEASE].client);
     uv_close((uv_handle_t *)&worker->tick, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(worker->signals); i++)
         uv_close((uv_handle_t *)&worker->signals[i], NULL);
@@ -155,14 +189,19 @@ static void wind_down(struct worker *worker)
 
 static void advance(struct worker *worker)
 {
-    if (worker->stop_by_us) {
+    if (worker->drain_by_us) {
         hand_back_waiting(worker);
-        wind_down(worker);
+        if (!is_busy(worker) || g_get_monotonic_time() >= worker->drain_by_us)
+            stop(worker);
     } else {
         const int idle = fill_slots(worker);
         if (lane_is_ready(&worker->lanes[LANE_CLAIM]))
             claim(worker, idle);
     }
+    if (is_busy(worker))
+        worker->last_busy_us = g_get_monotonic_time();
+    if (worker->stop_by_us)
+        wind_down(worker);
     if (lane_is_ready(&worker->lanes[LANE_REPORT]) && !uv_is_closing((uv_handle_t *)&worker->tick))
         send_reports(worker);
 }
@@ -171,7 +210,7 @@ static void advance(struct worker *worker)
 static bool server_is_away(struct worker *worker, const cJSON *reply, const struct error *err)
 {
     const bool away = !reply && err->code == ERR_SYSTEM;
-    if (away != worker->server_away && !worker->stop_by_us)
+    if (away != worker->server_away && !worker->drain_by_us)
         service_log("%s%s", away ? "waiting for the server: " : "the server answers again", away ? err->message : "");
     worker->server_away = away;
     return away;
@@ -189,6 +228,7 @@ static bool take_leases(struct worker *worker, const cJSON *reply, struct error 
         struct lease *lease = lease_read(item, err);
         if (!lease)
             return false;
+        lease->received_us = g_get_monotonic_time();
         g_queue_push_tail(&worker->waiting, lease);
     }
     return true;
@@ -243,6 +283,12 @@ static void on_reported(void *context, const cJSON *reply, const struct error *e
     advance(worker);
 }
 
+static void on_released(void *context, const cJSON *reply, const struct error *err)
+{
+    (void)reply, (void)err;
+    advance(context);
+}
+
 static void on_finished(void *context, struct report *report, int64_t elapsed_us)
 {
     struct worker *worker = context;
@@ -253,31 +299,49 @@ static void on_finished(void *context, struct report *report, int64_t elapsed_us
     advance(worker);
 }
 
+static void leave_if_due(struct worker *worker)
+{
+    const struct worker_options *options = worker->options;
+    const double idle_seconds = (double)(g_get_monotonic_time() - worker->last_busy_us) / G_USEC_PER_SEC;
+    const double seconds_left = (double)(options->deadline_us - g_get_real_time()) / G_USEC_PER_SEC;
+    if (options->idle_seconds > 0 && idle_seconds > options->idle_seconds && !is_busy(worker))
+        drain(worker, "it has had nothing to do");
+    if (options->deadline_us && seconds_left < options->drain_seconds + WORKER_GOODBYE_SECONDS)
+        drain(worker, "its time is nearly up");
+}
+
 static void on_tick(uv_timer_t *timer)
 {
     struct worker *worker = timer->data;
+    const int64_t now_us = g_get_monotonic_time(), gap_us = now_us - worker->last_tick_us;
+    worker->last_tick_us = now_us;
     for (struct slot *slot = worker->slots; slot < worker->slots_end; slot++)
-        slot_enforce_limits(slot);
-    const int64_t now_us = g_get_monotonic_time();
-    if (now_us - worker->last_start_us > WAITING_US_MAX)
+        slot_enforce_limits(slot, gap_us > FROZEN_US_MIN ? gap_us : 0);
+    const struct lease *oldest = g_queue_peek_head(&worker->waiting);
+    if (oldest && now_us - oldest->received_us > WAITING_US_MAX)
         hand_back_waiting(worker);
     if (!worker->stop_by_us && now_us - worker->last_renewal_us >= worker->heartbeat_us &&
         lane_is_ready(&worker->lanes[LANE_RENEW]))
         renew(worker);
+    leave_if_due(worker);
     advance(worker);
 }
 
+/* A service manager signals every process, and the server then signals its worker too. So only SIGINT hurries it. */
 static void on_signal(uv_signal_t *handle, int signal)
 {
-    (void)signal;
-    stop(handle->data);
+    drain(handle->data, g_strsignal(signal));
+    if (signal == SIGINT)
+        stop(handle->data);
     advance(handle->data);
 }
 
 static bool open_lanes(struct worker *worker, struct error *err)
 {
-    static lane_callback *const callbacks[] = {
-        [LANE_CLAIM] = on_claimed, [LANE_RENEW] = on_renewed, [LANE_REPORT] = on_reported};
+    static lane_callback *const callbacks[] = {[LANE_CLAIM] = on_claimed,
+                                               [LANE_RENEW] = on_renewed,
+                                               [LANE_REPORT] = on_reported,
+                                               [LANE_RELEASE] = on_released};
     for (int i = 0; i < LANE_COUNT; i++) {
         struct client *client = client_new(worker->options->server, err);
         if (!client)
@@ -316,6 +380,8 @@ bool worker_run(const struct worker_options *options, struct error *err)
     struct worker worker = {.options = options,
                             .slots = g_new0(struct slot, options->slots),
                             .sending = g_ptr_array_new_with_free_func((GDestroyNotify)report_free)};
+    worker.last_tick_us = worker.last_busy_us = g_get_monotonic_time();
+    setpriority(PRIO_PROCESS, 0, MAX((int)options->nice, getpriority(PRIO_PROCESS, 0)));
     worker.slots_end = worker.slots + options->slots;
     if (open_lanes(&worker, &worker.failure))
         run_loop(&worker);

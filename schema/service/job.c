@@ -4,8 +4,6 @@
 #include "schema/gpu.h"
 #include "schema/misplaced.h"
 
-enum { PRIORITY_MAX = 1000 };
-
 bool job_options_read(const struct field *object, struct job_options *options, struct error *err)
 {
     g_autofree char *mode = NULL;

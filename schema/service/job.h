@@ -4,6 +4,8 @@
 #include "schema/field.h"
 #include "schema/plan.h"
 
+enum { PRIORITY_MAX = 1000 };
+
 /* How to run: what a job and a sweep both may say. */
 struct job_options {
     enum mode mode;

@@ -5,6 +5,9 @@
 #include "schema/service/sweep_columns.h"
 #include "schema/suggest.h"
 
+/* Over a year, and small enough that sums of it cannot overflow. */
+#define CPU_US_MAX (INT64_C(1) << 45)
+
 static const char *const outcome_names[] = {"done", "failed", "crashed", "returned", NULL};
 
 static bool required_name(const struct field *object, const char *key, char **name, struct error *err)
@@ -73,38 +76,61 @@ void lease_free(struct lease *lease)
     g_free(lease);
 }
 
+static bool read_cpu_time(const struct field *object, int64_t *cpu_us, struct error *err)
+{
+    return field_read_integer(object, "cpu_us", 0, CPU_US_MAX, cpu_us, err);
+}
+
+static bool borrow_text(const struct field *object, const char *key, const char **text, struct error *err)
+{
+    const struct field member = field_member(object, key);
+    *text = field_text(&member);
+    return field_require(object, key, err) && (*text || field_error(&member, err, "expected a string"));
+}
+
 bool renewal_read(const cJSON *json, struct renewal *renewal, struct error *err)
 {
-    static const char *const keys[] = {"worker", "tokens", NULL};
+    static const char *const keys[] = {"worker", "items", NULL}, *const item_keys[] = {"token", "cpu_us", NULL};
     const struct field *object = &(struct field){.json = json};
-    *renewal = (struct renewal){.tokens = g_ptr_array_new_with_free_func(g_free)};
-    if (!field_check_keys(object, keys, err) || !required_name(object, "worker", &renewal->worker, err))
+    const struct field items = field_member(object, "items");
+    *renewal = (struct renewal){.beats = g_array_new(false, false, sizeof(struct heartbeat))};
+    if (!field_check_keys(object, keys, err) || !borrow_text(object, "worker", &renewal->worker, err) ||
+        !check_list(&items, err))
         return false;
-    const struct field tokens = field_member(object, "tokens");
-    if (!check_list(&tokens, err))
-        return false;
-    FIELD_FOR_EACH (token, &tokens) {
-        if (!field_text(&token))
-            return field_error(&token, err, "expected a string");
-        g_ptr_array_add(renewal->tokens, g_strdup(field_text(&token)));
+    FIELD_FOR_EACH (item, &items) {
+        struct heartbeat beat = {0};
+        if (!field_check_keys(&item, item_keys, err) || !borrow_text(&item, "token", &beat.token, err) ||
+            !read_cpu_time(&item, &beat.cpu_us, err))
+            return false;
+        g_array_append_val(renewal->beats, beat);
     }
     return true;
+}
+
+static cJSON *add_item(cJSON *items, const char *token, int64_t cpu_us)
+{
+    cJSON *item = cJSON_CreateObject();
+    cJSON_AddStringToObject(item, "token", token);
+    cJSON_AddNumberToObject(item, "cpu_us", (double)cpu_us);
+    cJSON_AddItemToArray(items, item);
+    return item;
 }
 
 cJSON *renewal_to_json(const struct renewal *renewal)
 {
     cJSON *json = cJSON_CreateObject();
     cJSON_AddStringToObject(json, "worker", renewal->worker);
-    cJSON *tokens = cJSON_AddArrayToObject(json, "tokens");
-    for (unsigned i = 0; i < renewal->tokens->len; i++)
-        cJSON_AddItemToArray(tokens, cJSON_CreateString(renewal->tokens->pdata[i]));
+    cJSON *items = cJSON_AddArrayToObject(json, "items");
+    for (unsigned i = 0; i < renewal->beats->len; i++) {
+        const struct heartbeat *beat = &g_array_index(renewal->beats, struct heartbeat, i);
+        add_item(items, beat->token, beat->cpu_us);
+    }
     return json;
 }
 
 void renewal_free(struct renewal *renewal)
 {
-    g_free(renewal->worker);
-    g_ptr_array_unref(renewal->tokens);
+    g_array_unref(renewal->beats);
 }
 
 struct report *report_new(const char *token, enum outcome outcome, const char *text)
@@ -140,11 +166,11 @@ static bool read_result(struct report *report, struct error *err)
 
 static bool read_report(const struct field *object, struct report *report, struct error *err)
 {
-    static const char *const keys[] = {"token", "outcome", "text", NULL};
+    static const char *const keys[] = {"token", "outcome", "cpu_us", "text", NULL};
     g_autofree char *name = NULL;
     int outcome = 0;
     if (!field_check_keys(object, keys, err) || !required_name(object, "token", &report->token, err) ||
-        !required_name(object, "outcome", &name, err))
+        !required_name(object, "outcome", &name, err) || !read_cpu_time(object, &report->cpu_us, err))
         return false;
     if (!choice_find("outcome", name, outcome_names, &outcome, err))
         return field_blame(object, err);
@@ -179,12 +205,24 @@ cJSON *reports_to_json(const GPtrArray *reports)
     cJSON *items = cJSON_AddArrayToObject(json, "items");
     for (unsigned i = 0; i < reports->len; i++) {
         const struct report *report = reports->pdata[i];
-        cJSON *item = cJSON_CreateObject();
-        cJSON_AddStringToObject(item, "token", report->token);
+        cJSON *item = add_item(items, report->token, report->cpu_us);
         cJSON_AddStringToObject(item, "outcome", outcome_names[report->outcome]);
         if (report->text)
             cJSON_AddStringToObject(item, "text", report->text);
-        cJSON_AddItemToArray(items, item);
     }
+    return json;
+}
+
+bool release_read(const cJSON *json, const char **worker, struct error *err)
+{
+    const struct field *object = &(struct field){.json = json};
+    return field_check_keys(object, (const char *const[]){"worker", NULL}, err) &&
+           borrow_text(object, "worker", worker, err);
+}
+
+cJSON *release_to_json(const char *worker)
+{
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddStringToObject(json, "worker", worker);
     return json;
 }

@@ -22,7 +22,8 @@ void claim_free(struct claim *claim);
 /* The server grants it. */
 struct lease {
     char *token;
-    char *job; /* a job's JSON form, on one line */
+    char *job;           /* a job's JSON form, on one line */
+    int64_t received_us; /* on the worker's monotonic clock */
 };
 
 struct lease *lease_read(const cJSON *json, struct error *err);
@@ -30,9 +31,15 @@ cJSON *lease_to_json(const struct lease *lease);
 void lease_free(struct lease *lease);
 
 /* The worker is still at it. */
+struct heartbeat {
+    const char *token;
+    int64_t cpu_us; /* that the job has used so far */
+};
+
+/* Its strings point into the JSON that it was read from. */
 struct renewal {
-    char *worker;
-    GPtrArray *tokens;
+    const char *worker;
+    GArray *beats;
 };
 
 bool renewal_read(const cJSON *json, struct renewal *renewal, struct error *err);
@@ -50,6 +57,7 @@ enum outcome {
 struct report {
     char *token;
     enum outcome outcome;
+    int64_t cpu_us;
     char *text; /* A result travels as a string, so that it is stored byte for byte. */
 
     /* What reports_read takes from a result: */
@@ -63,3 +71,7 @@ void report_free(struct report *report);
 /* An array of struct report, or NULL on error. */
 GPtrArray *reports_read(const cJSON *json, struct error *err);
 cJSON *reports_to_json(const GPtrArray *reports);
+
+/* The worker leaves. Its name points into the JSON. */
+bool release_read(const cJSON *json, const char **worker, struct error *err);
+cJSON *release_to_json(const char *worker);

@@ -5,6 +5,8 @@
 
 #define SERVICE_DEFAULT_ADDRESS "127.0.0.1:8750"
 #define SERVICE_API "/api/v1"
+#define SERVICE_CA_VARIABLE "MFMASIM_CA_FILE"
+#define SERVICE_KEY_HEADER "Idempotency-Key"
 
 #define REQUEST_BYTES_MAX (1 * MIB)
 #define WORKLOAD_BYTES_MAX (16 * MIB)

@@ -1,27 +1,24 @@
 /* Takes a request from its headers to its reply. */
 #include "server/http/dispatch.h"
 
+#include "schema/service/log.h"
 #include "schema/service/protocol.h"
 #include "schema/suggest.h"
+#include "server/http/access.h"
 #include "server/http/reply.h"
-#include "server/http/routes.h"
-
-#include <sodium.h>
 
 /* A refused body of up to this size is read and dropped: hanging up on a client that is still sending may lose it the
  * reply. */
 #define DRAINED_BYTES_MAX (32 * MIB)
 
+enum { KEY_BYTES_MAX = 255 };
+
 struct exchange {
     struct request request;
     const struct route *route;
+    const char *path;
     int64_t received_bytes;
 };
-
-static const char *header(const struct request *request, const char *name)
-{
-    return MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, name);
-}
 
 static bool match_path(const char *pattern, const char *path, char **id)
 {
@@ -58,21 +55,6 @@ static const struct route *find_route(struct request *request, const char *metho
     return NULL;
 }
 
-static bool authorize(struct request *request)
-{
-    static const char scheme[] = "Bearer ";
-    const char *given = header(request, MHD_HTTP_HEADER_AUTHORIZATION);
-    const char *token = request->server->options.token;
-    const bool present = given && g_ascii_strncasecmp(given, scheme, strlen(scheme)) == 0;
-    if (present && strlen(given) == strlen(scheme) + strlen(token) &&
-        sodium_memcmp(given + strlen(scheme), token, strlen(token)) == 0)
-        return true;
-    reply_problem(request, MHD_HTTP_UNAUTHORIZED, "Authorization: %s",
-                  present ? "this server does not know the token" : "a token is needed, as \"Bearer TOKEN\"");
-    reply_header(request, MHD_HTTP_HEADER_WWW_AUTHENTICATE, "Bearer");
-    return false;
-}
-
 static enum MHD_Result check_query_key(void *context, enum MHD_ValueKind kind, const char *key, const char *value)
 {
     (void)kind, (void)value;
@@ -92,29 +74,53 @@ static enum MHD_Result check_query_key(void *context, enum MHD_ValueKind kind, c
 static void check_size(struct exchange *exchange, int64_t bytes)
 {
     char limit[SIZE_TEXT_MAX];
-    if (!exchange->request.response && bytes > exchange->route->body_bytes_max)
+    if (!exchange->request.response && bytes > route_body_bytes_max(exchange->route))
         reply_problem(&exchange->request, MHD_HTTP_CONTENT_TOO_LARGE, "the body is over this route's limit of %s",
-                      size_format((double)exchange->route->body_bytes_max, limit));
+                      size_format((double)route_body_bytes_max(exchange->route), limit));
 }
 
-static enum MHD_Result send_reply(struct request *request)
+/* Changes get a line, and so do refused tokens. Workers' requests would drown the rest. */
+static void log_exchange(const struct exchange *exchange)
 {
+    const struct request *request = &exchange->request;
+    const struct route *route = exchange->route;
+    const bool refused = request->status == MHD_HTTP_UNAUTHORIZED || request->status == MHD_HTTP_FORBIDDEN;
+    if (!route || (!refused && (route->roles == FOR_WORKERS || g_str_equal(route->method, "GET"))))
+        return;
+    const char *made = MHD_get_response_header(request->response, MHD_HTTP_HEADER_LOCATION);
+    service_log("%s %s by %s: %u%s%s", route->method, exchange->path,
+                request->caller.id ? request->caller.name : "a stranger", request->status, made ? " " : "",
+                made ? made : "");
+}
+
+static enum MHD_Result send_reply(struct exchange *exchange)
+{
+    const struct request *request = &exchange->request;
+    log_exchange(exchange);
     return MHD_queue_response(request->connection, request->status, request->response);
 }
 
-/* From here on, a request that already has a response is one that was refused. */
-static enum MHD_Result take_headers(struct exchange *exchange, const char *method, const char *path)
+static void check_headers(struct exchange *exchange, int64_t declared_bytes)
 {
     struct request *request = &exchange->request;
-    const char *length = header(request, MHD_HTTP_HEADER_CONTENT_LENGTH);
-    const int64_t declared_bytes = length ? g_ascii_strtoll(length, NULL, 10) : 0;
-    exchange->route = find_route(request, method, path);
-    if (exchange->route && exchange->route->role != ROLE_ANYONE && authorize(request))
+    if (exchange->route->roles != FOR_ANYONE)
         MHD_get_connection_values(request->connection, MHD_GET_ARGUMENT_KIND, check_query_key, exchange);
-    if (exchange->route)
-        check_size(exchange, declared_bytes);
-    if (request->response && (declared_bytes > DRAINED_BYTES_MAX || header(request, MHD_HTTP_HEADER_EXPECT)))
-        return send_reply(request);
+    check_size(exchange, declared_bytes);
+    if (!request->response && exchange->route->adds_work && store_is_full(request->server->store))
+        reply_problem(request, MHD_HTTP_INSUFFICIENT_STORAGE, STORE_FULL_MESSAGE);
+}
+
+/* From here on, a request that already has a response is one that was refused. */
+static enum MHD_Result take_headers(struct exchange *exchange, const char *method)
+{
+    struct request *request = &exchange->request;
+    const char *length = request_header(request, MHD_HTTP_HEADER_CONTENT_LENGTH);
+    const int64_t declared_bytes = length ? g_ascii_strtoll(length, NULL, 10) : 0;
+    exchange->route = find_route(request, method, exchange->path);
+    if (exchange->route && access_admit(request, exchange->route))
+        check_headers(exchange, declared_bytes);
+    if (request->response && (declared_bytes > DRAINED_BYTES_MAX || request_header(request, MHD_HTTP_HEADER_EXPECT)))
+        return send_reply(exchange);
     return MHD_YES;
 }
 
@@ -128,13 +134,29 @@ static enum MHD_Result take_body(struct exchange *exchange, const char *data, si
     return exchange->received_bytes - body->len <= DRAINED_BYTES_MAX ? MHD_YES : MHD_NO;
 }
 
+/* A key stands for one request, which is its path and its body. */
+static bool read_submitter(struct exchange *exchange, struct error *err)
+{
+    struct request *request = &exchange->request;
+    const char *key = exchange->route->keyed ? request_header(request, SERVICE_KEY_HEADER) : NULL;
+    request->submitter = (struct submitter){.owner = request->caller.id, .key = key};
+    if (!key)
+        return true;
+    if (!*key || strlen(key) > KEY_BYTES_MAX || !g_str_is_ascii(key))
+        return error_set(err, ERR_INVALID, SERVICE_KEY_HEADER ": must be 1 to %d ASCII characters", KEY_BYTES_MAX);
+    g_autoptr(GString) whole = g_string_new(exchange->path);
+    g_string_append_len(g_string_append_c(whole, '\0'), (const char *)request->body->data, request->body->len);
+    hash_bytes(whole->str, whole->len, request->submitter.body_hash);
+    return true;
+}
+
 static enum MHD_Result answer(struct exchange *exchange)
 {
     struct request *request = &exchange->request;
     struct error err = {0};
-    if (!request->response && !exchange->route->handle(request, &err))
+    if (!request->response && !(read_submitter(exchange, &err) && exchange->route->handle(request, &err)))
         reply_error(request, &err);
-    return send_reply(request);
+    return send_reply(exchange);
 }
 
 enum MHD_Result dispatch(void *server, struct MHD_Connection *connection, const char *path, const char *method,
@@ -146,7 +168,8 @@ enum MHD_Result dispatch(void *server, struct MHD_Connection *connection, const 
         *state = exchange = g_new0(struct exchange, 1);
         exchange->request =
             (struct request){.server = server, .connection = connection, .body = g_byte_array_sized_new(1)};
-        return take_headers(exchange, method, path);
+        exchange->path = path;
+        return take_headers(exchange, method);
     }
     const size_t size = *data_size;
     *data_size = 0;

@@ -1,7 +1,7 @@
 /* The routes of single jobs. */
 #include "server/http/reply.h"
 #include "server/http/routes.h"
-#include "server/submit.h"
+#include "server/job_submit.h"
 
 static bool reply_job(struct request *request, unsigned status, int64_t id, struct error *err)
 {
@@ -16,8 +16,9 @@ static bool reply_job(struct request *request, unsigned status, int64_t id, stru
     }
     if (ok) {
         cJSON *json = cJSON_CreateObject();
-        cJSON_AddNumberToObject(json, "id", (double)job.id);
-        cJSON_AddItemToObject(json, "sweep", job.sweep ? cJSON_CreateNumber((double)job.sweep) : cJSON_CreateNull());
+        add_integer(json, "id", job.id);
+        add_nonzero_or_null(json, "sweep", (double)job.sweep);
+        cJSON_AddStringToObject(json, "owner", job.owner);
         cJSON_AddStringToObject(json, "state", job.state);
         cJSON_AddBoolToObject(json, "cached", job.cached);
         add_text_or_null(json, "error", job.error);
@@ -35,7 +36,8 @@ bool job_submit(struct request *request, struct error *err)
         return false;
     struct job_spec spec;
     int64_t id = 0;
-    const bool ok = job_spec_read(json, &spec, err) && submit_job(request->server->store, &spec, &id, err);
+    const bool ok =
+        job_spec_read(json, &spec, err) && submit_job(request->server->store, &request->submitter, &spec, &id, err);
     job_spec_free(&spec);
     if (!ok || !reply_job(request, MHD_HTTP_CREATED, id, err))
         return blame_body(err);

@@ -1,10 +1,20 @@
 /* The routes that workers use, and the one that lists them. */
 #include "server/store/leases.h"
+#include "server/http/access.h"
 #include "server/http/reply.h"
-#include "server/http/routes.h"
+#include "server/store/status.h"
 #include "sim/mfmasim.h"
 
 /* While it waits it only reads, so that idle workers do not wake each other with commits. */
+static bool await_work(struct wait *wait, struct error *err)
+{
+    const struct server *server = wait->request->server;
+    bool queued = false;
+    while (!queued && !server->draining && wait_for_change(wait) && store_has_queued(server->store, &queued, err))
+        continue;
+    return queued && !server->draining && !access_has_lapsed(wait->request);
+}
+
 static GPtrArray *claim_when_queued(struct request *request, const struct claim *claim, struct error *err)
 {
     const struct server *server = request->server;
@@ -12,13 +22,9 @@ static GPtrArray *claim_when_queued(struct request *request, const struct claim 
     if (!wait_begin(request, &wait, err))
         return NULL;
     GPtrArray *leases = store_claim(server->store, claim, server->options.lease_us, err);
-    while (leases && !leases->len && wait_for_change(&wait)) {
-        bool queued = false;
-        const bool ok = store_has_queued(server->store, &queued, err);
-        if (!ok || queued) {
-            g_ptr_array_unref(leases);
-            leases = ok ? store_claim(server->store, claim, server->options.lease_us, err) : NULL;
-        }
+    while (leases && !leases->len && await_work(&wait, err)) {
+        g_ptr_array_unref(leases);
+        leases = store_claim(server->store, claim, server->options.lease_us, err);
     }
     return leases;
 }
@@ -32,6 +38,10 @@ static bool check_model(const struct claim *claim, struct error *err)
 
 bool lease_claim(struct request *request, struct error *err)
 {
+    if (request->server->draining) {
+        reply_problem(request, MHD_HTTP_SERVICE_UNAVAILABLE, "the server is stopping");
+        return true;
+    }
     g_autoptr(cJSON) body = request_json(request, err);
     if (!body)
         return false;
@@ -73,8 +83,15 @@ bool lease_report(struct request *request, struct error *err)
 {
     g_autoptr(cJSON) body = request_json(request, err);
     g_autoptr(GPtrArray) reports = body ? reports_read(body, err) : NULL;
-    return reports && store_report(request->server->store, reports, err) &&
-           reply_json(request, MHD_HTTP_OK, cJSON_CreateObject());
+    return reports && store_report(request->server->store, reports, err) && reply_nothing(request);
+}
+
+bool lease_release(struct request *request, struct error *err)
+{
+    g_autoptr(cJSON) body = request_json(request, err);
+    const char *worker = NULL;
+    return body && release_read(body, &worker, err) &&
+           store_release_worker(request->server->store, worker, false, err) && reply_nothing(request);
 }
 
 static void add_worker(void *items, const struct stored_worker *worker)

@@ -25,7 +25,8 @@ bool reply_with(struct request *request, unsigned status, const char *type, stru
 {
     request->status = status;
     request->response = response;
-    reply_header(request, MHD_HTTP_HEADER_CONTENT_TYPE, type);
+    if (type)
+        reply_header(request, MHD_HTTP_HEADER_CONTENT_TYPE, type);
     reply_header(request, MHD_HTTP_HEADER_CACHE_CONTROL, "no-store");
     reply_header(request, MHD_HTTP_HEADER_CONTENT_SECURITY_POLICY, content_security_policy);
     reply_header(request, MHD_HTTP_HEADER_X_CONTENT_TYPE_OPTIONS, "nosniff");
@@ -43,6 +44,12 @@ static struct MHD_Response *json_response(cJSON *json)
 bool reply_json(struct request *request, unsigned status, cJSON *json)
 {
     return reply_with(request, status, JSON_TYPE, json_response(json));
+}
+
+bool reply_nothing(struct request *request)
+{
+    return reply_with(request, MHD_HTTP_NO_CONTENT, NULL,
+                      MHD_create_response_from_buffer(0, NULL, MHD_RESPMEM_PERSISTENT));
 }
 
 bool reply_page(struct request *request, cJSON *items, int64_t next)
@@ -85,7 +92,8 @@ void reply_problem(struct request *request, unsigned status, const char *format,
 
 void reply_error(struct request *request, const struct error *err)
 {
-    const unsigned status = service_status(err->code);
+    const bool full = err->code == ERR_SYSTEM && g_str_has_suffix(err->message, STORE_FULL_MESSAGE);
+    const unsigned status = full ? MHD_HTTP_INSUFFICIENT_STORAGE : service_status(err->code);
     if (status == MHD_HTTP_INTERNAL_SERVER_ERROR)
         service_log("%s", err->message);
     reply_problem(request, status, "%s", err->message);
@@ -98,6 +106,16 @@ bool blame_body(struct error *err)
     return false;
 }
 
+void add_integer(cJSON *object, const char *key, int64_t number)
+{
+    cJSON_AddNumberToObject(object, key, (double)number);
+}
+
+void add_nonzero_or_null(cJSON *object, const char *key, double number)
+{
+    cJSON_AddItemToObject(object, key, number != 0 ? cJSON_CreateNumber(number) : cJSON_CreateNull());
+}
+
 void add_text_or_null(cJSON *object, const char *key, const char *text)
 {
     cJSON_AddItemToObject(object, key, text ? cJSON_CreateString(text) : cJSON_CreateNull());
@@ -106,6 +124,6 @@ void add_text_or_null(cJSON *object, const char *key, const char *text)
 void add_time(cJSON *object, const char *key, int64_t time_us)
 {
     g_autoptr(GDateTime) time = g_date_time_new_from_unix_utc(time_us / G_USEC_PER_SEC);
-    g_autofree char *text = g_date_time_format_iso8601(time);
-    cJSON_AddStringToObject(object, key, text);
+    g_autofree char *text = time_us ? g_date_time_format_iso8601(time) : NULL;
+    add_text_or_null(object, key, text);
 }

@@ -11,6 +11,8 @@ bool reply_with(struct request *request, unsigned status, const char *type, stru
 /* Takes the JSON. */
 bool reply_json(struct request *request, unsigned status, cJSON *json);
 
+bool reply_nothing(struct request *request);
+
 /* Takes an array of items. `next` is the next page's cursor, or 0. */
 bool reply_page(struct request *request, cJSON *items, int64_t next);
 
@@ -30,7 +32,9 @@ bool blame_body(struct error *err);
 void reply_header(struct request *request, const char *name, const char *value);
 void reply_location(struct request *request, const char *collection, int64_t id);
 
+void add_integer(cJSON *object, const char *key, int64_t number);
+void add_nonzero_or_null(cJSON *object, const char *key, double number);
 void add_text_or_null(cJSON *object, const char *key, const char *text);
 
-/* In RFC 3339 form, in UTC. */
+/* In RFC 3339 form, in UTC. A time of 0 is null. */
 void add_time(cJSON *object, const char *key, int64_t time_us);

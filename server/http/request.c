@@ -9,6 +9,11 @@
 
 enum { PAGE_ITEMS_DEFAULT = 1000, WAIT_SECONDS_MAX = 3600 };
 
+const char *request_header(const struct request *request, const char *name)
+{
+    return MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, name);
+}
+
 const char *request_query(const struct request *request, const char *key)
 {
     const char *value = NULL;

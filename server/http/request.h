@@ -3,6 +3,8 @@
 
 #include "schema/json.h"
 #include "server/server.h"
+#include "server/store/jobs.h"
+#include "server/store/users.h"
 
 #include <microhttpd.h>
 #include <netinet/in.h>
@@ -10,13 +12,16 @@
 struct request {
     struct server *server;
     struct MHD_Connection *connection;
-    char *id; /* the part of the path that the route has in braces */
+    char *id;                   /* the part of the path that the route has in braces */
+    struct caller caller;       /* zero on a route that needs no token */
+    struct submitter submitter; /* the caller, with their key if the route is keyed */
     GByteArray *body;
     unsigned status;
     struct MHD_Response *response;
 };
 
-/* A query parameter, or NULL. */
+/* These two give NULL where it is absent. */
+const char *request_header(const struct request *request, const char *name);
 const char *request_query(const struct request *request, const char *key);
 
 /* Leaves *number alone if the parameter is absent. */

@@ -1,31 +1,46 @@
-/* The route table, and the handlers that it names. */
+/* The route table, and the handlers that it names. Its rows are in api.def. */
 #pragma once
 
 #include "server/http/request.h"
 
-/* There is one token, which people and workers both use. */
-enum role { ROLE_ANYONE, ROLE_USER };
+/* The roles that a route admits. */
+enum {
+    FOR_ANYONE = 0, /* without a token */
+    FOR_ADMIN = ROLE_ADMIN,
+    FOR_USERS = ROLE_USER | ROLE_ADMIN,
+    FOR_WORKERS = ROLE_WORKER | ROLE_ADMIN,
+    FOR_TOKENS = ROLE_USER | ROLE_WORKER | ROLE_ADMIN,
+};
 
 /* Gives the request a response, or fails and leaves that to the dispatcher. */
 typedef bool route_handler(struct request *request, struct error *err);
 
-enum { QUERY_KEYS_MAX = 7 };
+enum { QUERY_KEYS_MAX = 15 };
 
 struct route {
+    const char *name;
+    route_handler *handle;
     const char *method;
     const char *path; /* may have one part in braces, which becomes request->id */
-    enum role role;
-    int64_t body_bytes_max;
-    route_handler *handle;
+    unsigned roles;
+    const char *summary;
+
+    /* Finds who owns the thing that the path numbers. Only they and the administrator are admitted. */
+    bool (*owner)(struct store *store, int64_t id, int64_t *owner, struct error *err);
+    bool adds_work;                        /* it is refused while the disk is full */
+    bool keyed;                            /* it honours an Idempotency-Key */
     const char *query[QUERY_KEYS_MAX + 1]; /* the parameters it takes; where a token is needed, others are refused */
+
+    const char *takes, *gives;             /* the types of its JSON bodies */
+    const char *takes_media, *gives_media; /* of bodies that are not JSON */
+    int64_t body_bytes_max;                /* where it is not the usual */
+    unsigned status;                       /* of success, where it is not 200 */
 };
 
 /* Ends at a row without a path. */
 extern const struct route routes[];
 
-route_handler job_submit, job_show, job_cancel;
-route_handler sweep_submit, sweep_list, sweep_show, sweep_cancel, sweep_results;
-route_handler blob_upload, blob_download, workload_register, workload_list, workload_show;
-route_handler gpu_list, param_list, health_show;
-route_handler lease_claim, lease_renew, lease_report, worker_list;
-route_handler dashboard_page, dashboard_asset;
+int64_t route_body_bytes_max(const struct route *route);
+
+#define ROUTE(handler, ...) route_handler handler;
+#include "server/http/api.def"

@@ -1,57 +1,68 @@
-/* The routes of sweeps. */
-#include "server/store/sweeps.h"
+/* The routes that list and show sweeps. */
+#include "server/http/sweeps.h"
+
 #include "server/http/reply.h"
 #include "server/http/routes.h"
-#include "server/submit.h"
+#include "server/http/submission.h"
 
 #include <math.h>
 
-static int64_t jobs_left(const struct stored_sweep *sweep)
-{
-    return sweep->counts.queued + sweep->counts.running;
-}
-
 static const char *state_of(const struct stored_sweep *sweep)
 {
-    if (!jobs_left(sweep))
+    if (sweep->finished_us)
         return "done";
+    if (sweep->paused)
+        return "paused";
     return sweep->counts.queued == sweep->total ? "queued" : "running";
 }
 
-/* From the pace so far. Jobs that the store answered took no time, and running ones are on average half done. */
+/* From the pace since it last started. Jobs that the store answered took no time, and running ones are on average half
+ * done. */
 static cJSON *seconds_left(const struct stored_sweep *sweep)
 {
-    const struct sweep_counts *counts = &sweep->counts;
-    const int64_t simulated = counts->done + counts->failed - sweep->cached;
-    if (!jobs_left(sweep) || !sweep->started_us || simulated <= 0)
+    if (sweep->finished_us || sweep->paused || !sweep->paced_us || sweep->paced_jobs <= 0)
         return cJSON_CreateNull();
-    const double elapsed = (double)MAX(0, g_get_real_time() - sweep->started_us) / G_USEC_PER_SEC;
-    const double under_way = (double)counts->running / 2;
-    return cJSON_CreateNumber(ceil(elapsed * ((double)counts->queued + under_way) / ((double)simulated + under_way)));
+    const double elapsed = (double)MAX(0, g_get_real_time() - sweep->paced_us) / G_USEC_PER_SEC;
+    const double under_way = (double)sweep->counts.running / 2;
+    return cJSON_CreateNumber(
+        ceil(elapsed * ((double)sweep->counts.queued + under_way) / ((double)sweep->paced_jobs + under_way)));
 }
 
-static cJSON *summarize(const struct stored_sweep *sweep)
+static void add_counts(cJSON *json, const struct stored_sweep *sweep)
+{
+    add_integer(json, "jobs", sweep->total);
+    cJSON *counts = cJSON_AddObjectToObject(json, "counts");
+    add_integer(counts, "queued", sweep->counts.queued);
+    add_integer(counts, "running", sweep->counts.running);
+    add_integer(counts, "done", sweep->counts.done);
+    add_integer(counts, "failed", sweep->counts.failed);
+    add_integer(counts, "cancelled", sweep->counts.cancelled);
+    add_integer(json, "cached", sweep->cached);
+}
+
+cJSON *sweep_summary(const struct stored_sweep *sweep)
 {
     cJSON *json = cJSON_CreateObject();
-    cJSON_AddNumberToObject(json, "id", (double)sweep->id);
+    add_integer(json, "id", sweep->id);
     cJSON_AddStringToObject(json, "name", sweep->name);
+    cJSON_AddStringToObject(json, "owner", sweep->owner);
     cJSON_AddStringToObject(json, "state", state_of(sweep));
-    cJSON_AddNumberToObject(json, "jobs", (double)sweep->total);
-    cJSON *counts = cJSON_AddObjectToObject(json, "counts");
-    cJSON_AddNumberToObject(counts, "queued", (double)sweep->counts.queued);
-    cJSON_AddNumberToObject(counts, "running", (double)sweep->counts.running);
-    cJSON_AddNumberToObject(counts, "done", (double)sweep->counts.done);
-    cJSON_AddNumberToObject(counts, "failed", (double)sweep->counts.failed);
-    cJSON_AddNumberToObject(counts, "cancelled", (double)sweep->counts.cancelled);
-    cJSON_AddNumberToObject(json, "cached", (double)sweep->cached);
-    cJSON_AddItemToObject(json, "seconds_left", seconds_left(sweep));
-    add_time(json, "created", sweep->created_us);
-    cJSON_AddStringToObject(json, "model_version", sweep->model_version);
+    add_text_or_null(json, "paused", sweep->paused);
     add_text_or_null(json, "error", sweep->error);
+    add_counts(json, sweep);
+    cJSON_AddItemToObject(json, "seconds_left", seconds_left(sweep));
+    add_integer(json, "priority", sweep->priority);
+    cJSON_AddNumberToObject(json, "cpu_hours", (double)sweep->cpu_us / US_PER_HOUR);
+    add_nonzero_or_null(json, "cpu_hours_max", (double)sweep->cpu_us_max / US_PER_HOUR);
+    add_integer(json, "storage_bytes", sweep->bytes);
+    add_integer(json, "retries", sweep->retries);
+    add_time(json, "created", sweep->created_us);
+    add_time(json, "finished", sweep->finished_us);
+    cJSON_AddStringToObject(json, "model_version", sweep->model_version);
     return json;
 }
 
-static bool reply_sweep(struct request *request, unsigned status, int64_t id, struct error *err)
+bool reply_sweep(struct request *request, unsigned status, int64_t id, struct error *err)
 {
     struct wait wait;
     struct stored_sweep sweep = {0};
@@ -59,31 +70,13 @@ static bool reply_sweep(struct request *request, unsigned status, int64_t id, st
     while (ok) {
         stored_sweep_free(&sweep);
         ok = store_read_sweep(request->server->store, id, &sweep, err);
-        if (!ok || !jobs_left(&sweep) || !wait_for_change(&wait))
+        if (!ok || sweep.finished_us || !wait_for_change(&wait))
             break;
     }
-    if (ok) {
-        cJSON *json = summarize(&sweep);
-        cJSON_AddRawToObject(json, "definition", sweep.definition);
-        cJSON_AddRawToObject(json, "columns", sweep.columns);
-        reply_json(request, status, json);
-    }
+    g_autoptr(cJSON) json = ok ? sweep_summary(&sweep) : NULL;
     stored_sweep_free(&sweep);
-    return ok;
-}
-
-bool sweep_submit(struct request *request, struct error *err)
-{
-    struct sweep *sweep = sweep_parse((const char *)request->body->data, request->body->len, err);
-    if (!sweep)
-        return false;
-    int64_t id = 0;
-    const bool ok = submit_sweep(request->server->store, sweep, &id, err);
-    sweep_free(sweep);
-    if (!ok || !reply_sweep(request, MHD_HTTP_CREATED, id, err))
-        return blame_body(err);
-    reply_location(request, "sweeps", id);
-    return true;
+    return ok && sweep_add_details(request->server->store, id, json, err) &&
+           reply_json(request, status, g_steal_pointer(&json));
 }
 
 bool sweep_show(struct request *request, struct error *err)
@@ -92,30 +85,34 @@ bool sweep_show(struct request *request, struct error *err)
     return request_number(request, "sweep", &id, err) && reply_sweep(request, MHD_HTTP_OK, id, err);
 }
 
-bool sweep_cancel(struct request *request, struct error *err)
+struct listing {
+    cJSON *items;
+    int64_t room, last, next;
+};
+
+static void add_to_listing(void *context, const struct stored_sweep *sweep)
 {
-    int64_t id = 0;
-    return request_number(request, "sweep", &id, err) && store_cancel_sweep(request->server->store, id, NULL, err) &&
-           reply_sweep(request, MHD_HTTP_OK, id, err);
+    struct listing *listing = context;
+    if (!listing->room--) {
+        listing->next = listing->last;
+        return;
+    }
+    cJSON_AddItemToArray(listing->items, sweep_summary(sweep));
+    listing->last = sweep->id;
 }
 
 bool sweep_list(struct request *request, struct error *err)
 {
-    struct store *store = request->server->store;
     struct page page;
-    g_autoptr(GArray) ids =
-        request_page(request, &page, err) ? store_list_sweeps(store, page.cursor, page.limit + 1, err) : NULL;
-    if (!ids)
+    int64_t active = 0;
+    if (!request_page(request, &page, err) || !request_query_integer(request, "active", 0, 1, &active, err))
         return false;
     g_autoptr(cJSON) items = cJSON_CreateArray();
-    bool ok = true;
-    for (int64_t i = 0; ok && i < MIN(ids->len, page.limit); i++) {
-        struct stored_sweep sweep;
-        ok = store_read_sweep(store, g_array_index(ids, int64_t, i), &sweep, err);
-        if (ok)
-            cJSON_AddItemToArray(items, summarize(&sweep));
-        stored_sweep_free(&sweep);
-    }
-    const int64_t next = ids->len > page.limit ? g_array_index(ids, int64_t, page.limit - 1) : 0;
-    return ok && reply_page(request, g_steal_pointer(&items), next);
+    struct listing listing = {.items = items, .room = page.limit};
+    const struct sweep_query query = {.before = page.cursor,
+                                      .limit = page.limit + 1,
+                                      .owner = request_query(request, "owner"),
+                                      .active_since_us = active ? INT64_MAX : 0};
+    return store_visit_sweeps(request->server->store, &query, add_to_listing, &listing, err) &&
+           reply_page(request, g_steal_pointer(&items), listing.next);
 }

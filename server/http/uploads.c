@@ -11,7 +11,7 @@ bool blob_upload(struct request *request, struct error *err)
         return error_set(err, ERR_INVALID, "the body is empty; send the file's bytes");
     char hash[HASH_TEXT_SIZE];
     hash_bytes(body->data, body->len, hash);
-    if (!store_add_blob(request->server->store, hash, body->data, body->len, err))
+    if (!store_add_blob(request->server->store, request->caller.id, hash, body->data, body->len, err))
         return false;
     g_autofree char *id = g_strconcat(ASSET_HASH_PREFIX, hash, NULL);
     cJSON *json = cJSON_CreateObject();
@@ -54,21 +54,21 @@ static cJSON *describe(struct store *store, const char *id, bool with_file, stru
 bool workload_register(struct request *request, struct error *err)
 {
     g_autoptr(cJSON) file = request_json(request, err);
-    g_autofree char *id = file ? workloads_register(request->server->store, file, err) : NULL;
+    g_autofree char *id = file ? workloads_register(request->server->store, request->caller.id, file, err) : NULL;
     cJSON *json = id ? describe(request->server->store, id, false, err) : NULL;
     return json ? reply_json(request, MHD_HTTP_CREATED, json) : blame_body(err);
 }
 
 bool workload_show(struct request *request, struct error *err)
 {
-    g_autofree char *id = workloads_find(request->server->store, request->id, err);
+    g_autofree char *id = workloads_find(request->server->store, request->caller.id, request->id, err);
     cJSON *json = id ? describe(request->server->store, id, true, err) : NULL;
     return json && reply_json(request, MHD_HTTP_OK, json);
 }
 
 bool workload_list(struct request *request, struct error *err)
 {
-    g_autoptr(GPtrArray) ids = workloads_list(request->server->store, err);
+    g_autoptr(GPtrArray) ids = workloads_list(request->server->store, request->caller.id, err);
     if (!ids)
         return false;
     g_autoptr(cJSON) items = cJSON_CreateArray();

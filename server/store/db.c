@@ -1,6 +1,10 @@
 /* A thin layer over SQLite's statements. */
 #include "server/store/db.h"
 
+#include "server/store/store.h"
+
+#include <errno.h>
+
 enum { BUSY_TIMEOUT_MS = 10000 };
 
 void db_refuse(struct db *db, enum error_code code, const char *format, ...)
@@ -14,8 +18,28 @@ void db_refuse(struct db *db, enum error_code code, const char *format, ...)
     error_set(&db->failure, code, "%s", message);
 }
 
+void db_log(struct db *db, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    g_ptr_array_add(db->log, g_strdup_vprintf(format, args));
+    va_end(args);
+}
+
+/* SQLite calls only ENOSPC full, and that only for some of its files. A failed commit leaves the cause in errno alone.
+ */
+static bool ran_out_of_room(const struct db *db)
+{
+    const int cause = errno, status = sqlite3_errcode(db->handle);
+    return status == SQLITE_FULL || (status == SQLITE_IOERR && (cause == ENOSPC || cause == EDQUOT || cause == EFBIG));
+}
+
 static void note_failure(struct db *db)
 {
+    if (ran_out_of_room(db)) {
+        db->out_of_room = true;
+        db_refuse(db, ERR_SYSTEM, STORE_FULL_MESSAGE);
+    }
     db_refuse(db, ERR_SYSTEM, "database: %s", sqlite3_errmsg(db->handle));
 }
 
@@ -28,6 +52,7 @@ struct db *db_open(const char *path, int flags)
 {
     struct db *db = g_new0(struct db, 1);
     db->statements = g_hash_table_new_full(NULL, NULL, NULL, finalize);
+    db->log = g_ptr_array_new_with_free_func(g_free);
     if (sqlite3_open_v2(path, &db->handle, flags | SQLITE_OPEN_NOMUTEX, NULL) == SQLITE_OK)
         sqlite3_busy_timeout(db->handle, BUSY_TIMEOUT_MS);
     else
@@ -38,6 +63,7 @@ struct db *db_open(const char *path, int flags)
 void db_close(struct db *db)
 {
     g_hash_table_destroy(db->statements);
+    g_ptr_array_unref(db->log);
     sqlite3_close(db->handle);
     g_free(db);
 }

@@ -5,13 +5,16 @@
 #include "schema/error.h"
 
 #include <glib.h>
+#include <inttypes.h>
 #include <sqlite3.h>
-#include <stdint.h>
 
 struct db {
     sqlite3 *handle;
     GHashTable *statements; /* by the address of their text, which must be static */
     struct error failure;
+    bool out_of_room; /* the disk refused a write; whoever acts on that clears it */
+    int64_t now_us;   /* of the write under way, since 1970; later writes have later times, whatever the clock does */
+    GPtrArray *log;   /* lines for when that write is on disk */
 };
 
 struct sql_arg {
@@ -51,6 +54,14 @@ bool db_step(struct db *db, sqlite3_stmt *statement);
 GArray *db_collect_ids(struct db *db, sqlite3_stmt *rows);
 GArray *db_ids_with(struct db *db, const char *sql, const struct sql_arg *args);
 #define db_ids(db, sql, ...) db_ids_with(db, sql, SQL_ARGS(__VA_ARGS__))
+
+/* Loops `id` over pointers to the members of such an array. */
+#define DB_FOR_EACH_ID(id, ids)                                                                                        \
+    for (const int64_t *id = (const int64_t *)(ids)->data, *id##_end = (ids)->len ? id + (ids)->len : id;              \
+         id != id##_end; id++)
+
+/* Logs an event of the write under way, unless that is undone. */
+void db_log(struct db *db, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* Fails the transaction for a reason of the caller's, unless it has failed already. */
 void db_refuse(struct db *db, enum error_code code, const char *format, ...) __attribute__((format(printf, 3, 4)));

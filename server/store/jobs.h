@@ -4,12 +4,19 @@
 #include "schema/asset.h"
 #include "server/store/store.h"
 
+/* Who submits. A request that repeats an earlier one's key gets what that one made. */
+struct submitter {
+    int64_t owner;
+    const char *key; /* or NULL */
+    char body_hash[HASH_TEXT_SIZE];
+};
+
 /* All strings are owned. A job that cannot run has an `error` and no `spec`. */
 struct new_job {
     char *spec;     /* what a worker is told */
     char *workload; /* a built-in's name or an upload's id */
     const char *model_version;
-    int priority;
+    int priority; /* a sweep's jobs take the sweep's */
     char input_hash[HASH_TEXT_SIZE];
     char *error;
 
@@ -22,23 +29,20 @@ struct new_job {
 void new_job_free(struct new_job *job);
 
 /* Adds a job of no sweep. It is done at once if the store has its result. */
-bool store_add_job(struct store *store, const struct new_job *job, int64_t *id, struct error *err);
-
-/* Adds the sweep's jobs from number `first` on. Does nothing if that is not where the sweep stands, as after a cancel.
- */
-bool store_add_sweep_jobs(struct store *store, int64_t sweep, int64_t first, const struct new_job *jobs, size_t count,
-                          struct error *err);
+bool store_add_job(struct store *store, const struct submitter *submitter, const struct new_job *job, int64_t *id,
+                   struct error *err);
 
 struct stored_job {
     int64_t id;
     int64_t sweep; /* or 0 */
-    char *state;
+    char *owner, *state;
     bool finished, cached;
     char *result; /* JSON, or NULL */
     char *error;  /* or NULL */
 };
 
-/* Fails with ERR_NOT_FOUND. */
+/* These two fail with ERR_NOT_FOUND. */
+bool store_job_owner(struct store *store, int64_t id, int64_t *owner, struct error *err);
 bool store_read_job(struct store *store, int64_t id, struct stored_job *job, struct error *err);
 void stored_job_free(struct stored_job *job);
 

@@ -1,86 +1,56 @@
-/* The tables. A file's user_version counts the migrations it has had: add new ones at the end, and never edit one.
- *
- * A job is something a user asked for; a run is one simulation, addressed by the hash of its input. Equal jobs refer to
- * one run, and a run lives as long as some job wants it. Times are microseconds since 1970. */
+/* Brings a file up to this program's version, or says why it will not. */
 #include "server/store/migrations.h"
 
-enum { APPLICATION_ID = 0x4d464d41 }; /* "MFMA" */
+#include "schema/service/log.h"
+#include "server/store/backup.h"
+#include "server/store/expansion_tables.h"
+#include "server/store/tables.h"
 
-static const char first_tables[] =
-    "CREATE TABLE blobs (hash TEXT PRIMARY KEY, size INTEGER NOT NULL) STRICT;"
-    "CREATE TABLE blob_parts (hash TEXT NOT NULL, start INTEGER NOT NULL, data BLOB NOT NULL,"
-    "  PRIMARY KEY (hash, start)) STRICT;"
+enum { APPLICATION_ID = 0x4d464d53 }; /* "MFMS" */
 
-    "CREATE TABLE workloads (id TEXT PRIMARY KEY, name TEXT NOT NULL COLLATE NOCASE, file TEXT NOT NULL,"
-    "  registered_us INTEGER NOT NULL) STRICT;"
-    "CREATE INDEX workloads_by_name ON workloads (name, registered_us);"
-    "CREATE TABLE workload_blobs (workload TEXT NOT NULL REFERENCES workloads, blob TEXT NOT NULL REFERENCES blobs,"
-    "  PRIMARY KEY (workload, blob)) STRICT;"
+const char *const migrations[] = {
+    (USER_TABLES UPLOAD_TABLES SWEEP_TABLES RUN_TABLES JOB_TABLES LEASE_TABLES EXPANSION_TABLES),
+    NULL,
+};
 
-    /* Of a sweep's `total` jobs, the first `expanded` have rows in `jobs`. The triggers below keep the counts. */
-    "CREATE TABLE sweeps (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL, definition TEXT NOT NULL,"
-    "  columns TEXT NOT NULL, model_version TEXT NOT NULL, error TEXT,"
-    "  created_us INTEGER NOT NULL, started_us INTEGER,"
-    "  total INTEGER NOT NULL, expanded INTEGER NOT NULL DEFAULT 0, cached INTEGER NOT NULL DEFAULT 0,"
-    "  running INTEGER NOT NULL DEFAULT 0, done INTEGER NOT NULL DEFAULT 0, failed INTEGER NOT NULL DEFAULT 0,"
-    "  cancelled INTEGER NOT NULL DEFAULT 0) STRICT;"
-    "CREATE INDEX sweeps_expanding ON sweeps (id) WHERE expanded < total;"
-    "CREATE TABLE sweep_uploads (sweep INTEGER NOT NULL REFERENCES sweeps,"
-    "  workload TEXT NOT NULL REFERENCES workloads, PRIMARY KEY (sweep, workload)) STRICT;"
-
-    "CREATE TABLE runs (id INTEGER PRIMARY KEY, input_hash TEXT NOT NULL UNIQUE, model_version TEXT NOT NULL,"
-    "  spec TEXT NOT NULL, upload TEXT REFERENCES workloads, state TEXT NOT NULL, priority INTEGER NOT NULL,"
-    "  attempts INTEGER NOT NULL DEFAULT 0) STRICT;"
-    "CREATE INDEX runs_queued ON runs (priority DESC, id) WHERE state = 'queued';"
-    "CREATE TABLE results (run INTEGER PRIMARY KEY REFERENCES runs, figures TEXT NOT NULL,"
-    "  result TEXT NOT NULL) STRICT;"
-
-    /* A job without a run failed before it could have one. */
-    "CREATE TABLE jobs (id INTEGER PRIMARY KEY AUTOINCREMENT, run INTEGER REFERENCES runs, state TEXT NOT NULL,"
-    "  cached INTEGER NOT NULL, error TEXT, finished_us INTEGER,"
-    "  sweep INTEGER REFERENCES sweeps, design INTEGER, label TEXT, axes TEXT) STRICT;"
-    "CREATE INDEX jobs_by_run ON jobs (run, state);"
-    "CREATE INDEX jobs_by_sweep ON jobs (sweep);"
-    "CREATE INDEX jobs_by_finish ON jobs (sweep, finished_us);"
-    "CREATE TRIGGER count_new_job AFTER INSERT ON jobs BEGIN"
-    "  UPDATE sweeps SET expanded = expanded + 1, cached = cached + new.cached,"
-    "    running = running + (new.state = 'running'), done = done + (new.state = 'done'),"
-    "    failed = failed + (new.state = 'failed') WHERE id = new.sweep; END;"
-    "CREATE TRIGGER count_moved_job AFTER UPDATE OF state ON jobs BEGIN"
-    "  UPDATE sweeps SET running = running + (new.state = 'running') - (old.state = 'running'),"
-    "    done = done + (new.state = 'done') - (old.state = 'done'),"
-    "    failed = failed + (new.state = 'failed') - (old.state = 'failed'),"
-    "    cancelled = cancelled + (new.state = 'cancelled') - (old.state = 'cancelled') WHERE id = new.sweep; END;"
-
-    /* A lease that has run out has no expiry. It stays until its run ends, so that a late result still counts. */
-    "CREATE TABLE leases (token TEXT PRIMARY KEY, run INTEGER NOT NULL REFERENCES runs, worker TEXT NOT NULL,"
-    "  expires_us INTEGER) STRICT;"
-    "CREATE INDEX leases_by_run ON leases (run);"
-    "CREATE TABLE workers (name TEXT PRIMARY KEY, slots INTEGER NOT NULL, seen_us INTEGER NOT NULL) STRICT;";
-
-static const char *const migrations[] = {first_tables};
-
-static void apply(struct db *db, int64_t index)
+static void back_up(struct db *db, int version)
 {
-    g_autofree char *script = g_strdup_printf("BEGIN IMMEDIATE; %s PRAGMA application_id = %d;"
+    const char *path = sqlite3_db_filename(db->handle, "main");
+    g_autofree char *copy = g_strdup_printf("%s.v%d.backup", path, version);
+    struct error err;
+    if (db->failure.code)
+        return;
+    if (backup_database(path, copy, &err))
+        service_log("backed the database up to %s before migrating it", copy);
+    else
+        db_refuse(db, err.code, "cannot back up before migrating: %s", err.message);
+}
+
+static void apply(struct db *db, const char *step, int version)
+{
+    g_autofree char *script = g_strdup_printf("BEGIN IMMEDIATE; %s; PRAGMA application_id = %d;"
                                               "PRAGMA user_version = %d; COMMIT",
-                                              migrations[index], APPLICATION_ID, (int)index + 1);
+                                              step, APPLICATION_ID, version + 1);
+    if (version)
+        back_up(db, version);
+    else
+        db_script(db, "PRAGMA auto_vacuum = INCREMENTAL"); /* which only an empty file can be given */
     db_script(db, script);
 }
 
-void migrate(struct db *db)
+void migrate(struct db *db, const char *const *steps)
 {
-    const int64_t known = G_N_ELEMENTS(migrations);
-    const int64_t version = db_int(db, "PRAGMA user_version");
+    const int known = (int)g_strv_length((char **)steps);
+    const int version = (int)db_int(db, "PRAGMA user_version");
     const bool ours = db_int(db, "PRAGMA application_id") == APPLICATION_ID;
     const bool empty = db_int(db, "SELECT count(*) FROM sqlite_schema") == 0;
     if (version < 0 || (!ours && !empty))
         db_refuse(db, ERR_INVALID, "this is another program's database");
     else if (version > known)
         db_refuse(db, ERR_INVALID,
-                  "a newer mfmasim wrote this database: it is at version %d, and this program reads up to %d",
-                  (int)version, (int)known);
+                  "a newer mfmasim wrote this database: it is at version %d, and this program reads up to %d", version,
+                  known);
     else
-        for (int64_t i = version; i < known; i++)
-            apply(db, i);
+        for (int i = version; i < known; i++)
+            apply(db, steps[i], i);
 }

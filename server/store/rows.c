@@ -5,7 +5,7 @@
 #include "server/store/transaction.h"
 
 #define FINISHED_JOBS                                                                                                  \
-    " FROM jobs LEFT JOIN results ON results.run = jobs.run AND state = 'done'"                                        \
+    " FROM jobs LEFT JOIN figures ON figures.run = jobs.run AND state = 'done'"                                        \
     " WHERE sweep = ?1 AND state IN ('done', 'failed')"
 
 #define FIELD_VALUE                                                                                                    \
@@ -52,7 +52,7 @@ bool store_visit_rows(struct store *store, const int64_t *jobs, size_t count, ro
     for (size_t i = 0; i < count; i++) {
         sqlite3_stmt *row = db_query(db,
                                      "SELECT design, label, state, error, axes, figures FROM jobs"
-                                     " LEFT JOIN results ON results.run = jobs.run AND state = 'done' WHERE id = ?1",
+                                     " LEFT JOIN figures ON figures.run = jobs.run AND state = 'done' WHERE id = ?1",
                                      SQL_INT(jobs[i]));
         if (db_step(db, row))
             visit(context, &(struct stored_row){.job = jobs[i],

@@ -2,6 +2,8 @@
  *
  * Writers take turns on one connection, each inside a savepoint. A writer that sees others waiting leaves the
  * transaction open for them, and the last one commits for all: under load many operations share one sync. */
+#include "schema/service/log.h"
+#include "server/store/disk.h"
 #include "server/store/migrations.h"
 #include "server/store/transaction.h"
 
@@ -30,8 +32,12 @@ struct store {
     GCond commit_over;
     struct db *writer;
     struct commit *commit; /* NULL between transactions */
-    int64_t write_time_us;
     int64_t changes_published;
+
+    GMutex reserve_lock;
+    unsigned reserve_users;
+    atomic_bool nearly_full, refused_write;
+    _Atomic int64_t trouble_us;
 
     GMutex revision_lock;
     GCond revised;
@@ -52,22 +58,26 @@ static bool lock_database(struct store *store, struct error *err)
     return error_set(err, ERR_SYSTEM, "%s", g_strerror(errno));
 }
 
-/* SQLite would let every user of the machine read a file that it creates. */
-static bool create_private(const char *path, struct error *err)
+/* SQLite would let every user of the machine read a file that it creates. Links are followed, so that two names for one
+ * file find one lock. */
+static bool create_private(struct store *store, const char *path, struct error *err)
 {
     const int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    if (fd < 0)
-        return error_set(err, ERR_INVALID, "%s", g_strerror(errno));
-    close(fd);
-    return true;
+    if (fd >= 0) {
+        close(fd);
+        store->path = realpath(path, NULL);
+    }
+    return store->path || error_set(err, ERR_INVALID, "%s", g_strerror(errno));
 }
 
+/* The reserve is let go because opening takes room too. The first check takes it again. */
 static bool open_writer(struct store *store, struct error *err)
 {
+    disk_release_reserve(store->path);
     struct db *db = store->writer = db_open(store->path, SQLITE_OPEN_READWRITE);
     db_script(db, "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY;"
-                  "PRAGMA journal_size_limit = 67108864");
-    migrate(db);
+                  "PRAGMA journal_size_limit = 67108864; PRAGMA cache_size = -16384; PRAGMA secure_delete = FAST");
+    migrate(db, migrations);
     db_script(db, "PRAGMA journal_mode = WAL");
     return db_take_status(db, err);
 }
@@ -75,10 +85,10 @@ static bool open_writer(struct store *store, struct error *err)
 struct store *store_open(const char *path, struct error *err)
 {
     struct store *store = g_new0(struct store, 1);
-    store->path = g_canonicalize_filename(path, NULL);
     store->lock_fd = -1;
     store->idle_readers = g_async_queue_new_full((GDestroyNotify)db_close);
-    if (create_private(store->path, err) && lock_database(store, err) && open_writer(store, err))
+    if (disk_check_local(path, err) && create_private(store, path, err) && lock_database(store, err) &&
+        open_writer(store, err))
         return store;
     error_prefix(err, "%s", path);
     store_close(store);
@@ -92,8 +102,51 @@ void store_close(struct store *store)
         db_close(store->writer);
     if (store->lock_fd >= 0)
         close(store->lock_fd);
-    g_free(store->path);
+    free(store->path);
     g_free(store);
+}
+
+const char *store_file(const struct store *store)
+{
+    return store->path;
+}
+
+bool store_is_full(struct store *store)
+{
+    return store->nearly_full || store->refused_write;
+}
+
+void store_check_room(struct store *store)
+{
+    g_mutex_lock(&store->reserve_lock);
+    const bool was_full = store->nearly_full;
+    if (!store->reserve_users)
+        store->nearly_full = !disk_hold_reserve(store->path);
+    if (store->nearly_full != was_full)
+        service_log(was_full ? "the disk has room again" : "the disk is full, so no more work is taken or started");
+    store->refused_write = false;
+    g_mutex_unlock(&store->reserve_lock);
+}
+
+void store_open_reserve(struct store *store)
+{
+    g_mutex_lock(&store->reserve_lock);
+    store->reserve_users++;
+    disk_release_reserve(store->path);
+    g_mutex_unlock(&store->reserve_lock);
+}
+
+void store_close_reserve(struct store *store)
+{
+    g_mutex_lock(&store->reserve_lock);
+    store->reserve_users--;
+    g_mutex_unlock(&store->reserve_lock);
+    store_check_room(store);
+}
+
+int64_t store_last_trouble_us(struct store *store)
+{
+    return store->trouble_us;
 }
 
 struct db *read_begin(struct store *store)
@@ -128,13 +181,8 @@ struct db *write_begin(struct store *store)
     }
     db_run(store->writer, "SAVEPOINT write");
     const int64_t now_us = g_get_real_time();
-    store->write_time_us = MAX(now_us, store->write_time_us + 1);
+    store->writer->now_us = MAX(now_us, store->writer->now_us + 1);
     return store->writer;
-}
-
-int64_t write_time_us(const struct store *store)
-{
-    return store->write_time_us;
 }
 
 static void publish_revision(struct store *store)
@@ -143,10 +191,7 @@ static void publish_revision(struct store *store)
     if (changes == store->changes_published)
         return;
     store->changes_published = changes;
-    g_mutex_lock(&store->revision_lock);
-    store->revision++;
-    g_cond_broadcast(&store->revised);
-    g_mutex_unlock(&store->revision_lock);
+    store_wake(store);
 }
 
 static void end_transaction(struct store *store)
@@ -177,10 +222,20 @@ static bool end_savepoint(struct db *db, struct error *err)
     return ok;
 }
 
+static void note_trouble(struct store *store)
+{
+    store->trouble_us = g_get_monotonic_time();
+    if (store->writer->out_of_room)
+        store->refused_write = true;
+    store->writer->out_of_room = false;
+}
+
 bool write_end(struct store *store, struct error *err)
 {
     struct commit *commit = g_rc_box_acquire(store->commit);
     bool ok = end_savepoint(store->writer, err);
+    g_autoptr(GPtrArray) log = store->writer->log;
+    store->writer->log = g_ptr_array_new_with_free_func(g_free);
     if (store->writer->failure.code || !store->writers_waiting || ++commit->writes == WRITES_PER_COMMIT_MAX)
         end_transaction(store);
     while (!commit->over)
@@ -190,7 +245,11 @@ bool write_end(struct store *store, struct error *err)
         ok = false;
     }
     g_rc_box_release(commit);
+    if (!ok && err->code == ERR_SYSTEM)
+        note_trouble(store);
     g_mutex_unlock(&store->write_lock);
+    for (unsigned i = 0; ok && i < log->len; i++)
+        service_log("%s", (const char *)log->pdata[i]);
     return ok;
 }
 
@@ -218,6 +277,14 @@ void store_end_waits(struct store *store)
 {
     g_mutex_lock(&store->revision_lock);
     store->waits_ended = true;
+    g_cond_broadcast(&store->revised);
+    g_mutex_unlock(&store->revision_lock);
+}
+
+void store_wake(struct store *store)
+{
+    g_mutex_lock(&store->revision_lock);
+    store->revision++;
     g_cond_broadcast(&store->revised);
     g_mutex_unlock(&store->revision_lock);
 }

@@ -1,111 +1,84 @@
-/* The SQL of sweeps. */
+/* The SQL that reads sweeps. */
 #include "server/store/sweeps.h"
 
-#include "server/store/runs.h"
+#include "server/store/owners.h"
+#include "server/store/queue.h"
 #include "server/store/transaction.h"
+
+#define SELECT_SWEEPS                                                                                                  \
+    "SELECT sweeps.name, users.name, model_version, paused, error, sweeps.id, priority, created_us, finished_us,"      \
+    " paced_us, done + failed - cached - paced_jobs, sweeps.cpu_us,"                                                   \
+    " coalesce(min(cpu_us_max, sweep_cpu_us_max), cpu_us_max, sweep_cpu_us_max), bytes, added, cached, retries,"       \
+    " added + " SWEEP_TO_COME ", " SWEEP_QUEUED ", running, done, failed"                                              \
+    " FROM sweeps CROSS JOIN users ON users.id = owner WHERE NOT deleted"
 
 void stored_sweep_free(struct stored_sweep *sweep)
 {
     g_free(sweep->name);
-    g_free(sweep->definition);
-    g_free(sweep->columns);
+    g_free(sweep->owner);
     g_free(sweep->model_version);
+    g_free(sweep->paused);
     g_free(sweep->error);
     *sweep = (struct stored_sweep){0};
-}
-
-bool store_add_sweep(struct store *store, struct stored_sweep *sweep, const char *const *workloads, struct error *err)
-{
-    struct db *db = write_begin(store);
-    sweep->id = db_int(db,
-                       "INSERT INTO sweeps (name, definition, columns, model_version, total, created_us)"
-                       " VALUES (?1, ?2, ?3, ?4, ?5, ?6) RETURNING id",
-                       SQL_TEXT(sweep->name), SQL_TEXT(sweep->definition), SQL_TEXT(sweep->columns),
-                       SQL_TEXT(sweep->model_version), SQL_INT(sweep->total), SQL_INT(write_time_us(store)));
-    for (; *workloads; workloads++)
-        db_run(db, "INSERT OR IGNORE INTO sweep_uploads SELECT ?1, id FROM workloads WHERE id = ?2", SQL_INT(sweep->id),
-               SQL_TEXT(*workloads));
-    return write_end(store, err);
 }
 
 static void read_fields(sqlite3_stmt *row, struct stored_sweep *sweep)
 {
     struct sweep_counts *counts = &sweep->counts;
-    char **texts[] = {&sweep->name, &sweep->definition, &sweep->columns, &sweep->model_version, &sweep->error};
-    int64_t *numbers[] = {&sweep->created_us, &sweep->started_us, &sweep->total,   &sweep->expanded,  &sweep->cached,
-                          &counts->running,   &counts->done,      &counts->failed, &counts->cancelled};
+    char **texts[] = {&sweep->name, &sweep->owner, &sweep->model_version, &sweep->paused, &sweep->error};
+    int64_t *numbers[] = {&sweep->id,       &sweep->priority,   &sweep->created_us, &sweep->finished_us,
+                          &sweep->paced_us, &sweep->paced_jobs, &sweep->cpu_us,     &sweep->cpu_us_max,
+                          &sweep->bytes,    &sweep->added,      &sweep->cached,     &sweep->retries,
+                          &sweep->total,    &counts->queued,    &counts->running,   &counts->done,
+                          &counts->failed};
     int column = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         *texts[i] = g_strdup(db_text(row, column++));
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
         *numbers[i] = sqlite3_column_int64(row, column++);
-    counts->queued = sweep->total - counts->running - counts->done - counts->failed - counts->cancelled;
+    counts->cancelled = sweep->total - counts->queued - counts->running - counts->done - counts->failed;
 }
 
 bool store_read_sweep(struct store *store, int64_t id, struct stored_sweep *sweep, struct error *err)
 {
-    *sweep = (struct stored_sweep){.id = id};
+    *sweep = (struct stored_sweep){0};
     struct db *db = read_begin(store);
-    sqlite3_stmt *row = db_query(db,
-                                 "SELECT name, definition, columns, model_version, error, created_us, started_us,"
-                                 " total, expanded, cached, running, done, failed, cancelled FROM sweeps WHERE id = ?1",
-                                 SQL_INT(id));
+    sqlite3_stmt *row = db_query(db, SELECT_SWEEPS " AND sweeps.id = ?1", SQL_INT(id));
     if (db_step(db, row))
         read_fields(row, sweep);
     else
-        db_refuse(db, ERR_NOT_FOUND, "there is no sweep %" G_GINT64_FORMAT, id);
+        db_refuse(db, ERR_NOT_FOUND, "there is no sweep %" PRId64, id);
     return read_end(store, db, err);
 }
 
-GArray *store_list_sweeps(struct store *store, int64_t before, int64_t limit, struct error *err)
+bool store_sweep_owner(struct store *store, int64_t id, int64_t *owner, struct error *err)
+{
+    return read_owner(store, "SELECT owner FROM sweeps WHERE id = ?1 AND NOT deleted", "sweep", id, owner, err);
+}
+
+bool store_visit_sweeps(struct store *store, const struct sweep_query *query, sweep_visitor *visit, void *context,
+                        struct error *err)
 {
     struct db *db = read_begin(store);
-    g_autoptr(GArray) ids = db_ids(db, "SELECT id FROM sweeps WHERE id < ?1 ORDER BY id DESC LIMIT ?2",
-                                   SQL_INT(before ? before : INT64_MAX), SQL_INT(limit));
-    return read_end(store, db, err) ? g_steal_pointer(&ids) : NULL;
+    sqlite3_stmt *row = db_query(db,
+                                 SELECT_SWEEPS " AND sweeps.id < ?1 AND (?3 IS NULL OR users.name = ?3)"
+                                               " AND (finished_us IS NULL OR finished_us >= ?4)"
+                                               " ORDER BY sweeps.id DESC LIMIT ?2",
+                                 SQL_INT(query->before ? query->before : INT64_MAX), SQL_INT(query->limit),
+                                 SQL_TEXT(query->owner), SQL_INT(query->active_since_us));
+    while (db_step(db, row)) {
+        struct stored_sweep sweep;
+        read_fields(row, &sweep);
+        visit(context, &sweep);
+        stored_sweep_free(&sweep);
+    }
+    return read_end(store, db, err);
 }
 
-GArray *store_sweeps_to_expand(struct store *store, int64_t window, struct error *err)
+GArray *store_sweeps_to_expand(struct store *store, struct error *err)
 {
     struct db *db = read_begin(store);
-    g_autoptr(GArray) ids = db_ids(
-        db, "SELECT id FROM sweeps WHERE expanded < total AND expanded - done - failed - cancelled < ?1 ORDER BY id",
-        SQL_INT(window));
+    g_autoptr(GArray) ids = db_ids(db, "SELECT id FROM sweeps WHERE finished_us IS NULL AND sampling AND NOT stopped"
+                                       " AND paused IS NULL AND " SWEEP_UNFINISHED " <= wake_at ORDER BY id");
     return read_end(store, db, err) ? g_steal_pointer(&ids) : NULL;
-}
-
-static void cancel_sweep(struct db *db, int64_t id, const char *reason, int64_t now_us)
-{
-    db_run(db,
-           "UPDATE sweeps SET cancelled = cancelled + total - expanded, expanded = total, error = coalesce(error, ?2)"
-           " WHERE id = ?1",
-           SQL_INT(id), SQL_TEXT(reason));
-    g_autoptr(GArray) jobs = db_ids(db, "SELECT id FROM jobs WHERE sweep = ?1 AND finished_us IS NULL", SQL_INT(id));
-    for (unsigned i = 0; i < jobs->len; i++)
-        run_drop_job(db, g_array_index(jobs, int64_t, i), now_us);
-}
-
-bool store_cancel_sweep(struct store *store, int64_t id, const char *reason, struct error *err)
-{
-    struct db *db = write_begin(store);
-    cancel_sweep(db, id, reason, write_time_us(store));
-    return write_end(store, err);
-}
-
-bool store_retire_other_models(struct store *store, const char *model_version, struct error *err)
-{
-    static const char reason[] = "the server's model changed before this finished; submit it again";
-    struct db *db = write_begin(store);
-    g_autoptr(GArray) sweeps =
-        db_ids(db, "SELECT id FROM sweeps WHERE model_version != ?1 AND done + failed + cancelled < total",
-               SQL_TEXT(model_version));
-    for (unsigned i = 0; i < sweeps->len; i++)
-        cancel_sweep(db, g_array_index(sweeps, int64_t, i), reason, write_time_us(store));
-    g_autoptr(GArray) runs = db_ids(db,
-                                    "SELECT id FROM runs WHERE state = 'queued' AND model_version != ?1 UNION"
-                                    " SELECT run FROM leases JOIN runs ON runs.id = run WHERE model_version != ?1",
-                                    SQL_TEXT(model_version));
-    for (unsigned i = 0; i < runs->len; i++)
-        run_end(db, g_array_index(runs, int64_t, i), "cancelled", reason, write_time_us(store));
-    return write_end(store, err);
 }

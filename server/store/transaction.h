@@ -11,7 +11,3 @@ bool read_end(struct store *store, struct db *db, struct error *err);
 /* Takes the one writing connection. If it has failed by write_end, all that was done since write_begin is undone. */
 struct db *write_begin(struct store *store);
 bool write_end(struct store *store, struct error *err);
-
-/* The time of the write under way, in microseconds since 1970. Later writes have later times, whatever the clock does.
- */
-int64_t write_time_us(const struct store *store);

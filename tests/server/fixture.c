@@ -1,11 +1,14 @@
 /* Sets up and drives a store for tests. */
 #include "tests/server/fixture.h"
 
+#include "server/store/transaction.h"
+
 #include <glib/gstdio.h>
 
 struct store *store;
 char *store_path;
 struct error err;
+int64_t owner = USER_ADMIN;
 
 static void set_up(void)
 {
@@ -18,9 +21,11 @@ static void tear_down(void)
 {
     g_clear_pointer(&store, store_close);
     g_autofree char *folder = g_path_get_dirname(store_path);
-    g_autofree char *lock = g_strconcat(store_path, ".lock", NULL);
-    g_remove(lock);
-    g_remove(store_path);
+    g_autoptr(GDir) files = g_dir_open(folder, 0, NULL);
+    for (const char *name; (name = g_dir_read_name(files));) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        g_remove(path);
+    }
     g_rmdir(folder);
     g_free(store_path);
 }
@@ -49,16 +54,30 @@ int64_t add_job(const char *name, int priority)
     struct new_job job = job_named(name);
     job.priority = priority;
     int64_t id = 0;
-    assert_succeeds(store_add_job(store, &job, &id, &err));
+    assert_succeeds(store_add_job(store, &(struct submitter){.owner = owner}, &job, &id, &err));
     return id;
 }
 
 int64_t add_sweep(int64_t total)
 {
-    struct stored_sweep sweep = {
-        .name = "s", .definition = "{}", .columns = "[]", .model_version = MODEL, .total = total};
-    assert_succeeds(store_add_sweep(store, &sweep, (const char *const[]){NULL}, &err));
-    return sweep.id;
+    const struct new_sweep sweep = {
+        .name = "s", .model_version = MODEL, .workloads = (const char *const[]){NULL}, .total = total};
+    struct db *db = write_begin(store);
+    int64_t id = 0;
+    sweep_insert(db, &(struct submitter){.owner = owner}, &sweep, &id);
+    assert_succeeds(write_end(store, &err));
+    return id;
+}
+
+void extend_sweep(int64_t sweep, const struct new_job *jobs, size_t count, struct sampler_status status)
+{
+    struct db *db = write_begin(store);
+    if (sweep_is_sampling(db, sweep)) {
+        for (size_t i = 0; i < count; i++)
+            sweep_add_job(db, sweep, &jobs[i]);
+        sweep_set_sampler(db, sweep, &status);
+    }
+    assert_succeeds(write_end(store, &err));
 }
 
 struct sweep_counts counts_of(int64_t sweep)

@@ -1,9 +1,10 @@
 /* A store in a temporary folder, and short ways to use it. A job's input hash and its spec are both its `name`. */
 #pragma once
 
-#include "server/store/jobs.h"
+#include "server/store/control.h"
 #include "server/store/leases.h"
-#include "server/store/sweeps.h"
+#include "server/store/queue.h"
+#include "server/store/users.h"
 #include "tests/support/suite.h"
 
 #define MODEL "model"
@@ -12,6 +13,7 @@
 extern struct store *store;
 extern char *store_path;
 extern struct error err;
+extern int64_t owner; /* of what is added next */
 
 #define assert_succeeds(call) ck_assert_msg(call, "%s", err.message)
 
@@ -23,6 +25,7 @@ int64_t add_job(const char *name, int priority);
 
 /* A sweep of `total` jobs, none of them added yet. */
 int64_t add_sweep(int64_t total);
+void extend_sweep(int64_t sweep, const struct new_job *jobs, size_t count, struct sampler_status status);
 struct sweep_counts counts_of(int64_t sweep);
 
 /* The next lease, which must be for the job of this name. */

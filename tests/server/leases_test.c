@@ -4,14 +4,14 @@
 static void let_leases_run_out(void)
 {
     const int64_t later_us = g_get_real_time() + 2 * LEASE_US;
-    assert_succeeds(store_expire_leases(store, later_us, later_us, LEASE_US, &err));
+    assert_succeeds(store_expire_leases(store, later_us, &err));
 }
 
 static bool renews(const struct lease *lease, int64_t lease_us)
 {
-    g_autoptr(GPtrArray) tokens = g_ptr_array_new();
-    g_ptr_array_add(tokens, lease->token);
-    g_autoptr(GPtrArray) lost = store_renew(store, &(struct renewal){"worker", tokens}, lease_us, &err);
+    g_autoptr(GArray) beats = g_array_new(false, false, sizeof(struct heartbeat));
+    g_array_append_vals(beats, &(struct heartbeat){.token = lease->token}, 1);
+    g_autoptr(GPtrArray) lost = store_renew(store, &(struct renewal){"worker", beats}, lease_us, &err);
     assert_succeeds(lost);
     return lost->len == 0;
 }
@@ -85,18 +85,7 @@ START_TEST(a_renewed_lease_lasts_through_a_restart)
 }
 END_TEST
 
-START_TEST(a_lease_lasts_through_the_servers_sleep)
-{
-    const int64_t job = add_job("a", 0), now_us = g_get_real_time();
-    struct lease *lease = claim_job("a");
-    assert_succeeds(store_expire_leases(store, now_us, now_us + 2 * LEASE_US, LEASE_US, &err));
-    assert_job(job, "running", NULL);
-    ck_assert(renews(lease, LEASE_US));
-    lease_free(lease);
-}
-END_TEST
-
-START_TEST(only_crashes_and_silence_cost_attempts)
+START_TEST(only_crashes_count_towards_their_cap)
 {
     const int64_t job = add_job("a", 0);
     attempt("a", OUTCOME_CRASHED, "first crash");
@@ -105,9 +94,21 @@ START_TEST(only_crashes_and_silence_cost_attempts)
     assert_succeeds(store_release_worker(store, "worker", false, &err));
     lease_free(claim_job("a"));
     let_leases_run_out();
+    attempt("a", OUTCOME_CRASHED, "second crash");
     attempt("a", OUTCOME_CRASHED, "last crash");
     assert_job(job, "failed", "last crash (gave up after 3 attempts)");
     assert_queue_empty();
+}
+END_TEST
+
+START_TEST(a_job_that_loses_every_worker_fails_in_the_end)
+{
+    const int64_t job = add_job("a", 0);
+    for (int i = 0; i < LOSSES_MAX; i++) {
+        lease_free(claim_job("a"));
+        let_leases_run_out();
+    }
+    assert_job(job, "failed", "stopped answering (gave up after 10 attempts)");
 }
 END_TEST
 
@@ -126,7 +127,7 @@ START_TEST(a_result_for_other_input_is_not_stored)
 {
     const int64_t job = add_job("a", 0);
     struct lease *lease = claim_job("a");
-    report(&(struct lease){lease->token, "b"}, OUTCOME_DONE, "result");
+    report(&(struct lease){.token = lease->token, .job = "b"}, OUTCOME_DONE, "result");
     assert_job(job, "failed", "another input");
     lease_free(lease);
 }
@@ -143,7 +144,9 @@ START_TEST(a_new_model_keeps_old_results_and_ends_old_work)
     assert_job(done, "done", "result");
     assert_job(leased, "cancelled", "model changed");
     assert_job(queued, "cancelled", "model changed");
-    ck_assert_int_eq(counts_of(sweep).cancelled, 5);
+    ck_assert_int_eq(counts_of(sweep).queued, 5);
+    ck_assert(!store_resume_sweep(store, sweep, "newer", &err));
+    assert_contains(err.message, "mfmasim rerun 1");
 }
 END_TEST
 
@@ -154,8 +157,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, equal_jobs_share_one_run);
     tcase_add_test(tests, the_first_result_wins_even_if_it_is_late);
     tcase_add_test(tests, a_renewed_lease_lasts_through_a_restart);
-    tcase_add_test(tests, a_lease_lasts_through_the_servers_sleep);
-    tcase_add_test(tests, only_crashes_and_silence_cost_attempts);
+    tcase_add_test(tests, a_job_that_loses_every_worker_fails_in_the_end);
+    tcase_add_test(tests, only_crashes_count_towards_their_cap);
     tcase_add_test(tests, a_failure_is_not_served_from_the_store);
     tcase_add_test(tests, a_result_for_other_input_is_not_stored);
     tcase_add_test(tests, a_new_model_keeps_old_results_and_ends_old_work);

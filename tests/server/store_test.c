@@ -33,7 +33,7 @@ START_TEST(a_blob_of_several_parts_reads_back)
         data[i] = (uint8_t)(i % 251);
     g_autoptr(GBytes) blob = g_bytes_new_take(data, size);
     for (int times = 0; times < 2; times++)
-        assert_succeeds(store_add_blob(store, "hash", data, size, &err));
+        assert_succeeds(store_add_blob(store, owner, "hash", data, size, &err));
     g_autoptr(GBytes) back = store_read_blob(store, "hash", &err);
     ck_assert(g_bytes_equal(blob, back));
     ck_assert(!store_has_blob(store, "other", &err));
@@ -46,11 +46,11 @@ START_TEST(a_full_disk_refuses_a_write_and_loses_nothing)
     const int64_t job = add_job("a", 0);
     static const char data[MIB];
     run_script("PRAGMA max_page_count = 100");
-    ck_assert(!store_add_blob(store, "hash", data, MIB, &err));
+    ck_assert(!store_add_blob(store, owner, "hash", data, MIB, &err));
     assert_contains(err.message, "full");
     ck_assert(!store_has_blob(store, "hash", &err));
     run_script("PRAGMA max_page_count = 100000");
-    assert_succeeds(store_add_blob(store, "hash", data, MIB, &err));
+    assert_succeeds(store_add_blob(store, owner, "hash", data, MIB, &err));
     assert_job(job, "queued", NULL);
 }
 END_TEST

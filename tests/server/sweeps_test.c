@@ -11,7 +11,7 @@ static int64_t add_partial_sweep(void)
                                    job_named("c"),
                                    job_named("d"),
                                    {.error = "unsuited", .label = "w", .axes = "{}"}};
-    assert_succeeds(store_add_sweep_jobs(store, sweep, 0, jobs, G_N_ELEMENTS(jobs), &err));
+    extend_sweep(sweep, jobs, G_N_ELEMENTS(jobs), (struct sampler_status){.more = true, .total = 6});
     return sweep;
 }
 
@@ -33,7 +33,7 @@ START_TEST(counts_follow_the_jobs)
     const int64_t shared = add_job("d", 0);
     assert_succeeds(store_cancel_sweep(store, sweep, NULL, &err));
     const struct new_job overtaken = job_named("e");
-    assert_succeeds(store_add_sweep_jobs(store, sweep, 5, &overtaken, 1, &err));
+    extend_sweep(sweep, &overtaken, 1, (struct sampler_status){.total = 6});
     assert_counts(sweep, (struct sweep_counts){.done = 1, .failed = 1, .cancelled = 4});
     lease_free(claim_job("d"));
     assert_job(shared, "running", NULL);

@@ -10,8 +10,11 @@ export function tinySweep(count, more = {}) {
   return { workloads: [TINY], space: { "hbm.latency": { min: 1, max: count, step: 1 } }, ...more };
 }
 
+/** Workers that neither yield to the other tests nor wait for a stuck job. */
+const PROMPT = ["--nice", "0", "--drain-seconds", "0"];
+
 export async function startServer(box, { workers = 1, listen = "127.0.0.1:0", args = [], env } = {}) {
-  const process = box.start(["serve", "--listen", listen, "--workers", `${workers}`, ...args], { env });
+  const process = box.start(["serve", "--listen", listen, "--workers", `${workers}`, ...PROMPT, ...args], { env });
   const link = await until(() => {
     assert.ok(!process.over, process.stderr);
     return /(http:\S+)\/#token=(\S+)\n/.exec(process.stdout);
@@ -92,7 +95,7 @@ class Server {
   }
 
   startWorker(...args) {
-    return this.box.start(["worker", "--server", this.url, "--slots", "1", ...args]);
+    return this.box.start(["worker", "--server", this.url, "--slots", "1", ...PROMPT, ...args]);
   }
 
   localWorker() {

@@ -1,0 +1,13 @@
+#include "schema/service/change.h"
+
+#include "schema/service/job.h"
+
+bool sweep_change_read(const cJSON *json, struct sweep_change *change, struct error *err)
+{
+    static const char *const keys[] = {"priority", "cpu_hours_max", NULL};
+    const struct field *object = &(struct field){.json = json};
+    *change = (struct sweep_change){.sets_priority = json_get(json, "priority") != NULL, .cpu_us_max = LIMIT_UNCHANGED};
+    return field_check_keys(object, keys, err) &&
+           field_read_integer(object, "priority", -PRIORITY_MAX, PRIORITY_MAX, &change->priority, err) &&
+           limit_read_hours(object, "cpu_hours_max", &change->cpu_us_max, err);
+}

@@ -1,0 +1,9 @@
+/* The server's housekeeping thread: it watches the disk, and takes back leases that have run out. */
+#pragma once
+
+#include "server/store/store.h"
+
+struct janitor;
+
+struct janitor *janitor_start(struct store *store, int64_t lease_us);
+void janitor_stop(struct janitor *janitor);

@@ -1,0 +1,17 @@
+/* Admits single jobs, with the steps that a sweep's jobs also take. */
+#pragma once
+
+#include "schema/service/catalog.h"
+#include "server/store/jobs.h"
+
+bool submit_job(struct store *store, const struct submitter *submitter, struct job_spec *spec, int64_t *id,
+                struct error *err);
+
+/* Replaces a workload's name with its id, so that a later upload of the same name changes nothing. */
+bool pin_workload(struct store *store, int64_t user, char **workload, struct error *err);
+
+/* Resolves the job, and checks it against its code. */
+bool make_checked_plan(struct catalog *catalog, const struct job_spec *spec, struct plan *plan, struct error *err);
+
+/* Fills in what the store needs to run a job, or to find that it has been run. */
+void describe_run(const struct job_spec *spec, const struct plan *plan, struct new_job *job);

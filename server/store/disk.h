@@ -1,0 +1,18 @@
+/* The disk under the database. For the files of this folder alone.
+ *
+ * Deleting rows takes room before it gives any back, so a file beside the database holds some in reserve. */
+#pragma once
+
+#include "schema/error.h"
+
+#include <stdint.h>
+
+/* The name of the network file system that has this statfs type, or NULL if it is none. */
+const char *disk_network_name(uint32_t type);
+
+/* Refuses a file on a network file system. */
+bool disk_check_local(const char *path, struct error *err);
+
+/* Takes the reserve if there is room for it. True if there is then room to spare for results that are on their way. */
+bool disk_hold_reserve(const char *database);
+void disk_release_reserve(const char *database);
