@@ -10,8 +10,20 @@ char *store_path;
 struct error err;
 int64_t owner = USER_ADMIN;
 
+static char *log_text;
+static size_t log_size;
+static FILE *real_stderr;
+
+const char *logged(void)
+{
+    fflush(stderr);
+    return log_text;
+}
+
 static void set_up(void)
 {
+    real_stderr = stderr;
+    stderr = open_memstream(&log_text, &log_size);
     g_autofree char *folder = g_dir_make_tmp("mfmasim-test-XXXXXX", NULL);
     store_path = g_build_filename(folder, "test.db", NULL);
     reopen_store();
@@ -28,6 +40,9 @@ static void tear_down(void)
     }
     g_rmdir(folder);
     g_free(store_path);
+    fclose(stderr);
+    stderr = real_stderr;
+    free(log_text);
 }
 
 void add_store_fixture(TCase *tests)

@@ -20,6 +20,9 @@ extern int64_t owner; /* of what is added next */
 void add_store_fixture(TCase *tests);
 void reopen_store(void);
 
+/* The server's log so far. */
+const char *logged(void);
+
 struct new_job job_named(const char *name);
 int64_t add_job(const char *name, int priority);
 
