@@ -36,6 +36,10 @@ $(BUILD)/obj/%.o: %.c
 	@echo CC $<
 	@$(CC) $(PROJECT_CFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
+# Scripts inside the program.
+$(BUILD)/obj/cli/completion.o: cli/completion.bash
+$(BUILD)/obj/server/slurm_script.o: server/slurm_worker.sh
+
 $(BUILD)/libmfmasim.a: $(LIBRARY_OBJECTS)
 	@rm -f $@
 	@$(AR) qcsT $@ $^

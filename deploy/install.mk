@@ -19,8 +19,6 @@ DEB_DEPENDS += clang$(LLVM_SUFFIX) lld$(LLVM_SUFFIX)
 installed_source = $(lastword $(subst =, ,$(1)))
 INSTALLED_SOURCES = $(foreach file,$(INSTALLED),$(call installed_source,$(file)))
 
-$(BUILD)/obj/cli/completion.o: cli/completion.bash
-
 $(SHARE)/manual $(SHARE)/completion: $(BUILD)/mfmasim
 	@mkdir -p $(@D)
 	@$< $(@F) >$@

@@ -11,7 +11,10 @@ for purpose in "$@"; do
             libarchive-dev libamdhip64-dev rocm-device-libs"
         command -v npm >/dev/null || packages="$packages npm"
         ;;
-    test) packages="$packages check llvm-22 clang-tools-22 curl chromium python3-pandas man-db" ;;
+    test)
+        packages="$packages check llvm-22 clang-tools-22 curl chromium python3-pandas man-db
+            slurmctld slurmd slurm-client munge"
+        ;;
     bench) packages="$packages python3-optuna" ;;
     deb) packages="$packages git dpkg-dev" ;;
     lint) packages="$packages git clang-format-22 clang-tidy-22 shellcheck" ;;

@@ -39,3 +39,8 @@ test-package: $(BUILD)/mfmasim.deb
 
 test-install: test-package
 	node --test --test-reporter=spec tests/e2e/install/clone.test.js
+
+# With the test that waits for the shortest allocation, a minute, to run out.
+.PHONY: test-slurm
+test-slurm:
+	+@MFMASIM_LONG_TESTS=1 $(AGAIN) e2e E2E=slurm
