@@ -66,7 +66,7 @@ struct local_worker *local_worker_start(const struct server *server, int slots, 
 {
     struct local_worker *worker = g_new0(struct local_worker, 1);
     worker->server = server;
-    worker->arguments = make_arguments(server->url, slots, limits);
+    worker->arguments = make_arguments(server->local_url, slots, limits);
     /* Other users can read a command line, but not an environment. */
     worker->environment = g_environ_setenv(g_get_environ(), SERVICE_TOKEN_VARIABLE, server->local_token, true);
     spawn(worker);

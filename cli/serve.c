@@ -1,5 +1,6 @@
 /* mfmasim serve: the server, and the local worker beside it. */
 #include "cli/commands.h"
+#include "cli/files.h"
 #include "cli/local_worker.h"
 #include "cli/options.h"
 #include "schema/service/lease.h"
@@ -16,6 +17,7 @@ enum { LEASE_SECONDS_DEFAULT = 30, LEASE_SECONDS_MAX = 3600 };
 
 struct serve_options {
     char *database, *listen;
+    char *certificate, *key;      /* paths */
     struct worker_options worker; /* the local one's */
     double lease_seconds;
     struct limit_options limits;
@@ -65,16 +67,29 @@ static void serve_until_stopped(struct server *server, const struct serve_option
         local_worker_stop(serving.worker, options->worker.drain_seconds);
 }
 
+static bool read_pem(const char *option, const char *path, char **text, struct error *err)
+{
+    g_autoptr(GBytes) file = path ? file_read(path, MIB, err) : NULL;
+    if (file)
+        *text = g_strndup(g_bytes_get_data(file, NULL) ?: "", g_bytes_get_size(file));
+    return file || !path || error_prefix(err, "%s", option);
+}
+
 /* The store is open, so no other server is using the token's file or the note. */
 static bool serve_store(struct store *store, const struct serve_options *options, struct error *err)
 {
     g_autofree char *token = admin_token(options->database, err);
     g_autofree char *secret = service_new_secret();
-    if (!token || !discovery_publish(options->database, token, secret, err))
+    g_autofree char *certificate = NULL;
+    g_autofree char *key = NULL;
+    if (!token || !read_pem("--tls-cert", options->certificate, &certificate, err) ||
+        !read_pem("--tls-key", options->key, &key, err) || !discovery_publish(options->database, token, secret, err))
         return false;
     const struct server_options settings = {.listen = options->listen ? options->listen : SERVICE_DEFAULT_ADDRESS,
                                             .token = token,
                                             .secret = secret,
+                                            .certificate = certificate,
+                                            .key = key,
                                             .lease_us = (int64_t)(options->lease_seconds * G_USEC_PER_SEC)};
     struct server *server = server_start(store, &settings, err);
     const bool started = server != NULL;
@@ -94,6 +109,8 @@ static bool serve(struct serve_options *options, struct error *err)
         return error_prefix(err, "--lease-seconds");
     if (!limit_options_read(&options->limits, &options->worker, err))
         return false;
+    if (!options->certificate != !options->key)
+        return error_set(err, ERR_INVALID, "--tls-cert and --tls-key go together");
     if (!options->database)
         options->database = state_path("mfmasim.db");
     struct store *store = make_parent_folder(options->database, err) ? store_open(options->database, err) : NULL;
@@ -119,6 +136,9 @@ int command_serve(int argc, char **argv)
          "N"},
         {"lease-seconds", 0, 0, G_OPTION_ARG_DOUBLE, &options.lease_seconds,
          "How long a silent worker keeps its jobs (default: 30)", "SECONDS"},
+        {"tls-cert", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options.certificate,
+         "Speak https, with this PEM certificate chain", "FILE"},
+        {"tls-key", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options.key, "The certificate's private key", "FILE"},
         LIMIT_OPTION_ENTRIES(&options.limits),
         G_OPTION_ENTRY_NULL,
     };
@@ -130,6 +150,8 @@ int command_serve(int argc, char **argv)
         status = report_error(&err);
     g_free(options.database);
     g_free(options.listen);
+    g_free(options.certificate);
+    g_free(options.key);
     limit_options_free(&options.limits);
     return status;
 }

@@ -3,6 +3,7 @@
 #include "server/janitor.h"
 
 #include "schema/service/log.h"
+#include "server/store/gc.h"
 #include "server/store/leases.h"
 
 enum { TICK_US = G_USEC_PER_SEC / 2, TICK_LATE_US = G_USEC_PER_SEC }; /* as late as on a server that is only busy */
@@ -27,13 +28,23 @@ static bool expire_leases(struct janitor *janitor, struct error *err)
            store_expire_leases(janitor->store, now_us, err);
 }
 
+/* A deletion that a stop cut short. */
+static bool purge_some(struct store *store, struct error *err)
+{
+    const int64_t until_us = g_get_monotonic_time() + TICK_US / 2;
+    for (bool more = !store_is_full(store); more && g_get_monotonic_time() < until_us;)
+        if (!store_purge(store, &more, err))
+            return false;
+    return true;
+}
+
 static void *run(void *context)
 {
     struct janitor *janitor = context;
     do {
         struct error err;
         store_check_room(janitor->store);
-        if (!expire_leases(janitor, &err))
+        if (!expire_leases(janitor, &err) || !purge_some(janitor->store, &err))
             service_log("%s", err.message);
     } while (!g_async_queue_timeout_pop(janitor->stop, TICK_US));
     return NULL;

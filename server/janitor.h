@@ -1,4 +1,5 @@
-/* The server's housekeeping thread: it watches the disk, and takes back leases that have run out. */
+/* The server's housekeeping thread: it watches the disk, takes back leases that have run out, and finishes deletions.
+ */
 #pragma once
 
 #include "server/store/store.h"

@@ -3,6 +3,7 @@
 
 #include "schema/service/secret.h"
 #include "server/http/daemon.h"
+#include "server/http/metrics.h"
 #include "server/janitor.h"
 #include "server/scheduler.h"
 #include "server/store/control.h"
@@ -31,6 +32,7 @@ struct server *server_start(struct store *store, const struct server_options *op
     struct server *server = g_new0(struct server, 1);
     server->options = *options;
     server->store = store;
+    server->counters = counters_new();
     server->local_token = service_new_secret();
     if (!recover(server, err) || !daemon_start(server, err)) {
         server_stop(server);
@@ -46,9 +48,12 @@ void server_stop(struct server *server)
     server_drain(server);
     store_end_waits(server->store);
     g_clear_pointer(&server->daemon, MHD_stop_daemon);
+    g_clear_pointer(&server->local_daemon, MHD_stop_daemon);
     g_clear_pointer(&server->scheduler, scheduler_join);
     g_clear_pointer(&server->janitor, janitor_stop);
+    counters_free(server->counters);
     g_free(server->local_token);
+    g_free(server->local_url);
     g_free(server->url);
     g_free(server);
 }

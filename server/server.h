@@ -20,12 +20,13 @@ struct server_options {
 struct server {
     struct server_options options;
     struct store *store;
-    char *url;         /* reaches it from this machine */
-    char *local_token; /* for its own worker */
+    char *url;                     /* reaches it from this machine */
+    char *local_url, *local_token; /* for its own worker */
     atomic_bool draining;
     struct scheduler *scheduler;
     struct janitor *janitor;
-    struct MHD_Daemon *daemon;
+    struct counters *counters;
+    struct MHD_Daemon *daemon, *local_daemon;
 };
 
 /* The caller closes the store after server_stop. NULL on error. */

@@ -194,6 +194,8 @@ static bool check_reply(const struct transfer *transfer, CURLcode code, struct e
         return error_set(err, ERR_INVALID,
                          "%s: %s; --ca-file or " SERVICE_CA_VARIABLE " names the certificates to trust", client->url,
                          client->detail);
+    if ((code == CURLE_GOT_NOTHING || code == CURLE_RECV_ERROR) && g_str_has_prefix(client->url, "http:"))
+        return error_set(err, ERR_SYSTEM, "%s hung up: it is stopping, or it speaks https", client->url);
     if (code != CURLE_OK)
         return error_set(err, ERR_SYSTEM, "%s: %s", client->url, curl_easy_strerror(code));
     if (succeeded(client))

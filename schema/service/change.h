@@ -1,4 +1,4 @@
-/* What may change about a sweep once it is submitted. */
+/* Requests that change what is stored. */
 #pragma once
 
 #include "schema/service/limit.h"
@@ -10,3 +10,10 @@ struct sweep_change {
 };
 
 bool sweep_change_read(const cJSON *json, struct sweep_change *change, struct error *err);
+
+struct gc_request {
+    int64_t older_than_us; /* what is newer is spared */
+    bool jobs;             /* finished jobs of no sweep go too, beside unused uploads */
+};
+
+bool gc_request_read(const cJSON *json, struct gc_request *request, struct error *err);

@@ -10,6 +10,11 @@
 
 static const char *const outcome_names[] = {"done", "failed", "crashed", "returned", NULL};
 
+const char *outcome_name(enum outcome outcome)
+{
+    return outcome_names[outcome];
+}
+
 static bool required_name(const struct field *object, const char *key, char **name, struct error *err)
 {
     const struct field member = field_member(object, key);

@@ -54,6 +54,8 @@ enum outcome {
     OUTCOME_RETURNED, /* not attempted */
 };
 
+const char *outcome_name(enum outcome outcome);
+
 struct report {
     char *token;
     enum outcome outcome;

@@ -45,3 +45,10 @@ bool user_settings_read(const cJSON *json, bool is_new, struct user_settings *se
            limit_read_bytes(object, "storage_bytes_max", &settings->storage_bytes_max, err) &&
            limit_read_hours(object, "sweep_cpu_hours_max", &settings->sweep_cpu_us_max, err);
 }
+
+bool token_request_read(const cJSON *json, char **user, char **label, struct error *err)
+{
+    const struct field *object = &(struct field){.json = json};
+    return field_check_keys(object, (const char *const[]){"user", "label", NULL}, err) &&
+           field_read_name(object, "user", user, err) && field_read_name(object, "label", label, err);
+}

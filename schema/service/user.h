@@ -20,3 +20,6 @@ struct user_settings {
 
 /* A new user needs a name, and a change may not have one. */
 bool user_settings_read(const cJSON *json, bool is_new, struct user_settings *settings, struct error *err);
+
+/* Copies "user" and "label", where they are given. Free them even after a failure. */
+bool token_request_read(const cJSON *json, char **user, char **label, struct error *err);

@@ -40,12 +40,19 @@ static int open_socket(const struct addrinfo *address, struct error *err)
     return -1;
 }
 
-static char *local_url(int fd)
+static char *plain_url(const struct endpoint *at)
 {
-    const struct endpoint at = socket_endpoint(fd);
-    if (strchr(at.ip, ':'))
-        return g_strdup_printf("http://[%s]:%u", g_str_equal(at.ip, "::") ? "::1" : at.ip, at.port);
-    return g_strdup_printf("http://%s:%u", g_str_equal(at.ip, "0.0.0.0") ? "127.0.0.1" : at.ip, at.port);
+    if (strchr(at->ip, ':'))
+        return g_strdup_printf("http://[%s]:%u", g_str_equal(at->ip, "::") ? "::1" : at->ip, at->port);
+    return g_strdup_printf("http://%s:%u", g_str_equal(at->ip, "0.0.0.0") ? "127.0.0.1" : at->ip, at->port);
+}
+
+/* A certificate is for a name, so the host stays as it was given. */
+static char *secure_url(const char *listen, const struct endpoint *at)
+{
+    g_autofree char *host = g_strndup(listen, strrchr(listen, ':') - listen);
+    const bool everywhere = g_str_equal(at->ip, "0.0.0.0") || g_str_equal(at->ip, "::");
+    return g_strdup_printf("https://%s:%u", everywhere ? g_get_host_name() : host, at->port);
 }
 
 /* A connection may also need a reader's files, and the usual soft limit of 1,024 would be spent on idle sockets. */
@@ -58,18 +65,44 @@ static unsigned raise_connection_limit(void)
     return MIN(CONNECTIONS_MAX, files.rlim_cur / FILES_PER_CONNECTION);
 }
 
-bool daemon_start(struct server *server, struct error *err)
+static struct MHD_Daemon *serve_at(struct server *server, const char *listen, bool secure, char **url,
+                                   struct error *err)
 {
-    struct addrinfo *address = resolve(server->options.listen, err);
+    struct addrinfo *address = resolve(listen, err);
     const int fd = address ? open_socket(address, err) : -1;
     g_clear_pointer(&address, freeaddrinfo);
-    if (fd < 0)
-        return error_prefix(err, "cannot listen on %s", server->options.listen);
-    server->url = local_url(fd);
-    server->daemon =
-        MHD_start_daemon(MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL,
-                         dispatch, server, MHD_OPTION_LISTEN_SOCKET, fd, MHD_OPTION_NOTIFY_COMPLETED,
-                         dispatch_completed, NULL, MHD_OPTION_CONNECTION_LIMIT, raise_connection_limit(),
-                         MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS, MHD_OPTION_END);
-    return server->daemon || error_set(err, ERR_SYSTEM, "the HTTP server cannot start");
+    if (fd < 0) {
+        error_prefix(err, "cannot listen on %s", listen);
+        return NULL;
+    }
+    const struct endpoint at = socket_endpoint(fd);
+    *url = secure ? secure_url(listen, &at) : plain_url(&at);
+    struct MHD_OptionItem tls[] = {{MHD_OPTION_HTTPS_MEM_CERT, 0, (char *)server->options.certificate},
+                                   {MHD_OPTION_HTTPS_MEM_KEY, 0, (char *)server->options.key},
+                                   {MHD_OPTION_HTTPS_PRIORITIES, 0, "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1"},
+                                   {MHD_OPTION_END, 0, NULL}};
+    struct MHD_Daemon *daemon = MHD_start_daemon(
+        MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC | (secure ? MHD_USE_TLS : 0), 0,
+        NULL, NULL, dispatch, server, MHD_OPTION_LISTEN_SOCKET, fd, MHD_OPTION_NOTIFY_COMPLETED, dispatch_completed,
+        NULL, MHD_OPTION_CONNECTION_LIMIT, raise_connection_limit(), MHD_OPTION_CONNECTION_TIMEOUT,
+        (unsigned)IDLE_SECONDS, MHD_OPTION_ARRAY, secure ? tls : &tls[G_N_ELEMENTS(tls) - 1], MHD_OPTION_END);
+    if (!daemon && secure)
+        error_set(err, ERR_INVALID,
+                  "--tls-cert and --tls-key must be a certificate and its unencrypted key, in PEM form");
+    else if (!daemon)
+        error_set(err, ERR_SYSTEM, "the HTTP server cannot start");
+    return daemon;
+}
+
+/* The certificate need not be valid for this machine's own addresses, so with TLS the local worker gets a port of its
+ * own on loopback. */
+bool daemon_start(struct server *server, struct error *err)
+{
+    const bool secure = server->options.certificate != NULL;
+    server->daemon = serve_at(server, server->options.listen, secure, &server->url, err);
+    if (server->daemon && secure)
+        server->local_daemon = serve_at(server, "127.0.0.1:0", false, &server->local_url, err);
+    else
+        server->local_url = g_strdup(server->url);
+    return secure ? server->local_daemon : server->daemon;
 }

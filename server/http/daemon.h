@@ -5,5 +5,5 @@
 
 #include <microhttpd.h>
 
-/* Sets server->daemon and server->url. */
+/* Sets the server's daemons and URLs. */
 bool daemon_start(struct server *server, struct error *err);

@@ -5,6 +5,7 @@
 #include "schema/service/protocol.h"
 #include "schema/suggest.h"
 #include "server/http/access.h"
+#include "server/http/metrics.h"
 #include "server/http/reply.h"
 
 /* A refused body of up to this size is read and dropped: hanging up on a client that is still sending may lose it the
@@ -97,6 +98,8 @@ static enum MHD_Result send_reply(struct exchange *exchange)
 {
     const struct request *request = &exchange->request;
     log_exchange(exchange);
+    if (exchange->route)
+        count_request(request->server->counters, exchange->route, request->status);
     return MHD_queue_response(request->connection, request->status, request->response);
 }
 
@@ -150,11 +153,21 @@ static bool read_submitter(struct exchange *exchange, struct error *err)
     return true;
 }
 
+static bool handle(const struct route *route, struct request *request, struct error *err)
+{
+    if (route->uses_reserve)
+        store_open_reserve(request->server->store);
+    const bool ok = route->handle(request, err);
+    if (route->uses_reserve)
+        store_close_reserve(request->server->store);
+    return ok;
+}
+
 static enum MHD_Result answer(struct exchange *exchange)
 {
     struct request *request = &exchange->request;
     struct error err = {0};
-    if (!request->response && !(read_submitter(exchange, &err) && exchange->route->handle(request, &err)))
+    if (!request->response && !(read_submitter(exchange, &err) && handle(exchange->route, request, &err)))
         reply_error(request, &err);
     return send_reply(exchange);
 }

@@ -1,8 +1,8 @@
-/* The routes that workers use, and the one that lists them. */
+/* The routes that workers use. */
 #include "server/store/leases.h"
 #include "server/http/access.h"
+#include "server/http/metrics.h"
 #include "server/http/reply.h"
-#include "server/store/status.h"
 #include "sim/mfmasim.h"
 
 /* While it waits it only reads, so that idle workers do not wake each other with commits. */
@@ -83,7 +83,11 @@ bool lease_report(struct request *request, struct error *err)
 {
     g_autoptr(cJSON) body = request_json(request, err);
     g_autoptr(GPtrArray) reports = body ? reports_read(body, err) : NULL;
-    return reports && store_report(request->server->store, reports, err) && reply_nothing(request);
+    if (!reports || !store_report(request->server->store, reports, err))
+        return false;
+    for (unsigned i = 0; i < reports->len; i++)
+        count_report(request->server->counters, ((const struct report *)reports->pdata[i])->outcome);
+    return reply_nothing(request);
 }
 
 bool lease_release(struct request *request, struct error *err)
@@ -92,21 +96,4 @@ bool lease_release(struct request *request, struct error *err)
     const char *worker = NULL;
     return body && release_read(body, &worker, err) &&
            store_release_worker(request->server->store, worker, false, err) && reply_nothing(request);
-}
-
-static void add_worker(void *items, const struct stored_worker *worker)
-{
-    cJSON *json = cJSON_CreateObject();
-    cJSON_AddStringToObject(json, "name", worker->name);
-    cJSON_AddNumberToObject(json, "slots", (double)worker->slots);
-    cJSON_AddNumberToObject(json, "leases", (double)worker->leases);
-    add_time(json, "seen", worker->seen_us);
-    cJSON_AddItemToArray(items, json);
-}
-
-bool worker_list(struct request *request, struct error *err)
-{
-    g_autoptr(cJSON) items = cJSON_CreateArray();
-    return store_visit_workers(request->server->store, add_worker, items, err) &&
-           reply_list(request, g_steal_pointer(&items), err);
 }

@@ -42,6 +42,11 @@ cJSON *request_json(const struct request *request, struct error *err)
     return json_parse((const char *)request->body->data, request->body->len, err);
 }
 
+cJSON *request_json_or_empty(const struct request *request, struct error *err)
+{
+    return request->body->len ? request_json(request, err) : cJSON_CreateObject();
+}
+
 bool request_page(const struct request *request, struct page *page, struct error *err)
 {
     *page = (struct page){.limit = PAGE_ITEMS_DEFAULT};

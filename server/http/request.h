@@ -34,6 +34,9 @@ bool request_number(const struct request *request, const char *what, int64_t *id
 /* The body. NULL on error. */
 cJSON *request_json(const struct request *request, struct error *err);
 
+/* The same, but no body counts as {}. */
+cJSON *request_json_or_empty(const struct request *request, struct error *err);
+
 struct page {
     int64_t cursor; /* 0 at the start */
     int64_t limit;

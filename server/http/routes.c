@@ -1,7 +1,6 @@
 /* Every route, one row each. The dispatcher enforces what a row says. */
 #include "server/http/routes.h"
 
-#include "schema/service/protocol.h"
 #include "server/store/sweeps.h"
 
 #define PAGED "limit", "cursor"

@@ -1,6 +1,7 @@
 /* The route table, and the handlers that it names. Its rows are in api.def. */
 #pragma once
 
+#include "schema/service/protocol.h"
 #include "server/http/request.h"
 
 /* The roles that a route admits. */
@@ -28,6 +29,7 @@ struct route {
     /* Finds who owns the thing that the path numbers. Only they and the administrator are admitted. */
     bool (*owner)(struct store *store, int64_t id, int64_t *owner, struct error *err);
     bool adds_work;                        /* it is refused while the disk is full */
+    bool uses_reserve;                     /* it must work on a full disk, and may use the room held for that */
     bool keyed;                            /* it honours an Idempotency-Key */
     const char *query[QUERY_KEYS_MAX + 1]; /* the parameters it takes; where a token is needed, others are refused */
 

@@ -5,8 +5,6 @@
 
 #include <errno.h>
 
-enum { BUSY_TIMEOUT_MS = 10000 };
-
 void db_refuse(struct db *db, enum error_code code, const char *format, ...)
 {
     if (db->failure.code)
@@ -54,7 +52,7 @@ struct db *db_open(const char *path, int flags)
     db->statements = g_hash_table_new_full(NULL, NULL, NULL, finalize);
     db->log = g_ptr_array_new_with_free_func(g_free);
     if (sqlite3_open_v2(path, &db->handle, flags | SQLITE_OPEN_NOMUTEX, NULL) == SQLITE_OK)
-        sqlite3_busy_timeout(db->handle, BUSY_TIMEOUT_MS);
+        sqlite3_busy_timeout(db->handle, DB_BUSY_TIMEOUT_MS);
     else
         note_failure(db);
     return db;

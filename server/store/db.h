@@ -8,6 +8,8 @@
 #include <inttypes.h>
 #include <sqlite3.h>
 
+enum { DB_BUSY_TIMEOUT_MS = 10000 };
+
 struct db {
     sqlite3 *handle;
     GHashTable *statements; /* by the address of their text, which must be static */

@@ -3,6 +3,7 @@
  * Writers take turns on one connection, each inside a savepoint. A writer that sees others waiting leaves the
  * transaction open for them, and the last one commits for all: under load many operations share one sync. */
 #include "schema/service/log.h"
+#include "server/store/backup.h"
 #include "server/store/disk.h"
 #include "server/store/migrations.h"
 #include "server/store/transaction.h"
@@ -13,7 +14,12 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-enum { WRITES_PER_COMMIT_MAX = 64, IDLE_READERS_MAX = 8 };
+enum {
+    WRITES_PER_COMMIT_MAX = 64,
+    IDLE_READERS_MAX = 8,
+    CHECKPOINT_WAIT_MS = 200,
+    TROUBLE_REMEMBERED_US = 600 * G_USEC_PER_SEC
+};
 
 /* Shared by the writers of one transaction. */
 struct commit {
@@ -74,6 +80,7 @@ static bool create_private(struct store *store, const char *path, struct error *
 static bool open_writer(struct store *store, struct error *err)
 {
     disk_release_reserve(store->path);
+    backup_clear(store->path);
     struct db *db = store->writer = db_open(store->path, SQLITE_OPEN_READWRITE);
     db_script(db, "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY;"
                   "PRAGMA journal_size_limit = 67108864; PRAGMA cache_size = -16384; PRAGMA secure_delete = FAST");
@@ -130,9 +137,11 @@ void store_check_room(struct store *store)
 
 void store_open_reserve(struct store *store)
 {
+    store_check_room(store);
     g_mutex_lock(&store->reserve_lock);
     store->reserve_users++;
-    disk_release_reserve(store->path);
+    if (store->nearly_full || g_get_monotonic_time() - store->trouble_us < TROUBLE_REMEMBERED_US)
+        disk_release_reserve(store->path);
     g_mutex_unlock(&store->reserve_lock);
 }
 
@@ -251,6 +260,19 @@ bool write_end(struct store *store, struct error *err)
     for (unsigned i = 0; ok && i < log->len; i++)
         service_log("%s", (const char *)log->pdata[i]);
     return ok;
+}
+
+void write_checkpoint(struct store *store, bool shrink)
+{
+    sqlite3 *handle = store->writer->handle;
+    g_mutex_lock(&store->write_lock);
+    if (store->commit)
+        end_transaction(store);
+    sqlite3_busy_timeout(handle, CHECKPOINT_WAIT_MS);
+    sqlite3_wal_checkpoint_v2(handle, NULL, shrink ? SQLITE_CHECKPOINT_TRUNCATE : SQLITE_CHECKPOINT_RESTART, NULL,
+                              NULL);
+    sqlite3_busy_timeout(handle, DB_BUSY_TIMEOUT_MS);
+    g_mutex_unlock(&store->write_lock);
 }
 
 uint64_t store_revision(struct store *store)
