@@ -3,6 +3,7 @@
 #include "cli/files.h"
 #include "cli/local_worker.h"
 #include "cli/options.h"
+#include "cli/slurm_options.h"
 #include "schema/service/lease.h"
 #include "schema/service/log.h"
 #include "schema/service/secret.h"
@@ -21,6 +22,7 @@ struct serve_options {
     struct worker_options worker; /* the local one's */
     double lease_seconds;
     struct limit_options limits;
+    struct slurm_options slurm;
 };
 
 struct serving {
@@ -50,8 +52,11 @@ static void print_links(const struct server *server)
     fflush(stdout);
 }
 
-static void serve_until_stopped(struct server *server, const struct serve_options *options)
+static bool serve_until_stopped(struct server *server, const struct serve_options *options, struct error *err)
 {
+    struct slurm *slurm;
+    if (!slurm_options_start(&options->slurm, &options->limits, server, &slurm, err))
+        return false;
     g_autoptr(GMainLoop) loop = g_main_loop_new(NULL, false);
     struct serving serving = {.loop = loop};
     g_unix_signal_add(SIGINT, on_interrupt, &serving);
@@ -65,6 +70,8 @@ static void serve_until_stopped(struct server *server, const struct serve_option
     server_drain(server);
     if (serving.worker)
         local_worker_stop(serving.worker, options->worker.drain_seconds);
+    g_clear_pointer(&slurm, slurm_stop);
+    return true;
 }
 
 static bool read_pem(const char *option, const char *path, char **text, struct error *err)
@@ -92,11 +99,8 @@ static bool serve_store(struct store *store, const struct serve_options *options
                                             .key = key,
                                             .lease_us = (int64_t)(options->lease_seconds * G_USEC_PER_SEC)};
     struct server *server = server_start(store, &settings, err);
-    const bool started = server != NULL;
-    if (started) {
-        serve_until_stopped(server, options);
-        server_stop(server);
-    }
+    const bool started = server && serve_until_stopped(server, options, err);
+    g_clear_pointer(&server, server_stop);
     discovery_withdraw(options->database);
     return started;
 }
@@ -140,6 +144,7 @@ int command_serve(int argc, char **argv)
          "Speak https, with this PEM certificate chain", "FILE"},
         {"tls-key", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options.key, "The certificate's private key", "FILE"},
         LIMIT_OPTION_ENTRIES(&options.limits),
+        SLURM_OPTION_ENTRIES(&options.slurm),
         G_OPTION_ENTRY_NULL,
     };
     const struct usage usage = {"", "Serve the API and the dashboard, and run jobs.", 0, 0, entries};
@@ -153,5 +158,6 @@ int command_serve(int argc, char **argv)
     g_free(options.certificate);
     g_free(options.key);
     limit_options_free(&options.limits);
+    slurm_options_free(&options.slurm);
     return status;
 }
