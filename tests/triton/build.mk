@@ -1,8 +1,15 @@
-# Triton is large, so its kernels have a target of their own. `make triton PYTHON=...` names a Python that has it.
+# Triton is large, so its kernels have targets of their own. PYTHON names a Python that has it.
+# `triton` checks their results. `triton-workloads` writes gfx942 code and workload files into TRITON_WORKLOADS.
 PYTHON ?= python3
+TRITON_WORKLOADS ?= $(BUILD)/triton
 
-.PHONY: triton
-triton: $(BUILD)/mfmasim
+.PHONY: has-triton triton triton-workloads
+has-triton:
 	@$(PYTHON) -c 'import numpy, triton' || \
 		{ echo 'Run `pip install triton numpy` in a virtual environment, and name its Python with PYTHON=.' >&2; exit 1; }
+
+triton: $(BUILD)/mfmasim has-triton
 	@$(PYTHON) -B tests/triton/check.py $<
+
+triton-workloads: $(BUILD)/mfmasim has-triton
+	@$(PYTHON) -B tests/triton/write.py $< $(TRITON_WORKLOADS)

@@ -47,3 +47,40 @@ def attention(
         total = tl.dot(shares.to(values.dtype), values, total * decay[:, None])
         peak = new_peak
     tl.store(out + head + rows * WIDTH, total / weight[:, None], mask=rows < tokens)
+
+
+@triton.jit
+def tile(pointer: tl.tensor, ROWS: tl.constexpr, COLUMNS: tl.constexpr) -> tl.tensor:
+    return pointer + tl.arange(0, ROWS)[:, None] * COLUMNS + tl.arange(0, COLUMNS)[None, :]
+
+
+@triton.jit
+def narrow_product(a: tl.tensor, b: tl.tensor, c: tl.tensor, SIDE: tl.constexpr, DEPTH: tl.constexpr) -> None:
+    """c = a @ b for one tile of 8-bit floats or integers."""
+    left, right = tl.load(tile(a, SIDE, DEPTH)), tl.load(tile(b, DEPTH, SIDE))
+    tl.store(tile(c, SIDE, SIDE), tl.dot(left, right, out_dtype=c.dtype.element_ty))
+
+
+@triton.jit
+def scaled_product(
+    a: tl.tensor, a_scales: tl.tensor, b: tl.tensor, b_scales: tl.tensor, c: tl.tensor,
+    SIDE: tl.constexpr, DEPTH: tl.constexpr, A: tl.constexpr, B: tl.constexpr, B_ALONG_K: tl.constexpr,
+) -> None:
+    """c = a @ b for one tile in the MX formats A and B. A byte holds two e2m1, of b either along k or along n."""
+    left = tl.load(tile(a, SIDE, DEPTH // 2 if A == "e2m1" else DEPTH))
+    if B != "e2m1":
+        right = tl.load(tile(b, DEPTH, SIDE))
+    elif B_ALONG_K:
+        right = tl.load(tile(b, DEPTH // 2, SIDE))
+    else:
+        right = tl.load(tile(b, DEPTH, SIDE // 2))
+    left_scales = None if A == "fp16" else tl.load(tile(a_scales, SIDE, DEPTH // 32))
+    right_scales = tl.load(tile(b_scales, SIDE, DEPTH // 32))
+    tl.store(tile(c, SIDE, SIDE), tl.dot_scaled(left, left_scales, A, right, right_scales, B, rhs_k_pack=B_ALONG_K))
+
+
+@triton.jit
+def round_trip(x: tl.tensor, y: tl.tensor, FORMAT: tl.constexpr) -> None:
+    """y = x, rounded to an 8-bit float."""
+    narrow = tl.load(tile(x, 16, 64)).to(tl.float8e4nv if FORMAT == "e4m3" else tl.float8e5)
+    tl.store(tile(y, 16, 64), narrow.to(y.dtype.element_ty))
