@@ -8,6 +8,7 @@
 /* These are empty in C. Including them tells the build that this file depends on them. */
 #include "cli/prelude/debian_hip.h"
 #include "cli/prelude/hip.h"
+#include "cli/prelude/hip_bf16.h"
 
 #include <glib/gstdio.h>
 #include <sys/wait.h>
@@ -18,27 +19,30 @@
 
 EMBED_TEXT(hip_prelude, "cli/prelude/hip.h");
 EMBED_TEXT(debian_hip_prelude, "cli/prelude/debian_hip.h");
+EMBED_TEXT(hip_bf16_header, "cli/prelude/hip_bf16.h");
 
 #define DEFAULT_CLANG "clang-22"
 
 enum language { LANGUAGE_HIP, LANGUAGE_OPENCL, LANGUAGE_ASSEMBLY, LANGUAGE_NONE };
 
 static const struct {
-    const char *extension;
+    const char *extension, *kind;
     const char *arch_option;
     const char *options[12];
 } languages[LANGUAGE_NONE] = {
     /* Without -fuse-cuid=none, the bytes depend on the source's path. */
     [LANGUAGE_HIP] = {".hip",
+                      "hip",
                       "--offload-arch=",
-                      {"-x", "hip", "--offload-device-only", "--no-gpu-bundle-output", "-fuse-cuid=none",
-                       "-fhip-kernel-arg-name", "-O3"}},
+                      {"--offload-device-only", "--no-gpu-bundle-output", "-fuse-cuid=none", "-fhip-kernel-arg-name",
+                       "-O3"}},
     /* Unless symbols are internal, clang keeps a second, callable copy of each kernel. */
     [LANGUAGE_OPENCL] = {".cl",
+                         "cl",
                          "-mcpu=",
-                         {"-x", "cl", "--target=amdgcn-amd-amdhsa", "-cl-std=CL2.0", "-cl-uniform-work-group-size",
+                         {"--target=amdgcn-amd-amdhsa", "-cl-std=CL2.0", "-cl-uniform-work-group-size",
                           "-cl-kernel-arg-info", "-O3", "-mllvm", "-amdgpu-internalize-symbols"}},
-    [LANGUAGE_ASSEMBLY] = {".s", "-mcpu=", {"-x", "assembler", "--target=amdgcn-amd-amdhsa"}},
+    [LANGUAGE_ASSEMBLY] = {".s", "assembler", "-mcpu=", {"--target=amdgcn-amd-amdhsa"}},
 };
 
 struct compilation {
@@ -47,7 +51,7 @@ struct compilation {
     const char *path;
     char *directory; /* temporary */
     GPtrArray *made; /* the paths of what is in it */
-    const char *input, *output;
+    const char *input, *input_kind, *output;
     const char **options;
     bool needs_rocm, launches_kernels;
     const char *rocm; /* the installation that meets that need, or NULL for Debian's packages */
@@ -89,7 +93,7 @@ static GStrvBuilder *start_command(const struct compilation *c)
     if (c->language != LANGUAGE_ASSEMBLY)
         g_strv_builder_add(argv, hide_home);
     g_strv_builder_addv(argv, c->options);
-    g_strv_builder_add_many(argv, target, include, input, NULL);
+    g_strv_builder_add_many(argv, target, include, "-x", c->input_kind, input, NULL);
     return argv;
 }
 
@@ -113,7 +117,7 @@ static bool find_hip_header(const struct compilation *c, bool *found, struct err
     g_autoptr(GStrvBuilder) argv = start_command(c);
     g_strv_builder_add_many(argv, "-nogpuinc", "-nogpulib", "-E", "-o", "-", NULL);
     g_autofree char *expanded = NULL;
-    bool succeeded;
+    bool succeeded = false;
     if (!run(argv, &expanded, &succeeded, err))
         return false;
     /* It may fail for want of those headers, or of the macros that they expect. */
@@ -157,6 +161,13 @@ static bool add_prelude(struct compilation *c, GStrvBuilder *argv, const char *t
     return file_write(path, NULL, text, strlen(text), err);
 }
 
+static bool add_bf16_header(struct compilation *c, GStrvBuilder *argv, struct error *err)
+{
+    g_mkdir(temporary_path(c, "hip"), S_IRWXU);
+    g_strv_builder_add_many(argv, "-idirafter", c->directory, NULL);
+    return file_write(temporary_path(c, "hip/hip_bf16.h"), NULL, hip_bf16_header, strlen(hip_bf16_header), err);
+}
+
 static bool add_libraries(struct compilation *c, GStrvBuilder *argv, struct error *err)
 {
     const bool hip = c->language == LANGUAGE_HIP;
@@ -169,7 +180,7 @@ static bool add_libraries(struct compilation *c, GStrvBuilder *argv, struct erro
     }
     if (c->needs_rocm)
         return rocm_add_debian_options(argv, c->arch, hip, err) &&
-               (!hip || add_prelude(c, argv, debian_hip_prelude, err));
+               (!hip || (add_prelude(c, argv, debian_hip_prelude, err) && add_bf16_header(c, argv, err)));
     if (hip)
         g_strv_builder_add_many(argv, "-nogpuinc", "-nogpulib", NULL);
     return !hip || add_prelude(c, argv, hip_prelude, err);
@@ -184,15 +195,38 @@ static const char *advice_for(const struct compilation *c)
                : ". For all of HIP, #include <hip/hip_runtime.h>";
 }
 
-static bool build(struct compilation *c, struct error *err)
+static bool run_or_refuse(const struct compilation *c, GStrvBuilder *argv, struct error *err)
 {
-    g_autoptr(GStrvBuilder) argv = start_command(c);
-    g_strv_builder_add_many(argv, "-o", c->output, NULL);
     bool succeeded = false;
-    if (!add_libraries(c, argv, err) || !run(argv, NULL, &succeeded, err))
+    if (!run(argv, NULL, &succeeded, err))
         return false;
     return succeeded || error_set(err, ERR_INVALID, "%s did not compile for %s; the compiler's messages are above%s",
                                   c->path, arch_name(c->arch), advice_for(c));
+}
+
+/* OpenCL stops at LLVM's text on its way to Debian's library, to have the names of its calls mended. */
+static bool pass_through_ir(struct compilation *c, struct error *err)
+{
+    const char *path = temporary_path(c, "code.ll");
+    g_autoptr(GStrvBuilder) argv = start_command(c);
+    g_strv_builder_add_many(argv, "-nogpulib", DEBIAN_CODE_VERSION, "-S", "-emit-llvm", "-Xclang",
+                            "-disable-llvm-passes", "-o", path, NULL);
+    g_autoptr(GBytes) ir = run_or_refuse(c, argv, err) ? file_read(path, CODE_BYTES_MAX, err) : NULL;
+    if (!ir)
+        return false;
+    g_autofree char *mended = rocm_name_debian_calls(ir);
+    c->input = path;
+    c->input_kind = "ir";
+    return file_write(path, NULL, mended, strlen(mended), err);
+}
+
+static bool build(struct compilation *c, struct error *err)
+{
+    if (c->language == LANGUAGE_OPENCL && !c->rocm && !pass_through_ir(c, err))
+        return false;
+    g_autoptr(GStrvBuilder) argv = start_command(c);
+    g_strv_builder_add_many(argv, "-Qunused-arguments", "-o", c->output, NULL);
+    return add_libraries(c, argv, err) && run_or_refuse(c, argv, err);
 }
 
 GBytes *compile_with(const char *path, enum arch arch, const char **options, struct error *err)
@@ -205,9 +239,10 @@ GBytes *compile_with(const char *path, enum arch arch, const char **options, str
     }
     g_autoptr(GPtrArray) made = g_ptr_array_new_with_free_func(g_free);
     struct compilation c = {language_of(path), arch, path, directory, made, .input = path, .options = options};
+    c.input_kind = languages[c.language].kind;
     c.output = temporary_path(&c, "code.hsaco");
     GBytes *code = inspect_source(&c, err) && build(&c, err) ? file_read(c.output, CODE_BYTES_MAX, err) : NULL;
-    for (size_t i = 0; i < made->len; i++)
+    for (size_t i = made->len; i-- > 0;)
         g_remove(made->pdata[i]);
     g_remove(directory);
     return code;

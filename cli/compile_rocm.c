@@ -54,10 +54,34 @@ bool rocm_add_debian_options(GStrvBuilder *argv, enum arch arch, bool hip, struc
         "oclc_abi_version_500",
         isa,
     };
-    g_strv_builder_add_many(argv, "--rocm-path=" DEBIAN_ROOT, "-nogpulib", "-mcode-object-version=5", NULL);
+    g_strv_builder_add_many(argv, "--rocm-path=" DEBIAN_ROOT, "-nogpulib", DEBIAN_CODE_VERSION, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(libraries); i++) {
         g_autofree char *path = g_strdup_printf("%s/%s.bc", folder, libraries[i]);
         g_strv_builder_add_many(argv, "-Xclang", "-mlink-builtin-bitcode", "-Xclang", path, NULL);
     }
     return true;
+}
+
+/* A match is a mangled symbol, in which a P begins each pointer parameter. */
+static gboolean name_generic_pointers(const GMatchInfo *match, GString *result, void *unused)
+{
+    (void)unused;
+    g_autofree char *symbol = g_match_info_fetch(match, 0);
+    char *name;
+    const size_t length = strtoul(symbol + strlen("@_Z"), &name, 10);
+    const char *parameters = name + strnlen(name, length);
+    for (const char *at = symbol; *at; at++) {
+        g_string_append_c(result, *at);
+        if (at >= parameters && *at == 'P' && !g_str_has_prefix(at, "PU3AS"))
+            g_string_append(result, "U3AS0");
+    }
+    return false;
+}
+
+char *rocm_name_debian_calls(GBytes *ir)
+{
+    size_t size;
+    const char *text = g_bytes_get_data(ir, &size);
+    g_autoptr(GRegex) symbol = g_regex_new("@_Z\\d\\w+", G_REGEX_RAW, 0, NULL);
+    return g_regex_replace_eval(symbol, text, (gssize)size, 0, 0, name_generic_pointers, NULL, NULL);
 }

@@ -6,6 +6,8 @@
 
 #include <glib.h>
 
+#define DEBIAN_CODE_VERSION "-mcode-object-version=5"
+
 /* The folder that ROCM_PATH names, or /opt/rocm, if it holds HIP's headers. Otherwise NULL. */
 const char *rocm_root(void);
 
@@ -14,3 +16,7 @@ char *rocm_clang(const char *root);
 
 /* Adds the options that link Debian's device libraries. Fails with ERR_SYSTEM if a package is missing. */
 bool rocm_add_debian_options(GStrvBuilder *argv, enum arch arch, bool hip, struct error *err);
+
+/* The clang that built Debian's OpenCL library spelled out the generic address space in symbols, and today's does not.
+ * Returns LLVM's text with the library's spelling. Free with g_free. */
+char *rocm_name_debian_calls(GBytes *ir);

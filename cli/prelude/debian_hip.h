@@ -31,6 +31,16 @@ __device__ inline __2f16 __llvm_amdgcn_rcp_2f16(__2f16 x)
     return {__llvm_amdgcn_rcp_f16(x.x), __llvm_amdgcn_rcp_f16(x.y)};
 }
 
+/* Later HIP has these. Lanes run in step, so the mask only says whose votes count. */
+#define __shfl_sync(mask, ...) __shfl(__VA_ARGS__)
+#define __shfl_up_sync(mask, ...) __shfl_up(__VA_ARGS__)
+#define __shfl_down_sync(mask, ...) __shfl_down(__VA_ARGS__)
+#define __shfl_xor_sync(mask, ...) __shfl_xor(__VA_ARGS__)
+#define __ballot_sync(mask, predicate) (__ballot(predicate) & (mask))
+#define __any_sync(mask, predicate) (__ballot_sync(mask, predicate) != 0)
+#define __all_sync(mask, predicate) (__ballot_sync(mask, !(predicate)) == 0)
+#define __activemask() __ballot(1)
+
 /* The library's grid barrier uses GDS, which is not simulated. Like later ROCm's on gfx942, this one counts in memory.
  * The last workgroup to arrive clears the count and starts the next round. */
 extern "C" __device__ inline void __ockl_grid_sync()

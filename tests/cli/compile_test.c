@@ -51,7 +51,7 @@ START_TEST(the_libraries_work_on_each_architecture)
 {
     g_autofree char *line = g_strdup_printf("run tests/cli/data/prelude.json --verify --gpu %s --param variant=%s",
                                             preset_of_arch(_i % ARCH_COUNT)->name, library_users[_i / ARCH_COUNT]);
-    succeed(command_run, line);
+    ck_assert_msg(call(command_run, line) == 0, "%s", errors); /* it may warn of figures that a GPU lacks */
     assert_contains(out, "verified    yes");
 }
 END_TEST

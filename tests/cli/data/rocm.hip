@@ -1,4 +1,5 @@
 // An ordinary HIP program, host code and all. The same launch as prelude.hip's leaves `out` all 1.
+#include <hip/hip_bf16.h>
 #include <hip/hip_bfloat16.h>
 #include <hip/hip_fp16.h>
 #include <hip/hip_runtime.h>
@@ -25,6 +26,15 @@ __device__ bool halves_work(float one)
            __high2float(__hfma2(pair, pair, pair)) == 20 && float(hip_bfloat16(1.5f * one)) == 1.5f;
 }
 
+// With 8 bits of precision, 257 ties to 256 and 259 to 260.
+__device__ bool bfloats_work(float one)
+{
+    __hip_bfloat162 pair = __float22bfloat162_rn(make_float2(257 * one, 259 * one));
+    pair += __hmul2(pair, __bfloat162bfloat162(__float2bfloat16(one)));
+    return __low2float(pair) == 512 && __bfloat162float(pair.y) == 520 && pair.x < pair.y &&
+           __bfloat16_as_ushort(pair.x - pair.y) == 0xc100;
+}
+
 __global__ void check(int *out, int one)
 {
     __shared__ unsigned wrapped;
@@ -39,8 +49,9 @@ __global__ void check(int *out, int one)
     atomicAdd(&sum, 0.5f);
     __threadfence();
     __syncthreads();
-    const bool lanes_work = __shfl_xor(lane, 1) == (lane ^ 1) && __popcll(__ballot(lane < 5)) == 5 && __any(lane == 9);
-    out[lane] = lanes_work && wrapped == 4 && sum == 32 && maths_works(one) && halves_work(one);
+    const bool lanes_work =
+        __shfl_xor_sync(~0ull, lane, 1) == (lane ^ 1) && __popcll(__ballot(lane < 5)) == 5 && __any(lane == 9);
+    out[lane] = lanes_work && wrapped == 4 && sum == 32 && maths_works(one) && halves_work(one) && bfloats_work(one);
 }
 
 int main()
