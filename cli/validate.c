@@ -13,7 +13,7 @@ enum { JOBS_MAX = 1024 };
 
 struct request {
     gboolean json, quick, with_long;
-    char **groups, *match, *svg_directory;
+    char **groups, *match, *mode, *svg_directory;
     int jobs;
 };
 
@@ -35,7 +35,8 @@ static bool select_cases(const struct request *request, struct comparison *compa
 {
     g_autofree char *match = request->match ? g_ascii_strdown(request->match, -1) : NULL;
     struct selection selection = {.match = match, .quick_only = request->quick, .with_long = request->with_long};
-    if (!read_groups(request->groups, &selection.groups, err))
+    if (!read_groups(request->groups, &selection.groups, err) ||
+        !mode_find(request->mode ?: "fast", &selection.mode, err))
         return false;
     *comparison = comparison_select(&selection);
     return comparison->count || error_set(err, ERR_INVALID, "--match: none of the chosen cases has that in its name");
@@ -106,6 +107,8 @@ int command_validate(int argc, char **argv)
         {"group", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (void *)&request.groups, "Only this group; may be repeated",
          "NAME"},
         {"match", 0, 0, G_OPTION_ARG_FILENAME, (void *)&request.match, "Only cases with this in their name", "TEXT"},
+        {"mode", 0, 0, G_OPTION_ARG_FILENAME, (void *)&request.mode, "Time every instruction, or a sample (fast)",
+         "exact|fast"},
         {"jobs", 0, 0, G_OPTION_ARG_INT, &request.jobs, "Cases to run at once (one per core)", "N"},
         {"svg", 0, 0, G_OPTION_ARG_FILENAME, (void *)&request.svg_directory, "Write a plot of each group", "DIR"},
         {"json", 0, 0, G_OPTION_ARG_NONE, &request.json, "Print the comparison as JSON", NULL},
@@ -120,6 +123,7 @@ int command_validate(int argc, char **argv)
         status = report_error(&err);
     comparison_free(&comparison);
     g_free(request.svg_directory);
+    g_free(request.mode);
     g_free(request.match);
     g_strfreev(request.groups);
     return status;

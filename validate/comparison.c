@@ -13,7 +13,7 @@ static bool is_chosen(const struct selection *selection, const struct measuremen
 struct comparison comparison_select(const struct selection *selection)
 {
     g_autoptr(GArray) table = table_read();
-    struct comparison comparison = {g_new(struct outcome, table->len), 0};
+    struct comparison comparison = {g_new(struct outcome, table->len), 0, selection->mode};
     for (guint i = 0; i < table->len; i++) {
         const struct measurement *measurement = &g_array_index(table, struct measurement, i);
         g_autofree char *name = measurement_name(measurement);
@@ -37,20 +37,27 @@ void comparison_free(struct comparison *comparison)
     g_free(comparison->outcomes);
 }
 
-static void run_case(void *job, void *finished)
+struct pool_context {
+    enum mode mode;
+    GAsyncQueue *finished;
+};
+
+static void run_case(void *job, void *shared)
 {
+    const struct pool_context *context = shared;
     struct outcome *outcome = job;
     struct error err;
-    const bool ok = case_simulate(&outcome->measurement, &outcome->pair.simulated, &err);
+    const bool ok = case_simulate(&outcome->measurement, context->mode, &outcome->pair.simulated, &err);
     outcome->state = ok ? OUTCOME_DONE : OUTCOME_FAILED;
     outcome->failure = ok ? NULL : g_strdup(err.message);
-    g_async_queue_push(finished, outcome);
+    g_async_queue_push(context->finished, outcome);
 }
 
 void comparison_run(struct comparison *comparison, unsigned threads, void (*progress)(size_t done, size_t all))
 {
     g_autoptr(GAsyncQueue) finished = g_async_queue_new();
-    GThreadPool *pool = g_thread_pool_new(run_case, finished, (int)threads, false, NULL);
+    struct pool_context context = {comparison->mode, finished};
+    GThreadPool *pool = g_thread_pool_new(run_case, &context, (int)threads, false, NULL);
     size_t all = 0;
     for (size_t i = 0; i < comparison->count; i++)
         if (comparison->outcomes[i].state == OUTCOME_PENDING) {

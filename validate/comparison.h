@@ -1,6 +1,7 @@
 /* A comparison with hardware: the chosen cases, what the simulator gave for each, and each group's statistics. */
 #pragma once
 
+#include "schema/plan.h"
 #include "validate/statistics.h"
 #include "validate/table.h"
 
@@ -8,6 +9,7 @@ struct selection {
     unsigned groups;   /* a bit for each enum group_id; 0 is all of them */
     const char *match; /* NULL, or lower-case text that a case's name must hold in any case */
     bool quick_only, with_long;
+    enum mode mode;
 };
 
 enum outcome_state { OUTCOME_PENDING, OUTCOME_SKIPPED, OUTCOME_FAILED, OUTCOME_DONE };
@@ -23,6 +25,7 @@ struct outcome {
 struct comparison {
     struct outcome *outcomes; /* group by group */
     size_t count;
+    enum mode mode;
 };
 
 /* Long cases that the selection leaves out are kept, as skipped. */

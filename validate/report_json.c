@@ -76,6 +76,7 @@ cJSON *comparison_json(const struct comparison *comparison)
 {
     cJSON *json = cJSON_CreateObject();
     cJSON_AddStringToObject(json, "model_version", sim_model_version());
+    cJSON_AddStringToObject(json, "mode", mode_name(comparison->mode));
     cJSON *groups = cJSON_AddArrayToObject(json, "groups");
     for (int group = 0; group < GROUP_COUNT; group++) {
         const struct summary summary = comparison_summary(comparison, group);

@@ -113,14 +113,14 @@ static double figure_of(const struct run *run, const struct series *series)
 }
 
 /* Without `figure`, it only checks. */
-static bool attempt(const struct measurement *measurement, const char *more_words, double *figure, struct error *err)
+static bool attempt(const struct measurement *measurement, const char *more_words, enum mode mode, double *figure,
+                    struct error *err)
 {
     const struct series *series = measurement->series;
     struct run run = {0};
-    const bool ok =
-        prepare(measurement, more_words, &run, err) && check_metric(&run.plan, series->metric, err) &&
-        (figure ? sim_run(&run.config, &run.plan, &(struct sim_options){.mode = MODE_EXACT}, &run.result, err)
-                : sim_check(&run.config, &run.plan, err));
+    const bool ok = prepare(measurement, more_words, &run, err) && check_metric(&run.plan, series->metric, err) &&
+                    (figure ? sim_run(&run.config, &run.plan, &(struct sim_options){.mode = mode}, &run.result, err)
+                            : sim_check(&run.config, &run.plan, err));
     if (ok && figure)
         *figure = figure_of(&run, series) * series->method->dies;
     run_free(&run);
@@ -134,17 +134,17 @@ static const char *second_run(const struct measurement *measurement)
 
 bool case_check(const struct measurement *measurement, struct error *err)
 {
-    return attempt(measurement, "", NULL, err) &&
-           (!second_run(measurement) || attempt(measurement, second_run(measurement), NULL, err));
+    return attempt(measurement, "", MODE_EXACT, NULL, err) &&
+           (!second_run(measurement) || attempt(measurement, second_run(measurement), MODE_EXACT, NULL, err));
 }
 
-bool case_simulate(const struct measurement *measurement, double *figure, struct error *err)
+bool case_simulate(const struct measurement *measurement, enum mode mode, double *figure, struct error *err)
 {
-    if (!attempt(measurement, "", figure, err))
+    if (!attempt(measurement, "", mode, figure, err))
         return false;
     if (second_run(measurement)) {
         double second;
-        if (!attempt(measurement, second_run(measurement), &second, err))
+        if (!attempt(measurement, second_run(measurement), mode, &second, err))
             return false;
         *figure = measurement->series->minus ? *figure - second : *figure / second;
     }

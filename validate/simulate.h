@@ -2,10 +2,11 @@
 #pragma once
 
 #include "schema/error.h"
+#include "schema/plan.h"
 #include "validate/table.h"
 
 /* Checks that the case gives a plan that the simulator accepts, and a metric that a run would have. */
 bool case_check(const struct measurement *measurement, struct error *err);
 
 /* Safe on any thread. */
-bool case_simulate(const struct measurement *measurement, double *figure, struct error *err);
+bool case_simulate(const struct measurement *measurement, enum mode mode, double *figure, struct error *err);
