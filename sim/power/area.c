@@ -1,5 +1,6 @@
 #include "sim/power/area.h"
 
+#include "schema/params.h"
 #include "sim/timing/occupancy.h"
 
 #include <math.h>
@@ -32,6 +33,28 @@ static double matrix_rate(const struct config *config)
     return count ? (sum / count + most) / 2 : 0;
 }
 
+/* Keys that have no coefficient of their own. At the preset's value, each accounts for a guessed share of a part, which
+ * grows with the key if that is a width, and with its inverse if it is a time. */
+static const struct {
+    enum param_id key;
+    enum area_part part;
+    double share;
+    enum { WIDTH, TIME } kind;
+} shares[] = {
+#define SHARE(group, name, part, share, kind) {PARAM_ID_##group##_##name, AREA_##part, share, kind},
+#include "sim/power/shares.def"
+};
+
+static void apply_shares(struct area *area, const struct config *config, const struct config *built)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(shares); i++) {
+        const struct param_def *def = &param_defs[shares[i].key];
+        const double value = param_load(def, config, def->offset), preset = param_load(def, built, def->offset);
+        const double growth = shares[i].kind == WIDTH ? value / preset : (preset + 1) / (value + 1);
+        area->mm2[shares[i].part] *= 1 + shares[i].share * (growth - 1);
+    }
+}
+
 struct area area_of(const struct config *c)
 {
     const struct config built = config_preset(c);
@@ -39,7 +62,7 @@ struct area area_of(const struct config *c)
     const int64_t register_bytes = SIMDS * sizeof(uint32_t) * (c->cu_vgprs * WAVE_LANES + c->cu_sgprs);
     const double first_level = mib(c->l1_size) * for_speed(c->l1_latency, built.l1_latency) +
                                mib(c->scalar_size + c->icache_size) / (double)c->scalar_shared_by;
-    return (struct area){{
+    struct area area = {{
         [AREA_cu] = cus * (c->area_cu_mm2 + c->area_slot_mm2 * SIMDS * (double)c->cu_waves_per_simd),
         [AREA_registers] = cus * c->area_registers_mm2_per_mib * mib(register_bytes),
         [AREA_mfma] = cus * c->area_mfma_core_mm2 * (double)c->mfma_cores_per_cu * matrix_rate(c),
@@ -53,6 +76,8 @@ struct area area_of(const struct config *c)
         [AREA_hbm] = c->area_hbm_mm2_per_tb_s * c->hbm_gb_per_s / 1000,
         [AREA_io] = c->area_io_mm2,
     }};
+    apply_shares(&area, c, &built);
+    return area;
 }
 
 double area_total_mm2(const struct area *area)

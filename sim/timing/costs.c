@@ -70,6 +70,48 @@ static bool writes_scalar(const struct op *op)
     return false;
 }
 
+static bool uses_exec(const struct op *op, bool writing)
+{
+    for (int i = 0; i < op->use_count; i++)
+        if (op->uses[i].first == REG_EXEC && use_writes(op->uses[i]) == writing)
+            return true;
+    return false;
+}
+
+static bool repeats_inputs(const struct insn *insn, const struct insn *before)
+{
+    return insn->class == CLASS_MFMA && before->class == CLASS_MFMA &&
+           insn->matrices[0].code == before->matrices[0].code && insn->matrices[1].code == before->matrices[1].code;
+}
+
+static ticks gap_before(const struct op *op, const struct config *config)
+{
+    if (op->insn.class == CLASS_BRANCH && uses_exec(op, false) && uses_exec(op - 1, true))
+        return ticks_of(config->cu_exec_latency);
+    /* Its words come in different fetches, and the long op before it has drained the buffer. */
+    const bool straddles =
+        op[-1].insn.size_bytes > 4 && op->insn.size_bytes > 4 && op->address % FETCH_BYTES == FETCH_BYTES - 4;
+    return straddles ? 2 * TURN : 0;
+}
+
+/* A taken branch leaves one fetch in the buffer, so a loop that opens with long, quick instructions runs out of code.
+ * One that opens with a wait or an MFMA is taken to spend that time there. */
+static void add_refetch(const struct program *program, uint32_t head, uint32_t branch, struct op_cost *costs,
+                        const struct config *config)
+{
+    ticks left = ticks_of(config->cu_refetch_cycles);
+    for (uint32_t i = head; i < branch; i++) {
+        const struct op *next = &program->ops[i + 1];
+        if (costs[i].port == PORT_NONE || costs[i].port == PORT_MATRIX)
+            return;
+        if (next->address + next->insn.size_bytes > program->ops[head].address + FETCH_BYTES) {
+            costs[i + 1].gap = (int32_t)MAX(costs[i + 1].gap, left);
+            return;
+        }
+        left -= MAX(costs[i].issue, costs[i + 1].gap);
+    }
+}
+
 struct op_cost *op_costs_new(const struct program *program, const struct config *config)
 {
     bool matrix_results[REG_COUNT] = {0};
@@ -91,16 +133,20 @@ struct op_cost *op_costs_new(const struct program *program, const struct config 
             .writes_sgpr = port_of(insn->class) == PORT_VALU && writes_scalar(&program->ops[i]),
             .starts_block =
                 !i || program->ops[i].address / FETCH_BLOCK_BYTES != program->ops[i - 1].address / FETCH_BLOCK_BYTES,
-            .straddles = i && program->ops[i - 1].insn.size_bytes > 4 && insn->size_bytes > 4 &&
-                         program->ops[i].address % FETCH_BYTES == FETCH_BYTES - 4,
-            .meets_matrix = touches_any(&program->ops[i], matrix_results),
+            .gap = i ? (int32_t)gap_before(&program->ops[i], config) : 0,
+            .meets_matrix = insn->class == CLASS_VALU_PACKED32 || touches_any(&program->ops[i], matrix_results),
+            .repeats_inputs = i && repeats_inputs(insn, &program->ops[i - 1].insn),
             .accesses = insn->memory.space != SPACE_NONE && insn->memory.action <= MEMORY_ATOMIC,
         };
         costs[i].is_public =
             insn->class == CLASS_SMEM || insn->class == CLASS_END ||
             (insn->class == CLASS_VMEM && (insn->memory.action != MEMORY_LOAD || insn->memory.bypass_l1));
+        costs[i].straddles = costs[i].gap == 2 * TURN;
         set_limits(insn, &costs[i]);
     }
+    for (uint32_t i = 0; i < program->op_count; i++)
+        if (costs[i].class == CLASS_BRANCH && program->ops[i].target < i)
+            add_refetch(program, program->ops[i].target, i, costs, config);
     return costs;
 }
 
@@ -108,11 +154,31 @@ static double energy_factor(enum mfma_type type, const struct config *config)
 {
     switch (type) {
     case MFMA_F64: return config->power_mfma_f64_factor;
+    case MFMA_I8: return config->power_mfma_int_factor;
     case MFMA_F32:
     case MFMA_XF32:
     case MFMA_F16: return 1;
     default: return config->power_mfma_narrow_factor;
     }
+}
+
+static double products_per_cycle(const struct mfma_def *def, enum arch arch)
+{
+    return (double)def->m * def->n * def->k * def->blocks / def->on[arch].cycles;
+}
+
+/* An instruction kept from an older architecture runs at that one's rate, and leaves part of the core idle. */
+static double multipliers_used(const struct mfma_def *def, enum arch arch)
+{
+    if (!def->on[arch].cycles)
+        return 0;
+    double most = 0;
+    for (const struct mfma_def *other = mfma_defs; other < mfma_defs + MFMA_COUNT; other++) {
+        const bool alike = other->a == def->a || (mfma_type_bits(other->a) == 8 && mfma_type_bits(def->a) == 8);
+        if (alike && other->on[arch].cycles && (other->kind == MFMA_SPARSE) == (def->kind == MFMA_SPARSE))
+            most = MAX(most, products_per_cycle(other, arch));
+    }
+    return products_per_cycle(def, arch) / most;
 }
 
 struct mfma_cost mfma_cost_of(enum mfma_id id, bool halved, const struct config *config)
@@ -121,6 +187,7 @@ struct mfma_cost mfma_cost_of(enum mfma_id id, bool halved, const struct config 
     const struct mfma_on_arch *built = &def->on[config->arch];
     const ticks core = ticks_of(config->mfma_cycles[id] * config->mfma_scale) >> halved,
                 built_core = built->cycles * CYCLE >> halved;
+    const double work = cycles_of(built_core) * multipliers_used(def, config->arch) * energy_factor(def->a, config);
     return (struct mfma_cost){
         .core = core,
         .blocked = built->valu_blocked_cycles == built->cycles ? core : built->valu_blocked_cycles * CYCLE,
@@ -128,6 +195,7 @@ struct mfma_cost mfma_cost_of(enum mfma_id id, bool halved, const struct config 
         .result = core + ticks_of(config->mfma_result_latency),
         .saved = config->mfma_rescale_padding ? MAX(built_core - core, 0) : 0,
         .flops = 2.0 * def->m * def->n * def->k * def->blocks,
-        .work = cycles_of(built_core) * energy_factor(def->a, config),
+        .work = work,
+        .repeat_work = work * config->power_mfma_repeat_share,
     };
 }

@@ -23,6 +23,7 @@ enum port {
 
 struct op_cost {
     int32_t issue; /* until the wavefront may issue again */
+    int32_t gap;   /* the least time since the op before it issued, where that is more than a turn; else 0 */
     uint8_t class; /* enum insn_class */
     uint8_t port;  /* enum port */
     uint8_t flops_per_lane;
@@ -30,21 +31,23 @@ struct op_cost {
     uint8_t mfma; /* enum mfma_id */
     /* The counts to wait for: after an s_waitcnt; before any other op, which needs room in its counter, or ends. */
     uint8_t vm_limit, lgkm_limit;
-    bool meets_matrix : 1; /* it touches a register that some MFMA writes */
-    bool writes_sgpr : 1;  /* a VALU instruction that does */
-    bool starts_block : 1; /* of the instruction cache */
-    bool straddles : 1;    /* its words come in different fetches, and the long op before it has drained the buffer */
-    bool accesses : 1;     /* a memory instruction with addresses, not cache control */
-    bool is_public : 1;    /* other CUs or the dispatcher may notice when it issues, or it may notice them */
+    bool meets_matrix : 1;   /* it touches a register that some MFMA writes, or is packed */
+    bool writes_sgpr : 1;    /* a VALU instruction that does */
+    bool starts_block : 1;   /* of the instruction cache */
+    bool repeats_inputs : 1; /* an MFMA right after one with the same A and B, so that its multipliers barely switch */
+    bool straddles : 1;      /* it has a gap */
+    bool accesses : 1;       /* a memory instruction with addresses, not cache control */
+    bool is_public : 1;      /* other CUs or the dispatcher may notice when it issues, or it may notice them */
 };
 
 struct mfma_cost {
-    ticks core;         /* the matrix core is busy */
-    ticks blocked;      /* the VALU is blocked */
-    ticks chain;        /* until the next in a chain may start */
-    ticks result;       /* until anything else may read the result */
-    ticks saved;        /* how much of the padding after it is no longer needed */
-    double flops, work; /* work: as in struct counters */
+    ticks core;    /* the matrix core is busy */
+    ticks blocked; /* the VALU is blocked */
+    ticks chain;   /* until the next in a chain may start */
+    ticks result;  /* until anything else may read the result */
+    ticks saved;   /* how much of the padding after it is no longer needed */
+    double flops;
+    double work, repeat_work; /* as in struct counters; the second with repeats_inputs */
 };
 
 /* Free with g_free. */

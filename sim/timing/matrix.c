@@ -31,7 +31,8 @@ static ticks use_ready(const struct matrix_result *result, struct reg_use use, b
 
 ticks matrix_ready(const struct matrix_results *results, const struct op *op)
 {
-    ticks ready = 0;
+    /* Packed instructions pass through the matrix core's last stages, behind any MFMA of their wavefront. */
+    ticks ready = op->insn.class == CLASS_VALU_PACKED32 ? results->all_ready - TURN : 0;
     for (unsigned i = 0; i < results->count; i++)
         for (int u = 0; u < op->use_count; u++) {
             const ticks time = use_ready(&results->result[i], op->uses[u], op->insn.class == CLASS_MFMA);

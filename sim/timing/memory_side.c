@@ -5,6 +5,9 @@
 /* The memory of a whole chip lies in this many quarters, the I/O dies of an MI300. */
 enum { QUARTERS = 4 };
 
+/* In sectors: how many reads one write slows, and how many a burst of writes can. */
+enum { DISTURBED_PER_WRITE = 3, DISTURBED_MAX = 4096 };
+
 bool memory_side_init(struct memory_side *side, const struct config *config)
 {
     const int64_t domains = config_memory_domains(config), channels = config->hbm_channels / domains;
@@ -25,6 +28,12 @@ void memory_side_destroy(struct memory_side *side)
     g_free(side->channels);
 }
 
+static struct channel_times times_of(double read, double write, double mixed_efficiency)
+{
+    return (struct channel_times){{[READS] = ticks_of(read), [WRITES] = ticks_of(write)},
+                                  ticks_of(read / mixed_efficiency - read)};
+}
+
 void memory_side_set_clock(struct memory_side *side, const struct config *config, double clock_mhz)
 {
     /* Three in four requests cross to another quarter with one domain, one in two with two, and none with four. */
@@ -37,10 +46,9 @@ void memory_side_set_clock(struct memory_side *side, const struct config *config
     const double channels = (double)config->hbm_channels;
     const double mall = sector_cycles(config->mall_gb_per_s / channels, clock_mhz),
                  hbm = sector_cycles(config->hbm_gb_per_s / channels, clock_mhz);
-    side->mall_sector[READS] = ticks_of(mall);
-    side->mall_sector[WRITES] = ticks_of(mall / config->mall_write_efficiency);
-    side->hbm_sector[READS] = ticks_of(hbm / config->hbm_read_efficiency);
-    side->hbm_sector[WRITES] = ticks_of(hbm / config->hbm_write_efficiency);
+    side->mall_times = times_of(mall, mall / config->mall_write_efficiency, config->mall_mixed_efficiency);
+    side->hbm_times =
+        times_of(hbm / config->hbm_read_efficiency, hbm / config->hbm_write_efficiency, config->hbm_mixed_efficiency);
 }
 
 void memory_side_reset(struct memory_side *side)
@@ -54,23 +62,31 @@ static struct memory_channel *channel_of(struct memory_side *side, uint32_t line
     return &side->channels[spread_bucket(&side->channel_of, line >> side->interleave_shift)];
 }
 
+/* Returns when the transfer starts. */
+static inline ticks use_queue(struct channel_queue *queue, const struct channel_times *times,
+                              const struct transfer *transfer, double *busy)
+{
+    const unsigned sectors = count_sectors(transfer->sectors);
+    const unsigned slowed = transfer->direction == READS ? MIN(sectors, queue->disturbed) : 0;
+    const unsigned added = transfer->direction == WRITES ? DISTURBED_PER_WRITE * sectors : 0;
+    queue->disturbed = MIN(queue->disturbed - slowed + added, DISTURBED_MAX);
+    const ticks service = times->sector[transfer->direction] * sectors + times->disturbance * slowed;
+    *busy += (double)service;
+    const ticks start = reserve(&queue->free, transfer->time, service);
+    return MAX(start, transfer->earliest);
+}
+
 /* When a read's data has come, or when a write starts. */
 static ticks use_hbm(struct memory_side *side, const struct transfer *transfer, struct counters *counters)
 {
-    const unsigned sectors = count_sectors(transfer->sectors);
-    const ticks service = side->hbm_sector[transfer->direction] * sectors;
-    counters->hbm_busy += (double)service;
-    counters->hbm_bytes += SECTOR_BYTES * sectors;
-    const ticks start = reserve(&channel_of(side, transfer->line)->hbm_free, transfer->time, service);
-    return MAX(start, transfer->earliest) + (transfer->direction == READS ? side->hbm_latency : 0);
+    counters->hbm_bytes += SECTOR_BYTES * count_sectors(transfer->sectors);
+    return use_queue(&channel_of(side, transfer->line)->hbm, &side->hbm_times, transfer, &counters->hbm_busy) +
+           (transfer->direction == READS ? side->hbm_latency : 0);
 }
 
 static ticks use_mall(struct memory_side *side, const struct transfer *transfer, struct counters *counters)
 {
-    const ticks service = side->mall_sector[transfer->direction] * count_sectors(transfer->sectors);
-    ticks start = reserve(&channel_of(side, transfer->line)->mall_free, transfer->time, service);
-    start = MAX(start, transfer->earliest);
-    counters->mall_busy += (double)service;
+    ticks start = use_queue(&channel_of(side, transfer->line)->mall, &side->mall_times, transfer, &counters->mall_busy);
     counters->mall_requests++;
 
     const struct cache_slot slot = cache_touch(&side->mall, transfer->line);

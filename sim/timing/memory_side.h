@@ -42,8 +42,20 @@ struct transfer {
     enum direction direction;
 };
 
+/* One channel of the MALL or of HBM. A write turns its bus round and closes rows, which slows the next few reads. */
+struct channel_queue {
+    ticks free;
+    unsigned disturbed; /* sectors that are yet to be read at the slower rate */
+};
+
 struct memory_channel {
-    ticks mall_free, hbm_free;
+    struct channel_queue mall, hbm;
+};
+
+/* Service times of a sector. */
+struct channel_times {
+    ticks sector[2]; /* by direction */
+    ticks disturbance;
 };
 
 struct memory_side {
@@ -53,7 +65,7 @@ struct memory_side {
     struct spread channel_of;
     struct memory_channel *channels;
     ticks mall_latency, hbm_latency;
-    ticks mall_sector[2], hbm_sector[2]; /* service times, by direction */
+    struct channel_times mall_times, hbm_times;
 };
 
 /* One of the configuration's domains. False where the host lacks the memory. */

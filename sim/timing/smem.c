@@ -5,6 +5,7 @@ enum { SCALAR_LINE_BYTES = 64, SCALAR_WAYS = 16 };
 bool scalar_cache_init(struct scalar_cache *scalar, const struct config *config)
 {
     scalar->latency = ticks_of(config->scalar_latency);
+    scalar->miss_latency = ticks_of(config->scalar_miss_latency);
     scalar->l2_line_shift = (unsigned)__builtin_ctzll(config->l2_line);
     return tlb_init(&scalar->tlb, config) &&
            cache_init(&scalar->cache, config->scalar_size / SCALAR_LINE_BYTES, SCALAR_WAYS, CACHE_TIMED);
@@ -39,7 +40,7 @@ static ticks fill(struct scalar_cache *scalar, struct hierarchy *hierarchy, unsi
     const struct cache_slot slot = cache_touch(&scalar->cache, open->scalar_line);
     ticks *ready = cache_ready(&scalar->cache, slot);
     if (!slot.hit)
-        *ready = hierarchy_serve(hierarchy, xcd, &open->request) +
+        *ready = hierarchy_serve(hierarchy, xcd, &open->request) + scalar->miss_latency +
                  tlb_delay(&scalar->tlb, (uint64_t)open->scalar_line * SCALAR_LINE_BYTES);
     return MAX(*ready, open->request.time);
 }

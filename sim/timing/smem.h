@@ -10,7 +10,7 @@
 struct scalar_cache {
     struct cache cache;
     struct tlb tlb;
-    ticks latency;
+    ticks latency, miss_latency;
     unsigned l2_line_shift;
 };
 

@@ -61,11 +61,22 @@ static void send(struct vmem *vmem, struct request request, ticks on_link, struc
     counters->l1_link_busy += request.kind == REQUEST_READ ? (double)on_link : 0;
 }
 
+/* Neighbouring L1 lines that lie in one L2 line reach it as one request. */
+static void merge_last_two(struct vmem *vmem)
+{
+    struct request *last = &vmem->requests[vmem->request_count - 1];
+    if (last[-1].line == last->line) {
+        last[-1].sectors |= last->sectors;
+        vmem->request_count--;
+    }
+}
+
 static void look_up(struct vmem *vmem, const struct vmem_model *model, const struct insn *insn,
                     const struct blocks *blocks, ticks start, struct counters *counters)
 {
     const unsigned line_bytes = 1U << model->line_shift,
                    part_sectors = MIN(line_bytes, 1U << model->l2_line_shift) / SECTOR_BYTES;
+    const unsigned first_request = vmem->request_count;
     for (unsigned i = 0; i < blocks->count; i++) {
         if (!insn->memory.bypass_l1 && cache_touch(&vmem->l1, blocks->number[i]).hit) {
             counters->l1_hits++;
@@ -76,6 +87,8 @@ static void look_up(struct vmem *vmem, const struct vmem_model *model, const str
                  request_of(start, (uint64_t)blocks->number[i] * line_bytes + part, (1U << part_sectors) - 1,
                             model->l2_line_shift, REQUEST_READ, insn->memory.bypass_l2),
                  model->sector * part_sectors, counters);
+        if (model->line_shift < model->l2_line_shift && vmem->request_count > first_request + 1)
+            merge_last_two(vmem);
     }
 }
 

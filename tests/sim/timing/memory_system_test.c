@@ -96,6 +96,31 @@ START_TEST(a_slow_write_back_is_blamed_on_memory)
 }
 END_TEST
 
+/* ROCm Compute Profiler on MI210: a copy's 64-byte reads reach the L2 in pairs, and its writes one by one. */
+START_TEST(two_l1_lines_of_one_l2_line_are_one_request)
+{
+    g_autoptr(Run) run = succeeded(try_workload("stream", "mi210 op=copy n=65536 cache=cold"));
+    assert_near(run->result.total.metrics.l1_requests, 8192 + 8192, 0);
+    assert_near(run->result.total.metrics.l2_requests, 4096 + 8192, 0.01);
+}
+END_TEST
+
+/* Of 100 GB/s, a read after a write gets half: a copy's two bytes take the time of three. */
+static const struct {
+    const char *op;
+    double gb_per_s;
+} mixes[] = {{"read", 100}, {"write", 100}, {"copy", 100 * 2.0 / 3}, {"triad", 100 * 3.0 / 5}};
+
+START_TEST(writes_slow_the_reads_that_follow_them)
+{
+    g_autofree char *words = g_strconcat("mi210 l2.size=64KiB hbm.gb_per_s=100 hbm.read_efficiency=1 "
+                                         "hbm.write_efficiency=1 hbm.mixed_efficiency=0.5 n=1048576 op=",
+                                         mixes[_i].op, NULL);
+    g_autoptr(Run) run = succeeded(try_workload("stream", words));
+    assert_near(own_metric(run, "gb_per_s"), mixes[_i].gb_per_s, 0.05);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, nps4_cuts_latency_and_compute_partitions_do_not);
@@ -104,5 +129,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, loads_past_the_tlbs_reach_pay_for_their_misses);
     tcase_add_test(tests, atomics_on_one_line_take_turns);
     add_table_test(tests, strided_loads_take_the_measured_time, strides);
+    tcase_add_test(tests, two_l1_lines_of_one_l2_line_are_one_request);
+    add_table_test(tests, writes_slow_the_reads_that_follow_them, mixes);
     tcase_add_test(tests, a_slow_write_back_is_blamed_on_memory);
 }
