@@ -12,13 +12,15 @@ static bool read_numbers(const struct slurm_options *options, struct slurm_setti
 {
     double workers = WORKERS_DEFAULT;
     *idle_seconds = IDLE_SECONDS_DEFAULT;
-    settings->poll_seconds = POLL_SECONDS_DEFAULT;
-    if (!option_read_number("--slurm-max", options->workers, 1, WORKERS_MAX, &workers, err))
+    if (!option_read_number("--slurm-max", options->workers, 1, WORKERS_MAX, &workers, err) ||
+        !option_read_number("--slurm-idle-seconds", options->idle_seconds, 1, SECONDS_MAX, idle_seconds, err))
         return false;
+    if (!number_check_whole(workers, err))
+        return error_prefix(err, "--slurm-max");
     settings->workers_max = (int)workers;
-    return (number_check_whole(workers, err) || error_prefix(err, "--slurm-max")) &&
-           option_read_number("--slurm-idle-seconds", options->idle_seconds, 1, SECONDS_MAX, idle_seconds, err) &&
-           option_read_number("--slurm-poll-seconds", options->poll_seconds, 0.1, SECONDS_MAX, &settings->poll_seconds,
+    const double poll_max = *idle_seconds / 2; /* or a worker could come and go unseen */
+    settings->poll_seconds = MIN(POLL_SECONDS_DEFAULT, poll_max);
+    return option_read_number("--slurm-poll-seconds", options->poll_seconds, 0.1, poll_max, &settings->poll_seconds,
                               err);
 }
 

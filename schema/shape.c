@@ -70,13 +70,19 @@ static bool check_entry(const struct shape *shape, const struct field *entry, st
            ((!shape->key_rule || shape->key_rule(entry, err)) && shape_check(shape->map, entry, err));
 }
 
-static bool check_items(const struct shape *shape, const struct field *field, struct error *err)
+static bool check_item(const struct shape *shape, const struct field *item, struct error *err)
+{
+    return shape_check(shape->list, item, err);
+}
+
+static bool check_each(const struct shape *shape, const struct field *field, typeof(check_item) *check,
+                       struct error *err)
 {
     const size_t count = field_count(field);
     if (count < shape->min || count > shape->max)
         return field_error(field, err, "has %zu entries, but must have %zu to %zu", count, shape->min, shape->max);
     FIELD_FOR_EACH (item, field)
-        if (!(item.key ? check_entry(shape, &item, err) : shape_check(shape->list, &item, err)))
+        if (!check(shape, &item, err))
             return false;
     return true;
 }
@@ -95,9 +101,10 @@ static bool check_kind(const struct shape *shape, const struct field *field, str
     if (shape->text && cJSON_IsString(json))
         return check_text(shape, field, err);
     if (shape->list && cJSON_IsArray(json))
-        return check_items(shape, field, err);
+        return check_each(shape, field, check_item, err);
     if ((shape->members || shape->map) && cJSON_IsObject(json))
-        return (!shape->map || check_items(shape, field, err)) && (!shape->members || check_members(shape, field, err));
+        return (!shape->map || check_each(shape, field, check_entry, err)) &&
+               (!shape->members || check_members(shape, field, err));
     if ((shape->number && cJSON_IsNumber(json)) || (shape->flag && cJSON_IsBool(json)))
         return true;
     const char *plain = shape->list ? "a list" : shape->text ? "a string" : "a JSON object";

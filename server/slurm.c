@@ -24,12 +24,18 @@ struct slurm {
     char *token;
     bool has_workers;            /* or may have */
     GHashTable *live;            /* the ids of those pending or running at the last look */
+    GHashTable *heard;           /* those of them whose worker has reached the server */
     int64_t pause_us, resume_at; /* after a failure */
 };
 
 struct census {
     int workers, cpus, pending_cpus;
 };
+
+static GHashTable *new_id_set(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+}
 
 /* Each failure in a row doubles the pause, so that a wrong setting does not flood the cluster. */
 static void pause_requests(struct slurm *slurm, const char *cause)
@@ -41,24 +47,36 @@ static void pause_requests(struct slurm *slurm, const char *cause)
     service_log("%s; asking Slurm for no more workers for %g s", cause, (double)slurm->pause_us / G_USEC_PER_SEC);
 }
 
+/* A worker that cannot reach the server leaves as an idle one does. */
 static void note_end(struct slurm *slurm, const struct slurm_job *job)
 {
-    if (job->state == SLURM_ENDED) {
+    const bool heard = g_hash_table_remove(slurm->heard, job->id);
+    if (job->state == SLURM_STOPPED || (job->state == SLURM_COMPLETED && heard)) {
         service_log("Slurm job %s ended", job->id);
         slurm->pause_us = 0;
         return;
     }
-    g_autofree char *cause = g_strdup_printf("Slurm job %s failed, and its output file says why", job->id);
+    g_autofree char *cause = g_strdup_printf("Slurm job %s %s, and its output file says why", job->id,
+                                             job->state == SLURM_FAILED ? "failed" : "was never heard from");
     pause_requests(slurm, cause);
+}
+
+/* slurm_worker.sh names each worker slurm-ID@NODE. */
+static void note_worker(void *context, const struct stored_worker *worker)
+{
+    const struct slurm *slurm = context;
+    g_auto(GStrv) parts = g_strsplit_set(worker->name, "-@", 3);
+    if (g_str_has_prefix(worker->name, "slurm-") && g_hash_table_contains(slurm->live, parts[1]))
+        g_hash_table_add(slurm->heard, g_strdup(parts[1]));
 }
 
 static bool take_census(struct slurm *slurm, struct census *census, struct error *err)
 {
     g_autoptr(GArray) jobs = slurm_list(&slurm->client, err);
-    if (!jobs)
+    if (!jobs || !store_visit_workers(slurm->store, note_worker, slurm, err))
         return false;
     g_autoptr(GHashTable) before = slurm->live;
-    slurm->live = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    slurm->live = new_id_set();
     *census = (struct census){0};
     for (unsigned i = 0; i < jobs->len; i++) {
         const struct slurm_job *job = &g_array_index(jobs, struct slurm_job, i);
@@ -84,7 +102,9 @@ static bool revoke_tokens(struct slurm *slurm, struct error *err)
 static bool request_worker(struct slurm *slurm, struct census *census, struct error *err)
 {
     int64_t token_id;
-    if (!slurm->token && !(slurm->token = store_add_token(slurm->store, USER_WORKERS, TOKEN_LABEL, &token_id, err)))
+    if (!slurm->token)
+        slurm->token = store_add_token(slurm->store, USER_WORKERS, TOKEN_LABEL, &token_id, err);
+    if (!slurm->token)
         return false;
     slurm->has_workers = true;
     g_autofree char *script = slurm_script(slurm->script_body, slurm->token);
@@ -179,7 +199,8 @@ struct slurm *slurm_start(struct store *store, const struct slurm_settings *sett
                             .poll_us = (int64_t)(settings->poll_seconds * G_USEC_PER_SEC),
                             .stop = g_async_queue_new(),
                             .has_workers = true,
-                            .live = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+                            .live = new_id_set(),
+                            .heard = new_id_set()};
     slurm->thread = g_thread_new("slurm", run, slurm);
     return slurm;
 }
@@ -190,6 +211,7 @@ void slurm_stop(struct slurm *slurm)
     g_thread_join(slurm->thread);
     g_async_queue_unref(slurm->stop);
     g_hash_table_unref(slurm->live);
+    g_hash_table_unref(slurm->heard);
     g_strfreev(slurm->client.options);
     g_free(slurm->client.job_name);
     g_free(slurm->script_body);

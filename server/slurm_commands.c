@@ -80,10 +80,12 @@ char *slurm_submit(const struct slurm_client *client, const char *script, struct
 
 static enum slurm_state state_of(const char *code)
 {
-    static const char *const ended[] = {"CA", "CD", "PR", "TO", NULL};
+    static const char *const stopped[] = {"CA", "PR", "TO", NULL};
     static const char *const failed[] = {"BF", "DL", "F", "NF", "OOM", NULL};
-    if (g_strv_contains(ended, code))
-        return SLURM_ENDED;
+    if (g_str_equal(code, "CD"))
+        return SLURM_COMPLETED;
+    if (g_strv_contains(stopped, code))
+        return SLURM_STOPPED;
     if (g_strv_contains(failed, code))
         return SLURM_FAILED;
     return g_str_equal(code, "PD") ? SLURM_PENDING : SLURM_RUNNING;

@@ -11,7 +11,7 @@ struct slurm_client {
     char **options; /* the user's, for sbatch */
 };
 
-enum slurm_state { SLURM_PENDING, SLURM_RUNNING, SLURM_ENDED, SLURM_FAILED };
+enum slurm_state { SLURM_PENDING, SLURM_RUNNING, SLURM_COMPLETED, SLURM_STOPPED /* from outside */, SLURM_FAILED };
 
 struct slurm_job {
     char id[32];
