@@ -34,7 +34,9 @@ struct server *server_start(struct store *store, const struct server_options *op
     server->store = store;
     server->counters = counters_new();
     server->local_token = service_new_secret();
-    if (!recover(server, err) || !daemon_start(server, err)) {
+    const bool recovered = recover(server, err);
+    store_check_room(store);
+    if (!recovered || !daemon_start(server, err)) {
         server_stop(server);
         return NULL;
     }

@@ -34,7 +34,7 @@ static void apply(struct db *db, const char *step, int version)
     if (version)
         back_up(db, version);
     else
-        db_script(db, "PRAGMA auto_vacuum = INCREMENTAL"); /* which only an empty file can be given */
+        db_script(db, "PRAGMA page_size = 8192; PRAGMA auto_vacuum = INCREMENTAL"); /* only an empty file takes these */
     db_script(db, script);
 }
 

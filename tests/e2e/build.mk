@@ -4,3 +4,8 @@ E2E ?= *
 .PHONY: e2e
 e2e: $(BUILD)/mfmasim node_modules/.installed
 	MFMASIM=$(abspath $<) node --test --test-reporter=spec $(sort $(wildcard tests/e2e/$(E2E).test.js))
+
+# 10,000 jobs through 50 kills. MFMASIM_SEED picks another order of faults.
+.PHONY: test-chaos
+test-chaos:
+	+@MFMASIM_LONG_TESTS=1 $(AGAIN) e2e E2E=chaos

@@ -5,22 +5,6 @@ import { childrenOf, isAlive, Sandbox, until } from "./support/sandbox.js";
 import { startServer, TINY, tinySweep } from "./support/server.js";
 import { LONG_WALK, uploadWalk } from "./support/walk.js";
 
-const slotOf = (worker) => until(() => childrenOf(worker)[0]);
-
-/** Runs a job so that the worker's one slot has a process, and stops that process. */
-async function freezeSlot(server, worker) {
-  await server.runJob({ ...TINY, set: { "l1.latency": 77 } });
-  const slot = await slotOf(worker);
-  process.kill(slot, "SIGSTOP");
-  return slot;
-}
-
-async function startStuckJob(server) {
-  const job = await server.api("/jobs", TINY);
-  await server.untilRunning(job);
-  return job;
-}
-
 it("a kernel that faults or never ends fails its own job", async (test) => {
   const server = await startServer(new Sandbox(test), { workers: 2, args: ["--job-seconds", "5"] });
   await uploadWalk(server);
@@ -37,8 +21,8 @@ it("a kernel that faults or never ends fails its own job", async (test) => {
 });
 
 for (const [option, value, reason] of [
-  ["--job-seconds", "0.1", /time limit of 0.1 s/],
-  ["--job-memory", "1MiB", /memory limit of 1MiB/],
+  ["--job-seconds", "0.1", /time limit of 0.1 s; raise it with --job-seconds/],
+  ["--job-memory", "1MiB", /memory limit of 1MiB; raise it with --job-memory/],
 ])
   it(`a job over ${option} fails with that reason`, async (test) => {
     const server = await startServer(new Sandbox(test), { args: [option, value] });
@@ -48,8 +32,8 @@ for (const [option, value, reason] of [
 
 it("a killed slot costs one attempt", async (test) => {
   const server = await startServer(new Sandbox(test));
-  const slot = await freezeSlot(server, await server.localWorker());
-  const job = await startStuckJob(server);
+  const slot = await server.freezeSlot(await server.localWorker());
+  const job = await server.startStuckJob();
   process.kill(slot, "SIGKILL");
   assert.equal((await server.finishedJob(job)).state, "done");
 });
@@ -57,7 +41,7 @@ it("a killed slot costs one attempt", async (test) => {
 it("a signal to stop is left to the worker, and does not end its slot", async (test) => {
   const server = await startServer(new Sandbox(test));
   const worker = await server.localWorker();
-  const slot = await freezeSlot(server, worker);
+  const slot = await server.freezeSlot(worker);
   for (const signal of ["SIGINT", "SIGTERM", "SIGCONT"]) process.kill(slot, signal);
   assert.equal((await server.runJob(TINY)).state, "done");
   assert.deepEqual(childrenOf(worker), [slot]);
@@ -80,8 +64,8 @@ it("a job that kills its slot three times fails, and others go on", async (test)
 
 it("cancelling a job stops its process", async (test) => {
   const server = await startServer(new Sandbox(test));
-  const slot = await freezeSlot(server, await server.localWorker());
-  const job = await startStuckJob(server);
+  const slot = await server.freezeSlot(await server.localWorker());
+  const job = await server.startStuckJob();
   assert.equal((await server.api(`/jobs/${job.id}/cancel`, "")).state, "cancelled");
   await until(() => !isAlive(slot));
   assert.equal((await server.runJob(TINY)).state, "done");
@@ -94,8 +78,8 @@ for (const [signal, leaseSeconds] of [
   it(`after a worker's ${signal}, its slot is gone and another worker takes its job`, async (test) => {
     const server = await startServer(new Sandbox(test), { workers: 0, args: ["--lease-seconds", leaseSeconds] });
     const worker = server.startWorker();
-    const slot = await freezeSlot(server, worker.pid);
-    const job = await startStuckJob(server);
+    const slot = await server.freezeSlot(worker.pid);
+    const job = await server.startStuckJob();
     await worker.kill(signal);
     await until(() => !isAlive(slot));
     server.startWorker();
@@ -105,8 +89,8 @@ for (const [signal, leaseSeconds] of [
 it("the server replaces its own worker", async (test) => {
   const server = await startServer(new Sandbox(test), { args: ["--lease-seconds", "3600"] });
   const worker = await server.localWorker();
-  await freezeSlot(server, worker);
-  const job = await startStuckJob(server);
+  await server.freezeSlot(worker);
+  const job = await server.startStuckJob();
   process.kill(worker, "SIGKILL");
   assert.equal((await server.finishedJob(job)).state, "done");
 });
@@ -115,8 +99,8 @@ it("queued and leased work survives a killed server", async (test) => {
   const box = new Sandbox(test);
   const first = await startServer(box, { args: ["--lease-seconds", "3600"] });
   const worker = await first.localWorker();
-  const slot = await freezeSlot(first, worker);
-  const job = await startStuckJob(first);
+  const slot = await first.freezeSlot(worker);
+  const job = await first.startStuckJob();
   const sweep = await first.api("/sweeps", tinySweep(20));
   await first.process.kill("SIGKILL");
   await until(() => !isAlive(worker) && !isAlive(slot));
@@ -135,7 +119,7 @@ it("a worker and a waiting command ride out a restart of the server", async (tes
   const box = new Sandbox(test);
   const first = await startServer(box, { workers: 0 });
   const worker = first.startWorker();
-  const slot = await freezeSlot(first, worker.pid);
+  const slot = await first.freezeSlot(worker.pid);
   const command = box.start(["sweep", box.write("sweep.json", tinySweep(3)), "--wait", "--server", first.url]);
   await until(async () => command.stderr && (await first.api("/sweeps")).items[0].counts.running);
   await first.process.kill("SIGKILL");

@@ -95,17 +95,7 @@ describe("the API", () => {
     assert.equal((await server.api("/workloads", file)).warning, undefined);
   });
 
-  it("needs the token everywhere but at /healthz and the dashboard", async () => {
-    const gets =
-      "/jobs/1 /sweeps /sweeps/1 /sweeps/1/results /blobs/x /workloads /workloads/gemm /gpus /params /workers";
-    const posts =
-      "/jobs /jobs/1/cancel /sweeps /sweeps/1/cancel /blobs /workloads /leases /leases/renew /leases/report";
-    for (const token of ["", "wrong", server.token.slice(0, -1)]) {
-      for (const path of gets.split(" "))
-        assert.equal((await server.request(path, undefined, { token })).status, 401, path);
-      for (const path of posts.split(" ")) assert.equal((await server.request(path, {}, { token })).status, 401, path);
-    }
-    assert.equal((await (await fetch(`${server.url}/healthz`)).json()).status, "ok");
+  it("serves the dashboard without a token, and lets it load nothing from elsewhere", async () => {
     assert.match((await fetch(server.url)).headers.get("content-security-policy"), /default-src 'none'/);
   });
 

@@ -13,8 +13,8 @@ export const PROGRAM = path.resolve(process.env.MFMASIM ?? "build/mfmasim");
 const PATIENCE_MS = 120_000;
 
 /** Polls until `look` gives something, and returns that. */
-export async function until(look) {
-  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(20)) {
+export async function until(look, patience = PATIENCE_MS) {
+  for (const deadline = Date.now() + patience; Date.now() < deadline; await sleep(20)) {
     const found = await look();
     if (found) return found;
   }
