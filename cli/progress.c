@@ -1,13 +1,16 @@
 /* A terminal gets a bar that is redrawn in place. A log gets a line at each tenth of the way. */
 #include "cli/progress.h"
 
+#include "cli/listing.h"
+#include "schema/service/printable.h"
+
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 enum { BAR_CELLS = 24, LOG_STEPS = 10, IDLE_POLLS_BEFORE_HINT = 5, OUTAGE_SECONDS_MAX = 3600 };
 
 struct display {
-    bool terminal;
+    bool terminal, paused;
     int64_t logged_step;
     unsigned idle_polls;
     unsigned outage_seconds;
@@ -26,7 +29,7 @@ int64_t sweep_count(const cJSON *sweep, const char *state)
 
 bool sweep_is_done(const cJSON *sweep)
 {
-    return sweep_count(sweep, "queued") + sweep_count(sweep, "running") == 0;
+    return g_str_equal(listing_text(sweep, "state"), "done");
 }
 
 static int64_t finished(const cJSON *sweep)
@@ -47,15 +50,20 @@ static void append_count(GString *text, int64_t count, const char *what)
         g_string_append_printf(text, ", %" G_GINT64_FORMAT " %s", count, what);
 }
 
-static void append_time_left(GString *text, int64_t seconds)
+char *duration_text(int64_t seconds)
 {
     const int hours = (int)(seconds / 3600), minutes = (int)(seconds / 60 % 60);
     if (hours)
-        g_string_append_printf(text, ", %d h %d min left", hours, minutes);
-    else if (minutes)
-        g_string_append_printf(text, ", %d min %d s left", minutes, (int)(seconds % 60));
-    else
-        append_count(text, seconds, "s left");
+        return g_strdup_printf("%d h %d min", hours, minutes);
+    return minutes ? g_strdup_printf("%d min %d s", minutes, (int)(seconds % 60))
+                   : g_strdup_printf("%d s", (int)seconds);
+}
+
+static void append_time_left(GString *text, int64_t seconds)
+{
+    g_autofree char *left = duration_text(seconds);
+    if (seconds)
+        g_string_append_printf(text, ", %s left", left);
 }
 
 char *progress_text(const cJSON *sweep)
@@ -96,9 +104,17 @@ static void say(const struct display *display, const char *what, const char *det
     fprintf(stderr, "%s%s%s\n", display->terminal ? "\r\033[K" : "", what, detail);
 }
 
+static void tell_of_pause(struct display *display, const cJSON *sweep)
+{
+    g_autofree char *reason = service_printable(listing_text(sweep, "paused"));
+    if (*reason && !display->paused)
+        say(display, "The sweep is paused: ", reason);
+    display->paused = *reason;
+}
+
 static void hint_if_no_workers(struct display *display, struct client *client, const cJSON *sweep)
 {
-    if (sweep_count(sweep, "running") || ++display->idle_polls != IDLE_POLLS_BEFORE_HINT)
+    if (display->paused || sweep_count(sweep, "running") || ++display->idle_polls != IDLE_POLLS_BEFORE_HINT)
         return;
     struct error ignored;
     g_autoptr(cJSON) workers = client_get(client, "/workers", &ignored);
@@ -131,6 +147,7 @@ cJSON *progress_follow(struct client *client, const char *id, struct error *err)
         show(&display, sweep);
         if (sweep_is_done(sweep))
             return g_steal_pointer(&sweep);
+        tell_of_pause(&display, sweep);
         hint_if_no_workers(&display, client, sweep);
     }
 }

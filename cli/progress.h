@@ -6,6 +6,9 @@
 int64_t sweep_count(const cJSON *sweep, const char *state);
 bool sweep_is_done(const cJSON *sweep);
 
+/* "1 min 20 s". Free with g_free. */
+char *duration_text(int64_t seconds);
+
 /* "12 of 27 jobs, 1 failed, 1 min 20 s left". Free with g_free. */
 char *progress_text(const cJSON *sweep);
 

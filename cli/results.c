@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "cli/progress.h"
+#include "cli/results_importance.h"
 #include "cli/server_option.h"
 #include "cli/sweep_operand.h"
 #include "cli/sweep_rows.h"
@@ -12,8 +13,17 @@ enum format { FORMAT_TABLE, FORMAT_CSV, FORMAT_JSON };
 
 struct results_flags {
     char *server, *format, *sort, *where;
-    gboolean pareto;
+    gboolean pareto, importance;
 };
+
+static bool print_importance(struct client *client, const char *name, enum format format, struct error *err)
+{
+    g_autofree char *path = sweep_operand_route(name, "/analysis", err);
+    g_autoptr(cJSON) analysis = path ? client_get(client, path, err) : NULL;
+    if (analysis)
+        (format == FORMAT_JSON ? print_json : importance_print)(analysis);
+    return analysis != NULL;
+}
 
 static bool print_results(struct client *client, const char *name, const struct results_flags *flags, struct error *err)
 {
@@ -21,8 +31,8 @@ static bool print_results(struct client *client, const char *name, const struct 
     int format = FORMAT_TABLE;
     if (flags->format && !choice_find("format", flags->format, formats, &format, err))
         return error_prefix(err, "--format");
-    if (flags->where || flags->pareto)
-        return error_set(err, ERR_INVALID, "%s: is not supported yet", flags->where ? "--where" : "--pareto");
+    if (flags->importance && (flags->where || flags->sort || flags->pareto || format == FORMAT_CSV))
+        return error_set(err, ERR_INVALID, "--importance: is of the whole sweep, as a table or as JSON");
     g_autofree char *path = sweep_operand_route(name, "", err);
     g_autoptr(cJSON) sweep = path ? client_get(client, path, err) : NULL;
     if (!sweep)
@@ -31,9 +41,12 @@ static bool print_results(struct client *client, const char *name, const struct 
         g_autofree char *progress = progress_text(sweep);
         fprintf(stderr, "The sweep has not finished: %s\n", progress);
     }
+    if (flags->importance)
+        return print_importance(client, name, format, err);
+    const struct row_choice choice = {name, flags->where, flags->sort, flags->pareto};
     if (format == FORMAT_TABLE)
-        return sweep_table_print(client, sweep, name, flags->sort, err);
-    return (format == FORMAT_CSV ? sweep_rows_print_csv : sweep_rows_print_json)(client, name, flags->sort, err);
+        return sweep_table_print(client, sweep, &choice, err);
+    return (format == FORMAT_CSV ? sweep_rows_print_csv : sweep_rows_print_json)(client, &choice, stdout, err);
 }
 
 int command_results(int argc, char **argv)
@@ -43,8 +56,10 @@ int command_results(int argc, char **argv)
         SERVER_OPTION_ENTRY(&flags.server),
         {"format", 0, 0, G_OPTION_ARG_FILENAME, (void *)&flags.format, "table (the default), csv or json", "FORMAT"},
         {"sort", 0, 0, G_OPTION_ARG_FILENAME, (void *)&flags.sort, "Order by a column; -KEY for descending", "KEY"},
-        {"where", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, (void *)&flags.where, NULL, NULL},
-        {"pareto", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &flags.pareto, NULL, NULL},
+        {"where", 0, 0, G_OPTION_ARG_FILENAME, (void *)&flags.where, "Only the rows for which this holds", "EXPR"},
+        {"pareto", 0, 0, G_OPTION_ARG_NONE, &flags.pareto, "Only the designs on the Pareto front", NULL},
+        {"importance", 0, 0, G_OPTION_ARG_NONE, &flags.importance, "Print each axis's share in each objective instead",
+         NULL},
         G_OPTION_ENTRY_NULL,
     };
     const struct usage usage = {"SWEEP", "Print a sweep's results.", 1, 1, entries};

@@ -4,6 +4,7 @@
 #include "cli/options.h"
 #include "cli/progress.h"
 #include "cli/server_option.h"
+#include "cli/sweep_dry_run.h"
 #include "cli/sweep_file.h"
 #include "cli/sweep_interrupt.h"
 #include "cli/sweep_rows.h"
@@ -11,26 +12,17 @@
 
 struct sweep_flags {
     char *server;
-    gboolean wait, json;
+    gboolean wait, json, dry_run;
 };
 
-static cJSON *submit(struct client *client, const char *path, struct error *err)
-{
-    struct sweep *sweep = sweep_file_upload(client, path, err);
-    if (!sweep)
-        return NULL;
-    g_autoptr(cJSON) file = sweep_to_json(sweep);
-    sweep_free(sweep);
-    return client_post(client, "/sweeps", file, err);
-}
-
 /* The rows follow the sweep's own members as they arrive, since they may not fit in memory. */
-static bool print_with_rows(struct client *client, const cJSON *sweep, const char *id, struct error *err)
+static bool print_with_rows(struct client *client, const cJSON *sweep, const struct row_choice *choice,
+                            struct error *err)
 {
     g_autofree char *text = json_print(sweep, true);
     *strrchr(text, '}') = '\0';
     printf("%s,\n  \"results\": ", g_strchomp(text));
-    if (!sweep_rows_print_json(client, id, NULL, err))
+    if (!sweep_rows_print_json(client, choice, stdout, err))
         return false;
     puts("}");
     return true;
@@ -40,14 +32,14 @@ static bool print_with_rows(struct client *client, const cJSON *sweep, const cha
 static bool check_outcome(const cJSON *sweep, struct error *err)
 {
     const char *reason = listing_text(sweep, "error");
-    if (sweep_count(sweep, "cancelled"))
+    if (sweep_count(sweep, "cancelled") || *reason)
         return error_set(err, ERR_FAILED, "the sweep was cancelled%s%s", *reason ? ": " : "", reason);
     return sweep_count(sweep, "done") || error_set(err, ERR_FAILED, "every job failed");
 }
 
-static bool run_sweep(struct client *client, const char *path, const struct sweep_flags *flags, struct error *err)
+static bool submit(struct client *client, const cJSON *file, const struct sweep_flags *flags, struct error *err)
 {
-    g_autoptr(cJSON) submitted = submit(client, path, err);
+    g_autoptr(cJSON) submitted = client_submit(client, "/sweeps", file, NULL, err);
     if (!submitted)
         return false;
     char number[SIZE_TEXT_MAX];
@@ -65,9 +57,20 @@ static bool run_sweep(struct client *client, const char *path, const struct swee
     }
     g_autoptr(cJSON) sweep = progress_follow(client, id, err);
     sweep_interrupt_disarm();
+    const struct row_choice all = {.sweep = id};
     return sweep &&
-           (flags->json ? print_with_rows(client, sweep, id, err) : sweep_table_print(client, sweep, id, NULL, err)) &&
+           (flags->json ? print_with_rows(client, sweep, &all, err) : sweep_table_print(client, sweep, &all, err)) &&
            check_outcome(sweep, err);
+}
+
+static bool run_sweep(struct client *client, const char *path, const struct sweep_flags *flags, struct error *err)
+{
+    struct sweep *sweep = sweep_file_upload(client, path, err);
+    if (!sweep)
+        return false;
+    g_autoptr(cJSON) file = sweep_to_json(sweep);
+    sweep_free(sweep);
+    return flags->dry_run ? sweep_dry_run_print(client, file, flags->json, err) : submit(client, file, flags, err);
 }
 
 int command_sweep(int argc, char **argv)
@@ -76,6 +79,7 @@ int command_sweep(int argc, char **argv)
     const GOptionEntry entries[] = {
         SERVER_OPTION_ENTRY(&flags.server),
         {"wait", 0, 0, G_OPTION_ARG_NONE, &flags.wait, "Show progress, then print the results", NULL},
+        {"dry-run", 0, 0, G_OPTION_ARG_NONE, &flags.dry_run, "Count its designs and estimate its time instead", NULL},
         {"json", 0, 0, G_OPTION_ARG_NONE, &flags.json, "Print JSON", NULL},
         G_OPTION_ENTRY_NULL,
     };

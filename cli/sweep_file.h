@@ -1,7 +1,7 @@
 /* A sweep file on this machine, made into one that the server can take. */
 #pragma once
 
-#include "schema/service/sweep.h"
+#include "schema/service/sweep_space.h"
 #include "worker/client.h"
 
 /* Reads the file and the GPU file that it may name. Compiles and uploads the workload files that it names, with their

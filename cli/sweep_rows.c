@@ -11,20 +11,22 @@ static void add_parameter(GString *path, const char *key, const char *value)
     g_string_append_uri_escaped(path, value, NULL, false);
 }
 
-static GString *results_path(const char *id, const char *format, const char *sort)
+static GString *results_path(const struct row_choice *choice, const char *format)
 {
     GString *path = g_string_new(NULL);
-    g_string_printf(path, "/sweeps/%s/results?format=%s", id, format);
-    add_parameter(path, "sort", sort);
+    g_string_printf(path, "/sweeps/%s/results?format=%s", choice->sweep, format);
+    add_parameter(path, "where", choice->where);
+    add_parameter(path, "sort", choice->sort);
+    add_parameter(path, "pareto", choice->pareto ? "1" : NULL);
     return path;
 }
 
-bool sweep_rows_visit(struct client *client, const char *id, const char *sort, sweep_row_visitor *visit, void *context,
+bool sweep_rows_visit(struct client *client, const struct row_choice *choice, sweep_row_visitor *visit, void *context,
                       struct error *err)
 {
     g_autofree char *cursor = NULL;
     do {
-        g_autoptr(GString) path = results_path(id, "json", sort);
+        g_autoptr(GString) path = results_path(choice, "json");
         g_string_append_printf(path, "&limit=%d", PAGE_ITEMS_MAX);
         add_parameter(path, "cursor", cursor);
         g_autoptr(cJSON) page = client_get(client, path->str, err);
@@ -39,25 +41,30 @@ bool sweep_rows_visit(struct client *client, const char *id, const char *sort, s
     return true;
 }
 
+struct array {
+    FILE *out;
+    bool started;
+};
+
 static void print_row(void *context, const cJSON *row)
 {
-    bool *started = context;
+    struct array *array = context;
     g_autofree char *text = json_print(row, false);
-    printf("%s\n%s", *started ? "," : "[", text);
-    *started = true;
+    fprintf(array->out, "%s\n%s", array->started ? "," : "[", text);
+    array->started = true;
 }
 
-bool sweep_rows_print_json(struct client *client, const char *id, const char *sort, struct error *err)
+bool sweep_rows_print_json(struct client *client, const struct row_choice *choice, FILE *out, struct error *err)
 {
-    bool started = false;
-    if (!sweep_rows_visit(client, id, sort, print_row, &started, err))
+    struct array array = {out, false};
+    if (!sweep_rows_visit(client, choice, print_row, &array, err))
         return false;
-    puts(started ? "\n]" : "[]");
+    fputs(array.started ? "\n]\n" : "[]\n", out);
     return true;
 }
 
-bool sweep_rows_print_csv(struct client *client, const char *id, const char *sort, struct error *err)
+bool sweep_rows_print_csv(struct client *client, const struct row_choice *choice, FILE *out, struct error *err)
 {
-    g_autoptr(GString) path = results_path(id, "csv", sort);
-    return client_download(client, path->str, stdout, err);
+    g_autoptr(GString) path = results_path(choice, "csv");
+    return client_download(client, path->str, out, err);
 }

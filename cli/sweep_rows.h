@@ -1,12 +1,19 @@
-/* Fetches a sweep's rows. `sort` is NULL or as the API takes it. */
+/* Fetches a sweep's rows. */
 #pragma once
 
 #include "worker/client.h"
 
+/* `where` and `sort` are NULL, or as the API takes them. */
+struct row_choice {
+    const char *sweep; /* its id */
+    const char *where, *sort;
+    bool pareto;
+};
+
 typedef void sweep_row_visitor(void *context, const cJSON *row);
-bool sweep_rows_visit(struct client *client, const char *id, const char *sort, sweep_row_visitor *visit, void *context,
+bool sweep_rows_visit(struct client *client, const struct row_choice *choice, sweep_row_visitor *visit, void *context,
                       struct error *err);
 
-/* Both print to standard output. The JSON is an array with a row on each line. */
-bool sweep_rows_print_json(struct client *client, const char *id, const char *sort, struct error *err);
-bool sweep_rows_print_csv(struct client *client, const char *id, const char *sort, struct error *err);
+/* The JSON is an array with a row on each line. */
+bool sweep_rows_print_json(struct client *client, const struct row_choice *choice, FILE *out, struct error *err);
+bool sweep_rows_print_csv(struct client *client, const struct row_choice *choice, FILE *out, struct error *err);

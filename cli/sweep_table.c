@@ -2,7 +2,6 @@
 #include "cli/sweep_table.h"
 
 #include "cli/listing.h"
-#include "cli/sweep_rows.h"
 #include "schema/service/printable.h"
 #include "schema/service/sweep_columns.h"
 
@@ -10,7 +9,7 @@
 
 enum { STALLS_SHOWN = 2, WIDTH_WANTED = 150, WARNINGS_SHOWN = 10 };
 
-struct column {
+struct table_column {
     const char *name, *unit;
     bool is_metric;
     bool is_text; /* and so aligned left */
@@ -23,8 +22,9 @@ struct table {
     GArray *columns;
     GPtrArray *lines;    /* each NULL-ended: the cells, then a remark. A failed job's has only the design's cells. */
     GPtrArray *warnings; /* the first few distinct ones */
-    size_t rows_warned;
+    size_t rows_warned, rows_too_close;
     size_t stalls_width;
+    bool refined; /* so that rows differ in their mode */
 };
 
 static size_t text_width(const char *text)
@@ -47,7 +47,7 @@ static char *format_metric(double number, const char *unit)
     return g_strdup_printf("%.*f", size >= 1e4 ? 0 : size >= 100 ? 1 : size >= 1 ? 2 : 3, number);
 }
 
-static char *format_cell(struct column *column, const cJSON *value)
+static char *format_cell(struct table_column *column, const cJSON *value)
 {
     char number[SIZE_TEXT_MAX];
     if (!value || cJSON_IsNull(value))
@@ -95,6 +95,30 @@ static void note_warnings(struct table *table, const cJSON *warnings)
     }
 }
 
+/* What sets the row apart, where anything does. */
+static char *standing_of(const struct table *table, const cJSON *row)
+{
+    const bool rerun = table->refined && g_str_equal(listing_text(row, "mode"), mode_name(MODE_EXACT));
+    const char *words[] = {cJSON_GetNumberValue(json_get(row, "design")) == BASELINE_DESIGN ? "baseline" : NULL,
+                           cJSON_IsFalse(json_get(row, "feasible")) ? "infeasible" : NULL, rerun ? "exact" : NULL,
+                           cJSON_IsTrue(json_get(row, "too_close")) ? "~" : NULL};
+    GString *text = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
+        if (words[i])
+            g_string_append_printf(text, "%s%s", text->len ? " " : "", words[i]);
+    return g_string_free(text, false);
+}
+
+static char *take_cell(const struct table *table, struct table_column *column, const cJSON *row)
+{
+    if (*column->name)
+        return format_cell(column, json_get(row, column->name));
+    char *standing = standing_of(table, row);
+    column->is_text = true;
+    column->has_value |= *standing != '\0';
+    return standing;
+}
+
 static void add_line(void *context, const cJSON *row)
 {
     struct table *table = context;
@@ -102,10 +126,10 @@ static void add_line(void *context, const cJSON *row)
     char **cells = g_new0(char *, table->columns->len + 2);
     unsigned count = 0;
     for (; count < table->columns->len; count++) {
-        struct column *column = &g_array_index(table->columns, struct column, count);
+        struct table_column *column = &g_array_index(table->columns, struct table_column, count);
         if (failed && column->is_metric)
             break;
-        cells[count] = format_cell(column, json_get(row, column->name));
+        cells[count] = take_cell(table, column, row);
         column->cells_width = MAX(column->cells_width, text_width(cells[count]));
     }
     g_autofree char *reason = service_printable(listing_text(row, "error"));
@@ -113,36 +137,40 @@ static void add_line(void *context, const cJSON *row)
     if (!failed)
         table->stalls_width = MAX(table->stalls_width, text_width(cells[count]));
     g_ptr_array_add(table->lines, cells);
+    table->rows_too_close += cJSON_IsTrue(json_get(row, "too_close"));
     note_warnings(table, json_get(row, "warnings"));
 }
 
 static void add_column(struct table *table, const char *name, const char *unit, bool is_metric)
 {
-    const struct column column = {.name = name, .unit = unit, .is_metric = is_metric, .has_value = !is_metric};
+    const struct table_column column = {.name = name, .unit = unit, .is_metric = is_metric, .has_value = !is_metric};
     g_array_append_val(table->columns, column);
 }
 
-/* The main columns, and any metric that the rows are sorted by. */
-static void choose_columns(struct table *table, const cJSON *columns, const char *sort)
+/* The main columns, any figure that the rows are sorted by, the objectives of a front, and a nameless one for each
+ * row's standing. */
+static void choose_columns(struct table *table, const cJSON *columns, const struct row_choice *choice)
 {
-    const char *sorted = sort ? sort + (*sort == '-') : "";
+    const char *sorted = choice->sort ? choice->sort + (*choice->sort == '-') : "";
     for (const cJSON *column = columns ? columns->child : NULL; column; column = column->next) {
         const char *name = listing_text(column, "name"), *kind = listing_text(column, "kind");
-        const bool is_metric = g_str_equal(kind, "metric") || g_str_equal(kind, "stall");
-        if (cJSON_IsTrue(json_get(column, "main")) || (is_metric && g_str_equal(name, sorted)))
+        const bool is_metric = g_strv_contains((const char *const[]){"metric", "stall", "objective", NULL}, kind);
+        const bool asked = g_str_equal(name, sorted) || (choice->pareto && json_get(column, "direction"));
+        if (cJSON_IsTrue(json_get(column, "main")) || (is_metric && asked))
             add_column(table, name, listing_text(column, "unit"), is_metric);
     }
     add_column(table, "bottleneck", "", true);
+    add_column(table, "", "", true);
 }
 
-static size_t column_width(const struct column *column, size_t fold)
+static size_t column_width(const struct table_column *column, size_t fold)
 {
     const size_t heading = MAX(fold, strlen(column->name) - fold);
     return MAX(column->cells_width, heading);
 }
 
 /* The place after a '.' or '_' that makes the column narrowest, or 0. */
-static size_t best_fold(const struct column *column)
+static size_t best_fold(const struct table_column *column)
 {
     size_t best = 0;
     for (size_t i = 0; column->name[i]; i++)
@@ -155,7 +183,7 @@ static size_t table_width(const struct table *table)
 {
     size_t width = table->stalls_width;
     for (unsigned i = 0; i < table->columns->len; i++) {
-        const struct column *column = &g_array_index(table->columns, struct column, i);
+        const struct table_column *column = &g_array_index(table->columns, struct table_column, i);
         width += column->has_value ? column_width(column, column->fold) + 2 : 0;
     }
     return width;
@@ -164,10 +192,10 @@ static size_t table_width(const struct table *table)
 /* Folds the name that saves most. False if none would save anything. */
 static bool fold_one(struct table *table)
 {
-    struct column *best = NULL;
+    struct table_column *best = NULL;
     size_t most_saved = 0;
     for (unsigned i = 0; i < table->columns->len; i++) {
-        struct column *column = &g_array_index(table->columns, struct column, i);
+        struct table_column *column = &g_array_index(table->columns, struct table_column, i);
         const size_t saved = column_width(column, column->fold) - column_width(column, best_fold(column));
         if (column->has_value && saved > most_saved) {
             most_saved = saved;
@@ -194,7 +222,7 @@ static void print_line(const struct table *table, char *const *cells)
     g_autoptr(GString) line = g_string_new(NULL);
     size_t i = 0;
     for (; cells[i + 1]; i++) {
-        const struct column *column = &g_array_index(table->columns, struct column, i);
+        const struct table_column *column = &g_array_index(table->columns, struct table_column, i);
         const int padding = (int)(column_width(column, column->fold) - text_width(cells[i]));
         if (column->has_value)
             g_string_append_printf(line, "%*s%s%*s  ", column->is_text ? 0 : padding, "", cells[i],
@@ -207,7 +235,7 @@ static void print_heading(const struct table *table, bool upper)
 {
     g_auto(GStrv) cells = g_new0(char *, table->columns->len + 2);
     for (unsigned i = 0; i < table->columns->len; i++) {
-        const struct column *column = &g_array_index(table->columns, struct column, i);
+        const struct table_column *column = &g_array_index(table->columns, struct table_column, i);
         g_autofree char *part = upper ? g_strndup(column->name, column->fold) : g_strdup(column->name + column->fold);
         cells[i] = service_printable(part);
     }
@@ -223,20 +251,24 @@ static void print_table(struct table *table)
     for (unsigned i = 0; i < table->lines->len; i++)
         print_line(table, table->lines->pdata[i]);
     fflush(stdout);
+    if (table->rows_too_close)
+        fprintf(stderr,
+                "~ marks a time too close to another design's for fast mode to order; \"refine\" settles it.\n");
     if (table->rows_warned)
         fprintf(stderr, "%zu of these results came with warnings:\n", table->rows_warned);
     for (unsigned i = 0; i < table->warnings->len; i++)
         fprintf(stderr, "  %s\n", (char *)table->warnings->pdata[i]);
 }
 
-bool sweep_table_print(struct client *client, const cJSON *sweep, const char *id, const char *sort, struct error *err)
+bool sweep_table_print(struct client *client, const cJSON *sweep, const struct row_choice *choice, struct error *err)
 {
-    g_autoptr(GArray) columns = g_array_new(false, false, sizeof(struct column));
+    g_autoptr(GArray) columns = g_array_new(false, false, sizeof(struct table_column));
     g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
     struct table table = {.columns = columns, .lines = lines, .warnings = warnings};
-    choose_columns(&table, json_get(sweep, "columns"), sort);
-    if (!sweep_rows_visit(client, id, sort, add_line, &table, err))
+    table.refined = json_get(json_get(sweep, "definition"), "refine");
+    choose_columns(&table, json_get(sweep, "columns"), choice);
+    if (!sweep_rows_visit(client, choice, add_line, &table, err))
         return false;
     print_table(&table);
     return true;

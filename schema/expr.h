@@ -8,6 +8,8 @@
 
 #include "schema/error.h"
 
+#include <stddef.h>
+
 /* Gives a name's value, or fails with a message. `index` is NULL except in NAME[INDEX]. */
 typedef bool expr_lookup(void *context, const char *name, const double *index, double *value, struct error *err);
 
@@ -22,3 +24,29 @@ bool expr_check(const char *text, expr_lookup *lookup, void *context, struct err
 
 /* Whether the text is a name without dots: a letter or '_', then letters, digits and '_'. */
 bool expr_is_identifier(const char *text);
+
+enum expr_operation {
+#define FUNCTION(name, ...) EXPR_##name,
+#define OPERATOR(name, ...) EXPR_##name,
+#include "schema/expr.def"
+};
+
+/* Replaces each of `count` left operands with its result. */
+void expr_operate(enum expr_operation operation, double *left, const double *right, size_t count);
+
+enum expr_step_kind { EXPR_NUMBER, EXPR_NAME, EXPR_TEXT, EXPR_OPERATION };
+
+/* A step takes its operands off a stack, and puts one value on it. */
+struct expr_step {
+    enum expr_step_kind kind;
+    enum expr_operation operation;
+    size_t operands;
+    double number;
+    const char *text; /* a name, or what stands in quotes */
+};
+
+/* Gives the steps, for an expression that is worked out many times. It may hold text in quotes, but no NAME[INDEX].
+ * Before a dot, a name may have one of the NULL-ended `labels`, whatever its characters. */
+typedef void expr_step_visitor(void *context, const struct expr_step *step);
+bool expr_list_steps(const char *text, const char *const *labels, expr_step_visitor *visit, void *context,
+                     struct error *err);

@@ -1,6 +1,7 @@
 /* Writes CSV fields. */
 #include "server/csv.h"
 
+#include "schema/json.h"
 #include "schema/service/printable.h"
 
 /* Semicolons are quoted too, because spreadsheets in many locales split at them. */
@@ -32,16 +33,29 @@ static void append_list(GString *out, const cJSON *list)
     append_text(out, joined->str);
 }
 
-void csv_append_line(GString *out, const cJSON *values)
+/* Most text is a plain word, which needs no parsing. */
+static bool is_word(const char *json, size_t size)
 {
-    char number[JSON_NUMBER_MAX];
-    for (const cJSON *value = values->child; value; value = value->next) {
-        if (cJSON_IsNumber(value))
-            g_string_append(out, json_format_number(value->valuedouble, number));
-        else if (cJSON_IsString(value))
-            append_text(out, value->valuestring);
-        else if (cJSON_IsArray(value))
-            append_list(out, value);
-        g_string_append_c(out, value->next ? ',' : '\n');
+    return size > 2 && json[0] == '"' && g_ascii_isalnum(json[1]) &&
+           strspn(json + 1, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_.-") == size - 2;
+}
+
+void csv_append_field(GString *out, const char *json, size_t size)
+{
+    if (!size || *json == 'n' || (size == 2 && *json == '['))
+        return;
+    if (*json != '"' && *json != '[') {
+        g_string_append_len(out, json, (gssize)size);
+        return;
     }
+    if (is_word(json, size)) {
+        g_string_append_len(out, json + 1, (gssize)size - 2);
+        return;
+    }
+    struct error unexpected;
+    g_autoptr(cJSON) value = json_parse(json, size, &unexpected);
+    if (cJSON_IsString(value))
+        append_text(out, value->valuestring);
+    else if (value)
+        append_list(out, value);
 }

@@ -1,7 +1,8 @@
-/* CSV in which numbers read back exactly, and text stays text in a spreadsheet. */
+/* CSV that pandas and spreadsheets read as it was meant: numbers exactly, and text as text. */
 #pragma once
 
-#include "schema/json.h"
+#include <glib.h>
 
-/* Appends the members of an object or array as one line. Null is an empty field, and a list's strings are joined. */
-void csv_append_line(GString *out, const cJSON *values);
+/* Appends one value, given as `size` bytes of JSON: nothing for none, a number, a boolean, a string or a list of them.
+ */
+void csv_append_field(GString *out, const char *json, size_t size);

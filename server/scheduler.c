@@ -1,118 +1,125 @@
-/* Sweeps are expanded in turn, a batch at a time, and only a window ahead of the workers. So no write is long, however
- * large the sweep, and since the store knows where each one stands, a restart goes on from there. */
+/* One thread sees which sweeps can take a step, and a pool takes them, one step of a sweep at a time. So a model that
+ * is being fitted holds up no other sweep. None of them holds the store's writer while it computes. */
 #include "server/scheduler.h"
 
 #include "schema/service/log.h"
-#include "server/search/grid.h"
+#include "server/expander.h"
+#include "server/results/indexer.h"
 #include "server/store/control.h"
 #include "server/store/expansion.h"
-#include "server/submit.h"
-#include "server/workloads.h"
 
-enum { BATCH_JOBS = 256, TICK_US = G_USEC_PER_SEC / 2 };
+#include <stdatomic.h>
+
+enum { STEPPERS = 4, TICK_US = G_USEC_PER_SEC / 2, KEPT_US = 60 * G_USEC_PER_SEC };
+
+/* A sweep that has been stepped of late. While it is busy, it belongs to the pool. */
+struct task {
+    int64_t id;
+    struct expander *expander;
+    int64_t stepped_us;
+    atomic_bool busy;
+};
 
 struct scheduler {
     struct store *store;
-    GThread *thread;
-    struct catalog *catalog; /* NULL while there is nothing to expand */
+    GThread *dispatcher, *indexer;
+    GThreadPool *steppers;
+    GHashTable *tasks; /* by id; the dispatcher's */
 };
 
-static char *print_axes(const struct sweep *sweep, const struct design *design, const struct workload *workload)
+static void task_free(void *data)
 {
-    g_autoptr(cJSON) axes = cJSON_CreateObject();
-    for (size_t i = 0; i < sweep->axis_count; i++)
-        if (axis_applies(&sweep->axes[i], workload))
-            cJSON_AddItemToObject(axes, sweep->axes[i].name, json_from_value(sweep->axes[i].values[design->at[i]]));
-    return json_print(axes, false);
+    struct task *task = data;
+    g_clear_pointer(&task->expander, expander_free);
+    g_free(task);
 }
 
-/* A design that the workload does not suit makes a failed job. Only trouble with the store is an error. */
-static bool make_job(struct catalog *catalog, const struct sweep *sweep, int64_t number, struct new_job *job,
-                     struct error *err)
+static void complain(const struct error *err)
 {
-    const size_t index = (size_t)number % sweep->workload_count;
-    const struct workload *workload = catalog_workload(catalog, sweep->workloads[index].workload, err);
-    if (!workload)
-        return false;
-    job->design = number / (int64_t)sweep->workload_count;
-    const struct design design = grid_design(sweep, job->design);
-    job->label = g_strdup(sweep->workloads[index].label);
-    job->axes = print_axes(sweep, &design, workload);
-
-    struct job_spec spec;
-    struct plan plan;
-    const bool runs =
-        sweep_job(sweep, &design, index, workload, &spec, err) && catalog_resolve(catalog, &spec, &plan, err);
-    if (runs) {
-        describe_run(&spec, &plan, job);
-        plan_free(&plan);
-    } else {
-        job->error = g_strdup(err->message);
-    }
-    job_spec_free(&spec);
-    return runs || err->code != ERR_SYSTEM;
-}
-
-static bool add_batch(struct scheduler *scheduler, const struct stored_sweep *stored, const struct sweep *sweep,
-                      struct error *err)
-{
-    const size_t count = MIN(BATCH_JOBS, stored->total - stored->added);
-    struct new_job jobs[BATCH_JOBS] = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < count; i++)
-        ok = make_job(scheduler->catalog, sweep, stored->added + (int64_t)i, &jobs[i], err);
-    ok = ok && store_add_sweep_jobs(scheduler->store, stored->id, stored->added, jobs, count, err);
-    for (size_t i = 0; i < count; i++)
-        new_job_free(&jobs[i]);
-    return ok;
+    service_log("%s", err->message);
+    g_usleep(TICK_US);
 }
 
 /* Trouble with the store may pass, and is tried again. Anything else would come back for ever, so it ends the sweep. */
-static bool expand_sweep(struct scheduler *scheduler, int64_t id, struct error *err)
+static void take_step(void *data, void *store)
 {
-    struct stored_sweep stored;
-    struct sweep *sweep = NULL;
-    struct sweep_text text = {0};
-    if (store_read_sweep(scheduler->store, id, &stored, err) && store_read_sweep_text(scheduler->store, id, &text, err))
-        sweep = sweep_parse(text.definition, strlen(text.definition), err);
-    sweep_text_free(&text);
-    const bool ok = sweep && add_batch(scheduler, &stored, sweep, err);
-    g_clear_pointer(&sweep, sweep_free);
-    stored_sweep_free(&stored);
-    if (ok || err->code == ERR_SYSTEM)
-        return ok;
-    g_autofree char *reason = g_strdup(err->message);
-    return store_cancel_sweep(scheduler->store, id, reason, err);
+    struct task *task = data;
+    struct error err, cancelling;
+    bool over = false;
+    if (!task->expander)
+        task->expander = expander_new(store, task->id, &err);
+    if (!task->expander || !expander_step(task->expander, &over, &err)) {
+        if (err.code == ERR_SYSTEM || !store_cancel_sweep(store, task->id, err.message, &cancelling))
+            complain(&err);
+    }
+    if (over)
+        g_clear_pointer(&task->expander, expander_free);
+    task->stepped_us = g_get_monotonic_time();
+    task->busy = false;
+    store_wake(store);
 }
 
-static bool expand_sweeps(struct scheduler *scheduler, struct error *err)
+static gboolean is_stale(G_GNUC_UNUSED void *id, void *data, G_GNUC_UNUSED void *context)
 {
-    g_autoptr(GArray) ids = store_sweeps_to_expand(scheduler->store, err);
-    if (!ids)
-        return false;
-    if (!ids->len)
-        g_clear_pointer(&scheduler->catalog, catalog_free);
-    else if (!scheduler->catalog)
-        scheduler->catalog = workloads_catalog(scheduler->store);
-    for (unsigned i = 0; i < ids->len; i++)
-        if (!expand_sweep(scheduler, g_array_index(ids, int64_t, i), err))
-            return false;
-    return true;
+    const struct task *task = data;
+    return !task->busy && g_get_monotonic_time() - task->stepped_us > KEPT_US;
 }
 
-static void *run(void *context)
+/* A step that ended after the store was asked may have changed the answer, so its sweep waits for the next round. */
+static void start_step(struct scheduler *scheduler, int64_t id, int64_t asked_us)
+{
+    struct task *task = g_hash_table_lookup(scheduler->tasks, &id);
+    if (!task) {
+        task = g_new0(struct task, 1);
+        task->id = id;
+        g_hash_table_insert(scheduler->tasks, &task->id, task);
+    }
+    if (task->busy)
+        return;
+    if (task->stepped_us >= asked_us) {
+        store_wake(scheduler->store);
+        return;
+    }
+    task->busy = true;
+    g_thread_pool_push(scheduler->steppers, task, NULL);
+}
+
+static bool dispatch(struct scheduler *scheduler, struct error *err)
+{
+    const int64_t asked_us = g_get_monotonic_time();
+    g_autoptr(GArray) ids = store_sweeps_to_step(scheduler->store, err);
+    for (unsigned i = 0; ids && i < ids->len; i++)
+        start_step(scheduler, g_array_index(ids, int64_t, i), asked_us);
+    g_hash_table_foreach_remove(scheduler->tasks, is_stale, NULL);
+    return ids != NULL;
+}
+
+static void *run_dispatcher(void *context)
 {
     struct scheduler *scheduler = context;
     uint64_t revision = 0;
     do {
         struct error err;
         revision = store_revision(scheduler->store);
-        if (!store_is_full(scheduler->store) && !expand_sweeps(scheduler, &err)) {
-            service_log("%s", err.message);
-            g_usleep(TICK_US);
-        }
+        if (!store_is_full(scheduler->store) && !dispatch(scheduler, &err))
+            complain(&err);
     } while (store_await(scheduler->store, revision, TICK_US));
-    g_clear_pointer(&scheduler->catalog, catalog_free);
+    return NULL;
+}
+
+/* Unless it is behind, it rests between rounds, so that it does not look after every commit. */
+static void *run_indexer(void *store)
+{
+    uint64_t revision = 0;
+    do {
+        struct error err;
+        bool more = false;
+        revision = store_revision(store);
+        if (!store_is_full(store) && !index_sweeps(store, &more, &err))
+            complain(&err);
+        else if (!more)
+            g_usleep(TICK_US / 4);
+    } while (store_await(store, revision, TICK_US));
     return NULL;
 }
 
@@ -120,12 +127,18 @@ struct scheduler *scheduler_start(struct store *store)
 {
     struct scheduler *scheduler = g_new0(struct scheduler, 1);
     scheduler->store = store;
-    scheduler->thread = g_thread_new("scheduler", run, scheduler);
+    scheduler->tasks = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, task_free);
+    scheduler->steppers = g_thread_pool_new(take_step, store, STEPPERS, true, NULL);
+    scheduler->dispatcher = g_thread_new("scheduler", run_dispatcher, scheduler);
+    scheduler->indexer = g_thread_new("indexer", run_indexer, store);
     return scheduler;
 }
 
 void scheduler_join(struct scheduler *scheduler)
 {
-    g_thread_join(scheduler->thread);
+    g_thread_join(scheduler->dispatcher);
+    g_thread_join(scheduler->indexer);
+    g_thread_pool_free(scheduler->steppers, true, true);
+    g_hash_table_destroy(scheduler->tasks);
     g_free(scheduler);
 }

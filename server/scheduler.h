@@ -1,4 +1,4 @@
-/* The thread that turns stored sweeps into jobs. */
+/* The threads that turn stored sweeps into jobs, and index their rows. */
 #pragma once
 
 #include "server/store/store.h"

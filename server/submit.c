@@ -2,7 +2,8 @@
 #include "server/submit.h"
 
 #include "schema/expr.h"
-#include "schema/service/sweep_columns.h"
+#include "server/expander.h"
+#include "server/search/survey.h"
 #include "server/store/expansion.h"
 #include "server/workloads.h"
 #include "sim/mfmasim.h"
@@ -11,8 +12,11 @@
  */
 enum { PROBES_MAX = 8192 };
 
+/* Designs that there is no time to count are estimated. That changes the progress shown, and no result. */
+enum { COUNTING_US = G_USEC_PER_SEC };
+
 struct admission {
-    const struct submitter *submitter;
+    int64_t user;
     struct sweep *sweep;
     struct catalog *catalog;
     const struct workload *workloads[SWEEP_WORKLOADS_MAX];
@@ -42,7 +46,7 @@ static bool find_workloads(struct store *store, struct admission *admission, str
     struct sweep *sweep = admission->sweep;
     for (size_t i = 0; i < sweep->workload_count; i++) {
         struct sweep_workload *entry = &sweep->workloads[i];
-        if (pin_workload(store, admission->submitter->owner, &entry->workload, err))
+        if (pin_workload(store, admission->user, &entry->workload, err))
             admission->workloads[i] = catalog_hold_workload(admission->catalog, entry->workload, err);
         if (!admission->workloads[i])
             return error_prefix(err, "workloads[%zu]", i);
@@ -50,7 +54,7 @@ static bool find_workloads(struct store *store, struct admission *admission, str
             entry->label = default_label(sweep, workload_name(admission->workloads[i]));
     }
     sweep_settle(sweep, admission->workloads);
-    return true;
+    return sweep_space_check(sweep, err);
 }
 
 /* Where a probe puts the axes of one kind. */
@@ -142,7 +146,7 @@ static bool check_other_users(struct admission *admission, struct axis *axis, st
     while ((w = next_user(admission, axis, w + 1)) < admission->sweep->workload_count)
         if (!check_values(admission, w, axis, err))
             return false;
-    return axis_check_distinct(axis, err);
+    return true;
 }
 
 static bool check_first_user(struct admission *admission, struct axis *axis, struct error *err)
@@ -174,7 +178,22 @@ static bool check_workloads(struct admission *admission, struct error *err)
     for (size_t i = 0; i < sweep->axis_count; i++)
         if (sweep->axes[i].kind != AXIS_CONFIG && !check_other_users(admission, &sweep->axes[i], err))
             return false;
-    return true;
+    return sweep_space_check(sweep, err);
+}
+
+bool admit_sweep(struct store *store, int64_t user, const char *text, size_t size, struct study *study,
+                 struct error *err)
+{
+    *study = (struct study){.sweep = sweep_parse(text, size, err)};
+    if (!study->sweep)
+        return false;
+    struct admission admission = {.user = user, .sweep = study->sweep, .catalog = workloads_catalog(store)};
+    if (find_workloads(store, &admission, err) && check_workloads(&admission, err)) {
+        columns_init(&study->columns, sweep_columns(study->sweep, admission.workloads, sim_model_version()));
+        study->goals = goals_new(study->sweep, &study->columns, err);
+    }
+    catalog_free(admission.catalog);
+    return study->goals != NULL;
 }
 
 static char *default_name(const struct sweep *sweep)
@@ -182,11 +201,13 @@ static char *default_name(const struct sweep *sweep)
     return g_strconcat(sweep->workloads[0].label, sweep->workload_count > 1 ? " and others" : "", NULL);
 }
 
-static bool keep_sweep(struct store *store, const struct admission *admission, int64_t *id, struct error *err)
+bool submit_sweep(struct store *store, const struct submitter *submitter, struct study *study, struct error *err)
 {
-    const struct sweep *sweep = admission->sweep;
+    const struct sweep *sweep = study->sweep;
+    struct survey survey;
+    if (!survey_count(study->goals, g_get_monotonic_time() + COUNTING_US, &survey, err))
+        return false;
     g_autoptr(cJSON) definition = sweep_to_json(sweep);
-    g_autoptr(cJSON) columns = sweep_columns(sweep, admission->workloads);
     g_autofree char *name = sweep->name ? g_strdup(sweep->name) : default_name(sweep);
     const char *workloads[SWEEP_WORKLOADS_MAX + 1] = {0};
     for (size_t i = 0; i < sweep->workload_count; i++)
@@ -195,19 +216,10 @@ static bool keep_sweep(struct store *store, const struct admission *admission, i
                                      .model_version = sim_model_version(),
                                      .workloads = workloads,
                                      .priority = sweep->options.priority,
-                                     .total = sweep->designs * (int64_t)sweep->workload_count};
-    struct sweep_text text = {json_print(definition, false), json_print(columns, false)};
-    const bool ok = store_add_sweep(store, admission->submitter, &queued, &text, id, err);
+                                     .cpu_us_max = sweep->cpu_us_max,
+                                     .total = expected_jobs(study->goals, MAX(survey.designs, 1))};
+    struct sweep_text text = {json_print(definition, false), json_print(study->columns.json, false)};
+    const bool ok = store_add_sweep(store, submitter, &queued, &text, survey.designs, &study->id, err);
     sweep_text_free(&text);
-    return ok;
-}
-
-bool submit_sweep(struct store *store, const struct submitter *submitter, struct sweep *sweep, int64_t *id,
-                  struct error *err)
-{
-    struct admission admission = {.submitter = submitter, .sweep = sweep, .catalog = workloads_catalog(store)};
-    const bool ok = find_workloads(store, &admission, err) && check_workloads(&admission, err) &&
-                    keep_sweep(store, &admission, id, err);
-    catalog_free(admission.catalog);
     return ok;
 }

@@ -2,9 +2,13 @@
  * to become their failed rows. */
 #pragma once
 
-#include "schema/service/sweep.h"
 #include "server/job_submit.h"
+#include "server/study.h"
 
-/* Replaces workloads' names with ids, so that a later upload of the same name changes nothing. */
-bool submit_sweep(struct store *store, const struct submitter *submitter, struct sweep *sweep, int64_t *id,
-                  struct error *err);
+/* Reads a sweep file and checks it. Workloads' names become ids, so that a later upload of the same name changes
+ * nothing. Free the study even after a failure. */
+bool admit_sweep(struct store *store, int64_t user, const char *text, size_t size, struct study *study,
+                 struct error *err);
+
+/* Stores an admitted sweep, and gives it its id. */
+bool submit_sweep(struct store *store, const struct submitter *submitter, struct study *study, struct error *err);

@@ -1,43 +1,58 @@
-/* Reads and writes sweep files, and makes their jobs. */
+/* Reads and writes sweep files. */
 #include "schema/service/sweep.h"
 
 #include "schema/gpu.h"
-#include "schema/params.h"
+#include "schema/service/limit.h"
+#include "schema/service/sweep_space.h"
 #include "schema/suggest.h"
 
-/* Keys of the sweep file that nothing acts on. To ignore one would answer another question than the user's. */
-static bool refuse_unsupported(const struct field *object, const char *const *keys, struct error *err)
-{
-    FIELD_FOR_EACH (member, object)
-        if (member.key && g_strv_contains(keys, member.key))
-            return field_error(&member, err, "is not supported yet");
-    return true;
-}
+const char *const sweep_keys[] = {"name",     "gpu",      "set",           "workloads",  "space",
+                                  "together", "solve",    "constraints",   "objectives", "sampler",
+                                  "budget",   "seed",     "batch",         "refine",     "baseline",
+                                  "mode",     "priority", "cpu_hours_max", NULL};
+const char *const sweep_workload_keys[] = {"workload", "params", "label", "weight", NULL};
+const char *const sweep_samplers[] = {
+    [SAMPLER_GRID] = "grid", [SAMPLER_RANDOM] = "random", [SAMPLER_LHS] = "lhs", [SAMPLER_SEARCH] = "search", NULL};
 
-static bool read_sampler(const struct field *object, struct error *err)
+enum { BATCH_MAX = 1024 };
+
+static bool read_sampler(const struct field *object, struct sweep *sweep, struct error *err)
 {
-    static const char *const samplers[] = {"grid", "random", "lhs", "search", NULL};
     g_autofree char *name = NULL;
-    int sampler = 0;
+    int sampler = SAMPLER_GRID;
     if (!field_read_text(object, "sampler", &name, err))
         return false;
-    if (name && !choice_find("sampler", name, samplers, &sampler, err))
+    if (name && !choice_find("sampler", name, sweep_samplers, &sampler, err))
         return error_prefix(err, "sampler");
-    return sampler == 0 ||
-           error_set(err, ERR_INVALID, "sampler: \"%s\" is not supported yet; use \"grid\"", samplers[sampler]);
+    sweep->sampler = sampler;
+    sweep->budget = sampler == SAMPLER_GRID ? 0 : SWEEP_DEFAULT_BUDGET;
+    sweep->seed = 1;
+    return field_read_integer(object, "budget", 1, sampler == SAMPLER_SEARCH ? SWEEP_SEARCH_BUDGET_MAX : INT32_MAX,
+                              &sweep->budget, err) &&
+           field_read_integer(object, "seed", 0, (int64_t)EXACT_INTEGER_MAX, &sweep->seed, err) &&
+           field_read_integer(object, "batch", 1, BATCH_MAX, &sweep->batch, err);
+}
+
+static bool read_weight(const struct field *object, double *weight, struct error *err)
+{
+    const struct field member = field_member(object, "weight");
+    struct value value;
+    return !member.json ||
+           (json_read_value(member.json, &value, err) && value_number(value, weight, err) &&
+            number_check_range(*weight, 0, 1e15, false, err)) ||
+           field_blame(&member, err);
 }
 
 static bool read_workload(const struct field *object, struct sweep_workload *entry, struct error *err)
 {
-    static const char *const keys[] = {"workload", "params", "label", NULL};
-    static const char *const unsupported[] = {"weight", NULL};
+    entry->weight = 1;
     if (field_text(object)) {
         entry->workload = g_strdup(field_text(object));
         return true;
     }
     if (!cJSON_IsObject(object->json))
         return field_error(object, err, "must be a workload's name, or an object with \"workload\"");
-    return refuse_unsupported(object, unsupported, err) && field_check_keys(object, keys, err) &&
+    return field_check_keys(object, sweep_workload_keys, err) && read_weight(object, &entry->weight, err) &&
            field_require(object, "workload", err) && field_read_text(object, "workload", &entry->workload, err) &&
            field_read_name(object, "label", &entry->label, err) && job_read_params(object, &entry->params, err);
 }
@@ -58,136 +73,39 @@ static bool read_workloads(const struct field *object, struct sweep *sweep, stru
             if (g_strcmp0(sweep->workloads[i].label, entry->label) == 0)
                 return field_error(&label, err, "\"%s\" is used twice", entry->label);
     }
+    for (size_t i = 0; i < sweep->workload_count; i++)
+        if (sweep->workloads[i].weight > 0)
+            return true;
+    return field_error(&list, err, "at least one must have a weight above 0");
+}
+
+static bool check_solved(const struct sweep *sweep, struct error *err)
+{
+    for (size_t i = 0; i < sweep->aims.solved_count; i++)
+        if (sweep_find_axis(sweep, sweep->aims.solved[i].key))
+            return error_set(err, ERR_INVALID, "solve.%s: is an axis too", sweep->aims.solved[i].key);
     return true;
 }
 
-static bool read_space(const cJSON *space, struct sweep *sweep, struct error *err)
+/* How many designs pass the constraints is known only once they have been tried. */
+static bool check_size(const struct sweep *sweep, struct error *err)
 {
-    if (!cJSON_IsObject(space))
-        return error_set(err, ERR_INVALID, "space: must be an object with a member for each axis");
-    for (const cJSON *member = space->child; member; member = member->next) {
-        if (sweep->axis_count == SWEEP_AXES_MAX)
-            return error_set(err, ERR_TOO_LARGE, "space: a sweep may have at most %d axes", SWEEP_AXES_MAX);
-        if (!axis_read(member, &sweep->axes[sweep->axis_count++], err))
-            return false;
-    }
-    return true;
-}
-
-static double space_size(const struct sweep *sweep)
-{
-    double designs = 1;
-    for (size_t i = 0; i < sweep->axis_count; i++)
-        designs *= (double)sweep->axes[i].count;
-    return designs;
-}
-
-static bool count_designs(const struct field *object, struct sweep *sweep, struct error *err)
-{
-    int64_t budget = 0;
-    if (!field_read_integer(object, "budget", 1, INT32_MAX, &budget, err))
-        return false;
-    double designs = space_size(sweep);
-    if (budget)
-        designs = MIN(designs, (double)budget);
-    const double jobs = designs * (double)sweep->workload_count;
-    if (jobs > SWEEP_JOBS_MAX)
-        return error_set(err, ERR_TOO_LARGE, "space: makes %.15g jobs, and a sweep may have at most %d", jobs,
-                         SWEEP_JOBS_MAX);
-    sweep->designs = (int64_t)designs;
-    return true;
-}
-
-static const struct axis *gpu_axis(const struct sweep *sweep)
-{
-    for (size_t i = 0; i < sweep->axis_count; i++)
-        if (sweep->axes[i].kind == AXIS_GPU)
-            return &sweep->axes[i];
-    return NULL;
-}
-
-size_t sweep_gpu_count(const struct sweep *sweep)
-{
-    const struct axis *axis = gpu_axis(sweep);
-    return axis ? axis->count : 1;
-}
-
-/* One of the sweep's GPUs, with "set" applied. */
-static bool base_config(const struct sweep *sweep, int gpu, struct config *config, struct error *err)
-{
-    const struct axis *axis = gpu_axis(sweep);
-    *config = sweep->gpu;
-    if (axis && gpu != AXIS_UNSET && !config_init(config, axis->values[gpu].text, err))
-        return false;
-    return config_apply(config, &sweep->set, err) || error_prefix(err, "set");
-}
-
-static bool check_gpu_value(struct axis *axis, size_t index, struct error *err)
-{
-    struct config config;
-    if (!axis->values[index].text)
-        return error_set(err, ERR_INVALID, "space.gpu: must hold the names of GPUs");
-    if (!config_init(&config, axis->values[index].text, err))
-        return error_prefix(err, "space.gpu");
-    axis_respell(axis, index, (struct value){.text = (char *)config.gpu});
-    return true;
-}
-
-/* A value that only some of the sweep's GPUs can take is allowed: the other designs become failed rows. */
-static bool check_config_value(const struct sweep *sweep, struct axis *axis, size_t index, struct error *err)
-{
-    for (size_t gpu = 0; gpu < sweep_gpu_count(sweep); gpu++) {
-        struct config config;
-        if (!base_config(sweep, (int)gpu, &config, err) || !config_set(&config, axis->key, axis->values[index], err))
-            continue;
-        size_t offset;
-        const struct param_def *def = param_find(axis->key, &offset);
-        g_autoptr(cJSON) canonical = param_to_json(def, param_load(def, &config, offset));
-        axis_respell(axis, index, (struct value){cJSON_GetStringValue(canonical), canonical->valuedouble});
+    const double designs = sweep_designs_max(sweep), jobs = designs * (double)sweep->workload_count;
+    if (jobs <= SWEEP_JOBS_MAX || (sweep->aims.constraint_count && designs <= SWEEP_CANDIDATES_MAX))
         return true;
-    }
-    return error_prefix(err, "space");
-}
-
-static bool check_axes(struct sweep *sweep, enum axis_kind kind, struct error *err)
-{
-    for (struct axis *axis = sweep->axes; axis < sweep->axes + sweep->axis_count; axis++) {
-        if (axis->kind != kind)
-            continue;
-        for (size_t i = 0; i < axis->count; i++)
-            if (!(kind == AXIS_GPU ? check_gpu_value(axis, i, err) : check_config_value(sweep, axis, i, err)))
-                return false;
-        if (!axis_check_distinct(axis, err))
-            return false;
-    }
-    return true;
-}
-
-static bool check_set(const struct sweep *sweep, struct error *err)
-{
-    struct config config;
-    g_autoptr(cJSON) gpu = gpu_to_json(&sweep->gpu);
-    const cJSON *changes = json_get(gpu, "set");
-    if (gpu_axis(sweep) && changes && changes->child)
-        return error_set(err, ERR_INVALID, "gpu: the \"gpu\" axis would drop its changes; put them in \"set\"");
-    for (size_t i = 0; i < sweep_gpu_count(sweep); i++)
-        if (!base_config(sweep, (int)i, &config, err))
-            return false;
-    return true;
+    return error_set(err, ERR_TOO_LARGE, "space: makes %.15g jobs, and a sweep may have at most %d", jobs,
+                     SWEEP_JOBS_MAX);
 }
 
 static bool read_sweep(const struct field *object, struct sweep *sweep, struct error *err)
 {
-    static const char *const keys[] = {"name",    "gpu",    "set",  "workloads", "space",
-                                       "sampler", "budget", "mode", "priority",  NULL};
-    static const char *const unsupported[] = {"constraints", "objectives", "seed", "solve", "refine", NULL};
-    return refuse_unsupported(object, unsupported, err) && field_check_keys(object, keys, err) &&
-           read_sampler(object, err) && field_read_name(object, "name", &sweep->name, err) &&
-           job_options_read(object, &sweep->options, err) &&
+    return field_check_keys(object, sweep_keys, err) && read_sampler(object, sweep, err) &&
+           field_read_name(object, "name", &sweep->name, err) && job_options_read(object, &sweep->options, err) &&
            (gpu_read(json_get(object->json, "gpu"), &sweep->gpu, err) || error_prefix(err, "gpu")) &&
            job_read_set(object, &sweep->set, err) && read_workloads(object, sweep, err) &&
-           read_space(json_get(object->json, "space"), sweep, err) && count_designs(object, sweep, err) &&
-           check_axes(sweep, AXIS_GPU, err) && check_set(sweep, err) && check_axes(sweep, AXIS_CONFIG, err);
+           sweep_aims_read(object, &sweep->aims, err) && sweep_space_read(object, sweep, err) &&
+           limit_read_hours(object, "cpu_hours_max", &sweep->cpu_us_max, err) && check_solved(sweep, err) &&
+           check_size(sweep, err);
 }
 
 struct sweep *sweep_read(const cJSON *json, struct error *err)
@@ -215,6 +133,7 @@ void sweep_free(struct sweep *sweep)
     }
     for (size_t i = 0; i < sweep->axis_count; i++)
         axis_free(&sweep->axes[i]);
+    sweep_aims_free(&sweep->aims);
     settings_free(&sweep->set);
     g_free(sweep->name);
     g_free(sweep);
@@ -226,6 +145,8 @@ static cJSON *workload_to_json(const struct sweep_workload *entry)
     cJSON_AddStringToObject(json, "workload", entry->workload);
     if (entry->label)
         cJSON_AddStringToObject(json, "label", entry->label);
+    if (entry->weight != 1)
+        cJSON_AddNumberToObject(json, "weight", entry->weight);
     cJSON_AddItemToObject(json, "params", json_from_settings(&entry->params));
     return json;
 }
@@ -240,28 +161,18 @@ cJSON *sweep_to_json(const struct sweep *sweep)
     cJSON *workloads = cJSON_AddArrayToObject(json, "workloads");
     for (size_t i = 0; i < sweep->workload_count; i++)
         cJSON_AddItemToArray(workloads, workload_to_json(&sweep->workloads[i]));
-    cJSON *space = cJSON_AddObjectToObject(json, "space");
-    for (size_t i = 0; i < sweep->axis_count; i++)
-        cJSON_AddItemToObject(space, sweep->axes[i].name, axis_to_json(&sweep->axes[i]));
-    cJSON_AddNumberToObject(json, "budget", (double)sweep->designs);
+    sweep_space_add_to_json(sweep, json);
+    sweep_aims_add_to_json(&sweep->aims, json);
+    cJSON_AddStringToObject(json, "sampler", sweep_samplers[sweep->sampler]);
+    if (sweep->budget)
+        cJSON_AddNumberToObject(json, "budget", (double)sweep->budget);
+    cJSON_AddNumberToObject(json, "seed", (double)sweep->seed);
+    if (sweep->batch)
+        cJSON_AddNumberToObject(json, "batch", (double)sweep->batch);
+    if (sweep->cpu_us_max)
+        cJSON_AddNumberToObject(json, "cpu_hours_max", (double)sweep->cpu_us_max / US_PER_HOUR);
     job_options_add_to_json(&sweep->options, json);
     return json;
-}
-
-unsigned sweep_archs(const struct sweep *sweep)
-{
-    unsigned archs = 0;
-    struct config config;
-    struct error unexpected;
-    for (size_t i = 0; i < sweep_gpu_count(sweep); i++)
-        if (base_config(sweep, (int)i, &config, &unexpected))
-            archs |= 1U << config.arch;
-    return archs;
-}
-
-bool axis_applies(const struct axis *axis, const struct workload *workload)
-{
-    return axis->kind != AXIS_PARAM || workload_has_param(workload, axis->key);
 }
 
 static bool param_is_whole(const struct workload *workload, const char *name)
@@ -280,38 +191,4 @@ void sweep_settle(struct sweep *sweep, const struct workload *const *workloads)
             whole = param_is_whole(workloads[i], axis->key);
         axis_settle(axis, whole);
     }
-    sweep->designs = (int64_t)MIN((double)sweep->designs, space_size(sweep));
-}
-
-static bool axis_sets(const struct sweep *sweep, const struct design *design, const char *param)
-{
-    for (size_t i = 0; i < sweep->axis_count; i++)
-        if (sweep->axes[i].kind == AXIS_PARAM && design->at[i] != AXIS_UNSET && g_str_equal(sweep->axes[i].key, param))
-            return true;
-    return false;
-}
-
-bool sweep_job(const struct sweep *sweep, const struct design *design, size_t index, const struct workload *workload,
-               struct job_spec *spec, struct error *err)
-{
-    const struct sweep_workload *entry = &sweep->workloads[index];
-    const struct axis *gpus = gpu_axis(sweep);
-    *spec = (struct job_spec){.workload = g_strdup(entry->workload), .options = sweep->options};
-    if (!base_config(sweep, gpus ? design->at[gpus - sweep->axes] : AXIS_UNSET, &spec->config, err))
-        return false;
-    for (size_t i = 0; i < entry->params.count; i++) {
-        const struct setting *param = &entry->params.items[i];
-        if (!axis_sets(sweep, design, param->key) || !workload_has_param(workload, param->key))
-            settings_add(&spec->params, param->key, param->value);
-    }
-    for (size_t i = 0; i < sweep->axis_count; i++) {
-        const struct axis *axis = &sweep->axes[i];
-        if (design->at[i] == AXIS_UNSET || !axis_applies(axis, workload))
-            continue;
-        if (axis->kind == AXIS_PARAM)
-            settings_add(&spec->params, axis->key, axis->values[design->at[i]]);
-        else if (axis->kind == AXIS_CONFIG && !config_set(&spec->config, axis->key, axis->values[design->at[i]], err))
-            return false;
-    }
-    return true;
 }

@@ -1,29 +1,48 @@
-/* A sweep file: a space of designs, and the workloads to run on each. */
+/* A sweep file: a space of designs, how to pick from it, the workloads to run on each, and what to look for. */
 #pragma once
 
 #include "schema/service/job.h"
+#include "schema/service/sweep_aims.h"
 #include "schema/service/sweep_axis.h"
 #include "schema/workload.h"
 
-enum { SWEEP_AXES_MAX = 32, SWEEP_WORKLOADS_MAX = 64, SWEEP_JOBS_MAX = 1000000 };
+enum {
+    SWEEP_AXES_MAX = 32,
+    SWEEP_WORKLOADS_MAX = 64,
+    SWEEP_JOBS_MAX = 1000000,
+    SWEEP_CANDIDATES_MAX = 10000000, /* designs that are tried against the constraints */
+    SWEEP_SEARCH_BUDGET_MAX = 100000,
+    SWEEP_DEFAULT_BUDGET = 100,
+};
 
 struct sweep_workload {
     char *workload; /* as in a job */
     char *label;    /* or NULL */
+    double weight;
     struct settings params;
 };
 
+enum sampler_kind { SAMPLER_GRID, SAMPLER_RANDOM, SAMPLER_LHS, SAMPLER_SEARCH };
+
 struct sweep {
-    char *name; /* or NULL */
-    struct config gpu;
+    char *name;        /* or NULL */
+    struct config gpu; /* the baseline */
     struct settings set;
     struct sweep_workload workloads[SWEEP_WORKLOADS_MAX];
     size_t workload_count;
     struct axis axes[SWEEP_AXES_MAX];
     size_t axis_count;
-    int64_t designs; /* how many are run: the whole space, or the budget */
+    enum sampler_kind sampler;
+    int64_t budget; /* 0 for a whole grid */
+    int64_t seed;
+    int64_t batch;      /* the designs that a search picks at a time, or 0 to go by the budget */
+    int64_t cpu_us_max; /* or 0 */
+    struct sweep_aims aims;
     struct job_options options;
 };
+
+/* NULL-ended lists of what the file may hold. */
+extern const char *const sweep_keys[], *const sweep_workload_keys[], *const sweep_samplers[];
 
 /* Checks all that can be checked without the workloads. GPU names and configuration values come out in canonical form.
  * NULL on error. */
@@ -36,24 +55,3 @@ void sweep_settle(struct sweep *sweep, const struct workload *const *workloads);
 
 /* A sweep file that reads back as the same sweep. */
 cJSON *sweep_to_json(const struct sweep *sweep);
-
-/* The values of its "gpu" axis, or 1. */
-size_t sweep_gpu_count(const struct sweep *sweep);
-
-/* The architectures of its GPUs: bit (1 << arch) for each. */
-unsigned sweep_archs(const struct sweep *sweep);
-
-/* A point of the space: for each axis, the index of a value, or AXIS_UNSET to leave its key as the file has it. */
-struct design {
-    int at[SWEEP_AXES_MAX];
-};
-
-enum { AXIS_UNSET = -1 };
-
-/* Whether the axis changes anything for this workload. */
-bool axis_applies(const struct axis *axis, const struct workload *workload);
-
-/* The job that runs the sweep's workload number `index`, which is `workload`, on a design. Fails if the design's GPU
- * lacks one of its keys. Free the spec even after a failure. */
-bool sweep_job(const struct sweep *sweep, const struct design *design, size_t index, const struct workload *workload,
-               struct job_spec *spec, struct error *err);

@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-#define PARAM_PREFIX "param."
+const char *const sweep_range_keys[] = {"min", "max", "step", "factor", NULL};
 
 static bool append(struct axis *axis, struct value value, struct error *err)
 {
@@ -52,8 +52,7 @@ static double nearest_decimal(double number, double scale)
 
 static bool read_range(const cJSON *range, struct axis *axis, struct error *err)
 {
-    static const char *const keys[] = {"min", "max", "step", "factor", NULL};
-    if (!json_check_keys(range, keys, err))
+    if (!json_check_keys(range, sweep_range_keys, err))
         return false;
     const bool linear = json_get(range, "step");
     if (linear == (json_get(range, "factor") != NULL))
@@ -147,18 +146,6 @@ void axis_respell(struct axis *axis, size_t index, struct value value)
     char *text = g_strdup(value.text);
     g_free(axis->values[index].text);
     axis->values[index] = (struct value){.text = text, .number = value.number};
-}
-
-bool axis_check_distinct(const struct axis *axis, struct error *err)
-{
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (size_t i = 0; i < axis->count; i++) {
-        g_autoptr(cJSON) value = json_from_value(axis->values[i]);
-        char *text = json_print(value, false);
-        if (!g_hash_table_add(seen, text))
-            return error_set(err, ERR_INVALID, "space.%s: %s is there twice", axis->name, text);
-    }
-    return true;
 }
 
 cJSON *axis_to_json(const struct axis *axis)

@@ -4,6 +4,7 @@
 #include "schema/json.h"
 
 #define AXIS_GPU_NAME "gpu"
+#define PARAM_PREFIX "param."
 
 enum { AXIS_VALUES_MAX = 4096 };
 
@@ -15,8 +16,11 @@ struct axis {
     const char *key; /* the name without "param." */
     struct value *values;
     size_t count;
-    cJSON *range; /* a parameter's range as it was written, until axis_settle; else NULL */
+    size_t leader; /* the first of the axes that move with this one, which may be itself */
+    cJSON *range;  /* a parameter's range as it was written, until axis_settle; else NULL */
 };
+
+extern const char *const sweep_range_keys[];
 
 /* Reads a member of "space": a list, {"min", "max", "step"} or {"min", "max", "factor"}. What the values mean is left
  * to the caller. Free the axis even after a failure. */
@@ -29,9 +33,6 @@ void axis_settle(struct axis *axis, bool whole);
 
 /* Gives a value its canonical spelling, which is copied. */
 void axis_respell(struct axis *axis, size_t index, struct value value);
-
-/* Refuses a value that is listed twice. */
-bool axis_check_distinct(const struct axis *axis, struct error *err);
 
 /* The list of values, or a range that is not yet settled. */
 cJSON *axis_to_json(const struct axis *axis);

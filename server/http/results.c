@@ -1,9 +1,10 @@
-/* The route of a sweep's results. Both forms are streamed. */
+/* The routes of what a sweep found. Rows are streamed in every form. */
 #include "schema/service/log.h"
 #include "schema/suggest.h"
 #include "server/http/reply.h"
 #include "server/http/routes.h"
-#include "server/rows.h"
+#include "server/results/analysis.h"
+#include "server/results/stream.h"
 
 enum { BLOCK_BYTES = 64 * 1024 };
 
@@ -20,36 +21,45 @@ static ssize_t read_block(void *stream, uint64_t position, char *buffer, size_t 
     return count ? count : MHD_CONTENT_READER_END_OF_STREAM;
 }
 
+/* A form sends a field that was left empty. */
+static const char *given_query(const struct request *request, const char *key)
+{
+    const char *value = request_query(request, key);
+    return value && *value ? value : NULL;
+}
+
 static bool read_query(const struct request *request, struct row_request *rows, struct error *err)
 {
-    static const char *const formats[] = {[ROWS_JSON] = "json", [ROWS_CSV] = "csv", NULL};
-    static const char *const unsupported[] = {"where", "pareto"};
-    for (size_t i = 0; i < G_N_ELEMENTS(unsupported); i++)
-        if (request_query(request, unsupported[i]))
-            return error_set(err, ERR_INVALID, "%s: is not supported yet", unsupported[i]);
+    static const char *const formats[] = {[ROWS_JSON] = "json", [ROWS_CSV] = "csv", [ROWS_F64] = "f64", NULL};
     const char *name = request_query(request, "format");
     int format = ROWS_JSON;
+    int64_t pareto = 0;
     struct page page;
     if (name && !choice_find("format", name, formats, &format, err))
         return error_prefix(err, "format");
-    if (!request_page(request, &page, err))
+    if (!request_page(request, &page, err) || !request_query_integer(request, "pareto", 0, 1, &pareto, err))
         return false;
     rows->format = format;
-    rows->sort = request_query(request, "sort");
-    rows->after = page.cursor;
-    rows->limit = format == ROWS_JSON || request_query(request, "limit") ? page.limit : 0;
+    rows->columns = given_query(request, "columns");
+    rows->query = (struct row_query){.where = given_query(request, "where"),
+                                     .sort = given_query(request, "sort"),
+                                     .pareto = pareto,
+                                     .after = page.cursor,
+                                     .limit = format == ROWS_JSON || request_query(request, "limit") ? page.limit : 0};
     return true;
 }
 
 bool sweep_results(struct request *request, struct error *err)
 {
+    static const char *const types[] = {
+        [ROWS_JSON] = JSON_TYPE, [ROWS_CSV] = "text/csv; charset=utf-8", [ROWS_F64] = "application/octet-stream"};
     struct row_request rows = {0};
     if (!request_number(request, "sweep", &rows.sweep, err) || !read_query(request, &rows, err))
         return false;
     struct row_stream *stream = row_stream_open(request->server->store, &rows, err);
     if (!stream)
         return false;
-    reply_with(request, MHD_HTTP_OK, rows.format == ROWS_CSV ? "text/csv; charset=utf-8" : JSON_TYPE,
+    reply_with(request, MHD_HTTP_OK, types[rows.format],
                MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, BLOCK_BYTES, read_block, stream,
                                                  (MHD_ContentReaderFreeCallback)row_stream_free));
     if (rows.format == ROWS_CSV) {
@@ -57,4 +67,27 @@ bool sweep_results(struct request *request, struct error *err)
         reply_header(request, MHD_HTTP_HEADER_CONTENT_DISPOSITION, file);
     }
     return true;
+}
+
+static bool reply_about(struct request *request,
+                        cJSON *(*describe)(struct store *, const struct study *, struct error *), struct error *err)
+{
+    struct store *store = request->server->store;
+    struct study study = {0};
+    int64_t id = 0;
+    cJSON *json = request_number(request, "sweep", &id, err) && study_load_whole(store, id, &study, err)
+                      ? describe(store, &study, err)
+                      : NULL;
+    study_free(&study);
+    return json && reply_json(request, MHD_HTTP_OK, json);
+}
+
+bool sweep_analysis(struct request *request, struct error *err)
+{
+    return reply_about(request, analysis_of, err);
+}
+
+bool sweep_baseline(struct request *request, struct error *err)
+{
+    return reply_about(request, baseline_of, err);
 }

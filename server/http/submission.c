@@ -1,11 +1,14 @@
 /* The routes that make sweeps. */
 #include "server/http/submission.h"
 
+#include "server/dry_run.h"
 #include "server/http/reply.h"
 #include "server/http/routes.h"
 #include "server/http/sweeps.h"
 #include "server/store/expansion.h"
 #include "server/submit.h"
+
+enum { EFFORT_MS_DEFAULT = 100, EFFORT_MS_MAX = 20000 };
 
 bool sweep_add_details(struct store *store, int64_t id, cJSON *sweep, struct error *err)
 {
@@ -21,16 +24,29 @@ bool sweep_add_details(struct store *store, int64_t id, cJSON *sweep, struct err
 
 static bool submit_text(struct request *request, const char *text, size_t size, struct error *err)
 {
-    struct sweep *sweep = sweep_parse(text, size, err);
-    if (!sweep)
-        return false;
-    int64_t id = 0;
-    const bool ok = submit_sweep(request->server->store, &request->submitter, sweep, &id, err);
-    sweep_free(sweep);
+    struct store *store = request->server->store;
+    struct study study;
+    const bool ok = admit_sweep(store, request->caller.id, text, size, &study, err) &&
+                    submit_sweep(store, &request->submitter, &study, err);
+    const int64_t id = study.id;
+    study_free(&study);
     if (!ok || !reply_sweep(request, MHD_HTTP_CREATED, id, err))
         return blame_body(err);
     reply_location(request, "sweeps", id);
     return true;
+}
+
+bool sweep_dry_run(struct request *request, struct error *err)
+{
+    struct store *store = request->server->store;
+    struct study study = {0};
+    int64_t effort_ms = EFFORT_MS_DEFAULT;
+    cJSON *json = NULL;
+    if (request_query_integer(request, "effort_ms", 1, EFFORT_MS_MAX, &effort_ms, err) &&
+        admit_sweep(store, request->caller.id, (const char *)request->body->data, request->body->len, &study, err))
+        json = dry_run(store, &study, effort_ms * 1000, err);
+    study_free(&study);
+    return json ? reply_json(request, MHD_HTTP_OK, json) : blame_body(err);
 }
 
 bool sweep_submit(struct request *request, struct error *err)

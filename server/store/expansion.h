@@ -1,4 +1,4 @@
-/* What a sweep is. It is stored as its definition, and gets its jobs a batch at a time. */
+/* What a sweep is. It is stored as its definition, and gets its jobs a step at a time. */
 #pragma once
 
 #include "server/store/jobs.h"
@@ -12,13 +12,30 @@ struct sweep_text {
 
 void sweep_text_free(struct sweep_text *text);
 
+/* `designs` is how many it expects. */
 bool store_add_sweep(struct store *store, const struct submitter *submitter, const struct new_sweep *sweep,
-                     const struct sweep_text *text, int64_t *id, struct error *err);
+                     const struct sweep_text *text, int64_t designs, int64_t *id, struct error *err);
 
 /* Fails with ERR_NOT_FOUND. */
 bool store_read_sweep_text(struct store *store, int64_t id, struct sweep_text *text, struct error *err);
 
-/* Adds the sweep's jobs from number `first` on. Does nothing if that is not where the sweep stands, or after a cancel.
- */
-bool store_add_sweep_jobs(struct store *store, int64_t sweep, int64_t first, const struct new_job *jobs, size_t count,
-                          struct error *err);
+/* Where a sweep's expansion stands. */
+struct expansion {
+    int64_t jobs;           /* added so far */
+    int64_t place, designs; /* the sampler's progress */
+    int64_t expected;       /* designs, as far as was known at submission */
+    int64_t awaited;        /* the next step needs every job of the designs below this number to have finished */
+    int64_t unfinished_max; /* and at most this many jobs to be unfinished */
+    int64_t total;          /* jobs, as far as is known now */
+    bool over;
+};
+
+/* The sweeps whose next step can be taken. */
+GArray *store_sweeps_to_step(struct store *store, struct error *err);
+
+bool store_read_expansion(struct store *store, int64_t sweep, struct expansion *expansion, struct error *err);
+
+/* Adds a step's jobs and records its outcome, together. Does nothing unless the sweep still takes jobs and has
+ * `next->jobs` less these. */
+bool store_take_step(struct store *store, int64_t sweep, const struct new_job *jobs, size_t count,
+                     const struct expansion *next, struct error *err);

@@ -1,67 +1,156 @@
-/* The SQL that orders and reads a sweep's rows. SQLite's JSON functions only ever order them: what users get is the
- * stored text, since those functions may round. */
+/* The SQL of rows and their index. A column whose cells are all equal is stored as one cell. */
 #include "server/store/rows.h"
 
 #include "server/store/transaction.h"
 
-#define FINISHED_JOBS                                                                                                  \
-    " FROM jobs LEFT JOIN figures ON figures.run = jobs.run AND state = 'done'"                                        \
-    " WHERE sweep = ?1 AND state IN ('done', 'failed')"
+/* Over a row of `sweeps`. While it runs, this moves with every few hundred jobs. */
+#define STAMP "coalesce(finished_us, (retries << 20) + (done + failed + cancelled) / 512)"
 
-#define FIELD_VALUE                                                                                                    \
-    "CASE ?4 WHEN 'job' THEN id WHEN 'design' THEN design WHEN 'workload' THEN label WHEN 'state' THEN state"          \
-    " WHEN 'error' THEN error ELSE coalesce(axes ->> ?5, figures ->> ?5) END"
-
-/* Numbers sort before text and text before blobs, so `missing` can be made to sort last in either direction. */
-#define BY_FIELD(missing, later, direction)                                                                            \
-    "WITH keyed AS NOT MATERIALIZED (SELECT id, coalesce(" FIELD_VALUE ", " missing ") AS key" FINISHED_JOBS "),"      \
-    " cursor AS (SELECT key FROM keyed WHERE id = ?2)"                                                                 \
-    " SELECT id FROM keyed WHERE ?2 = 0 OR key " later " (SELECT key FROM cursor)"                                     \
-    " OR (key = (SELECT key FROM cursor) AND id > ?2) ORDER BY key " direction ", id LIMIT ?3"
-
-static sqlite3_stmt *select_rows(struct db *db, const struct row_query *query, const char *path)
+struct db *rows_begin(struct store *store)
 {
-    if (query->order == ORDER_BY_FIELD)
-        return db_query(db, query->descending ? BY_FIELD("-9e999", "<", "DESC") : BY_FIELD("x''", ">", "ASC"),
-                        SQL_INT(query->sweep), SQL_INT(query->after), SQL_INT(query->limit), SQL_TEXT(query->field),
-                        SQL_TEXT(path));
-    static const char by_job[] = "SELECT id" FINISHED_JOBS " AND id > ?2 ORDER BY id LIMIT ?3";
-    static const char by_finish[] =
-        "SELECT id" FINISHED_JOBS
-        " AND (finished_us, id) > (coalesce((SELECT finished_us FROM jobs WHERE id = ?2), 0), ?2)"
-        " ORDER BY finished_us, id LIMIT ?3";
-    return db_query(db, query->order == ORDER_BY_JOB ? by_job : by_finish, SQL_INT(query->sweep), SQL_INT(query->after),
-                    SQL_INT(query->limit));
+    return read_begin(store);
 }
 
-GArray *store_select_rows(struct store *store, const struct row_query *query, struct error *err)
+bool rows_end(struct store *store, struct db *db, struct error *err)
 {
-    g_autofree char *path = g_strdup_printf("$.\"%s\"", query->field ? query->field : "");
+    return read_end(store, db, err);
+}
+
+static void read_indexed_blocks(struct db *db, int64_t sweep, struct row_layout *layout)
+{
+    sqlite3_stmt *row = db_query(db,
+                                 "SELECT number, first_job, last_job, coalesce(retries = ?2, 1) FROM row_blocks WHERE "
+                                 "sweep = ?1 AND number < ?3",
+                                 SQL_INT(sweep), SQL_INT(layout->retries), SQL_INT(layout->blocks->len));
+    while (db_step(db, row))
+        g_array_index(layout->blocks, struct row_block, sqlite3_column_int64(row, 0)) =
+            (struct row_block){sqlite3_column_int64(row, 1), sqlite3_column_int64(row, 2), sqlite3_column_int(row, 3)};
+}
+
+static void find_other_blocks(struct db *db, int64_t sweep, size_t block_rows, struct row_layout *layout)
+{
+    static const char later_job[] = "SELECT id FROM jobs WHERE sweep = ?1 AND id > ?2 ORDER BY id LIMIT 1 OFFSET ?3";
+    int64_t before = 0;
+    for (unsigned i = 0; i < layout->blocks->len; i++) {
+        struct row_block *block = &g_array_index(layout->blocks, struct row_block, i);
+        const int64_t rows = MIN((int64_t)block_rows, layout->rows - (int64_t)(i * block_rows));
+        if (!block->last_job) {
+            block->first_job = db_int(db, later_job, SQL_INT(sweep), SQL_INT(before), SQL_INT(0));
+            block->last_job = db_int(db, later_job, SQL_INT(sweep), SQL_INT(before), SQL_INT(rows - 1));
+        }
+        before = block->last_job;
+    }
+}
+
+void rows_read_layout(struct db *db, int64_t sweep, size_t block_rows, struct row_layout *layout)
+{
+    *layout = (struct row_layout){.blocks = g_array_new(false, true, sizeof(struct row_block))};
+    sqlite3_stmt *row = db_query(
+        db, "SELECT added, retries, " STAMP ", finished_us IS NOT NULL FROM sweeps WHERE id = ?1 AND NOT deleted",
+        SQL_INT(sweep));
+    if (!db_step(db, row)) {
+        db_refuse(db, ERR_NOT_FOUND, "there is no sweep %" PRId64, sweep);
+        return;
+    }
+    *layout = (struct row_layout){sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1),
+                                  sqlite3_column_int64(row, 2), sqlite3_column_int(row, 3), layout->blocks};
+    g_array_set_size(layout->blocks, (layout->rows + block_rows - 1) / block_rows);
+    read_indexed_blocks(db, sweep, layout);
+    find_other_blocks(db, sweep, block_rows, layout);
+}
+
+void rows_visit(struct db *db, int64_t sweep, int64_t first_job, int64_t last_job, row_visitor *visit, void *context)
+{
+    sqlite3_stmt *row = db_query(db,
+                                 "SELECT id, design, finished_us, label, state, error, axes, figures"
+                                 " FROM jobs INDEXED BY jobs_by_sweep"
+                                 " LEFT JOIN figures ON figures.run = jobs.run AND state = 'done'"
+                                 " WHERE sweep = ?1 AND id BETWEEN ?2 AND ?3 ORDER BY id",
+                                 SQL_INT(sweep), SQL_INT(first_job), SQL_INT(last_job));
+    bool any = false;
+    for (; db_step(db, row); any = true)
+        visit(context, &(struct stored_row){sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1),
+                                            sqlite3_column_int64(row, 2), db_text(row, 3), db_text(row, 4),
+                                            db_text(row, 5), db_text(row, 6), db_text(row, 7)});
+    if (!any)
+        db_refuse(db, ERR_NOT_FOUND, "sweep %" PRId64 " has been deleted", sweep);
+}
+
+bool rows_read_cells(struct db *db, const struct row_block *block, size_t column, double *cells, size_t count)
+{
+    sqlite3_stmt *row = db_query(db, "SELECT cells FROM row_cells WHERE block = ?1 AND position = ?2",
+                                 SQL_INT(block->last_job), SQL_INT(column));
+    const size_t stored = db_step(db, row) ? MIN(sqlite3_column_bytes(row, 0) / sizeof *cells, count) : 0;
+    if (!stored)
+        return false;
+    memcpy(cells, sqlite3_column_blob(row, 0), stored * sizeof *cells);
+    const double only = cells[0];
+    for (size_t i = stored; i < count; i++)
+        cells[i] = only;
+    return true;
+}
+
+uint8_t *rows_read_marks(struct db *db, int64_t sweep, const struct row_layout *layout)
+{
+    sqlite3_stmt *row =
+        db_query(db, "SELECT marks FROM row_marks WHERE sweep = ?1 AND stamp = ?2 AND length(marks) = ?3",
+                 SQL_INT(sweep), SQL_INT(layout->stamp), SQL_INT(layout->rows));
+    return db_step(db, row) ? g_memdup2(sqlite3_column_blob(row, 0), layout->rows) : NULL;
+}
+
+bool rows_have_finished(struct db *db, int64_t sweep, const struct row_block *block)
+{
+    return !db_int(db,
+                   "SELECT 1 FROM jobs INDEXED BY jobs_by_finish"
+                   " WHERE sweep = ?1 AND finished_us IS NULL AND id BETWEEN ?2 AND ?3",
+                   SQL_INT(sweep), SQL_INT(block->first_job), SQL_INT(block->last_job));
+}
+
+GArray *store_sweeps_to_index(struct store *store, int64_t rows, struct error *err)
+{
     struct db *db = read_begin(store);
-    if (query->after &&
-        !db_int(db, "SELECT 1" FINISHED_JOBS " AND id = ?2", SQL_INT(query->sweep), SQL_INT(query->after)))
-        db_refuse(db, ERR_INVALID, "cursor: not a row of this sweep");
-    g_autoptr(GArray) ids = db_collect_ids(db, select_rows(db, query, path));
+    g_autoptr(GArray) ids = db_ids(db,
+                                   "SELECT id FROM sweeps LEFT JOIN row_marks ON sweep = id WHERE added >= ?1"
+                                   " AND NOT deleted AND stamp IS NOT " STAMP
+                                   " AND EXISTS (SELECT 1 FROM sweep_files WHERE sweep_files.sweep = id)",
+                                   SQL_INT(rows));
     return read_end(store, db, err) ? g_steal_pointer(&ids) : NULL;
 }
 
-bool store_visit_rows(struct store *store, const int64_t *jobs, size_t count, row_visitor *visit, void *context,
-                      struct error *err)
+static bool is_kept(struct db *db, int64_t sweep)
 {
-    struct db *db = read_begin(store);
-    for (size_t i = 0; i < count; i++) {
-        sqlite3_stmt *row = db_query(db,
-                                     "SELECT design, label, state, error, axes, figures FROM jobs"
-                                     " LEFT JOIN figures ON figures.run = jobs.run AND state = 'done' WHERE id = ?1",
-                                     SQL_INT(jobs[i]));
-        if (db_step(db, row))
-            visit(context, &(struct stored_row){.job = jobs[i],
-                                                .design = sqlite3_column_int64(row, 0),
-                                                .label = db_text(row, 1),
-                                                .state = db_text(row, 2),
-                                                .error = db_text(row, 3),
-                                                .axes = db_text(row, 4),
-                                                .figures = db_text(row, 5)});
+    return db_int(db, "SELECT NOT deleted FROM sweeps WHERE id = ?1", SQL_INT(sweep));
+}
+
+static void insert_block(struct db *db, const struct new_block *block)
+{
+    db_run(db, "DELETE FROM row_blocks WHERE last_job = ?1", SQL_INT(block->jobs.last_job));
+    db_run(db, "INSERT INTO row_blocks VALUES (?1, ?2, ?3, ?4, iif(?5, NULL, ?6))", SQL_INT(block->jobs.last_job),
+           SQL_INT(block->jobs.first_job), SQL_INT(block->sweep), SQL_INT(block->number), SQL_INT(block->lasting),
+           SQL_INT(block->retries));
+    for (size_t column = 0; column < block->columns; column++) {
+        const uint8_t *bytes = (const uint8_t *)(block->cells + column * block->rows);
+        const size_t size = block->rows * sizeof(double);
+        const bool equal = memcmp(bytes, bytes + sizeof(double), size - sizeof(double)) == 0;
+        db_run(db, "INSERT INTO row_cells VALUES (?1, ?2, ?3)", SQL_INT(block->jobs.last_job), SQL_INT(column),
+               SQL_BLOB(bytes, equal ? sizeof(double) : size));
     }
-    return read_end(store, db, err);
+}
+
+bool store_add_block(struct store *store, const struct new_block *block, struct error *err)
+{
+    struct db *db = write_begin(store);
+    if (is_kept(db, block->sweep))
+        insert_block(db, block);
+    return write_end(store, err);
+}
+
+bool store_set_marks(struct store *store, int64_t sweep, const struct row_layout *layout, const uint8_t *marks,
+                     struct error *err)
+{
+    struct db *db = write_begin(store);
+    if (is_kept(db, sweep))
+        db_run(db, "REPLACE INTO row_marks VALUES (?1, ?2, ?3)", SQL_INT(sweep), SQL_INT(layout->stamp),
+               SQL_BLOB(marks, marks ? layout->rows : 0));
+    return write_end(store, err);
 }

@@ -152,7 +152,6 @@ describe("sweeps", () => {
     const { code, stderr } = await server.command("results", `${sweep.id}`, "--sort", "time");
     assert.equal(code, 2);
     assert.match(stderr, /did you mean "time_us"/);
-    await server.refuses(`/sweeps/${sweep.id}/results?pareto=1`, undefined, 400, /not supported yet/);
   });
 
   it("run each job once, well past one batch, and answer a repeat from the store", async () => {

@@ -1,5 +1,5 @@
 /* Sweep files: their axes, what they refuse, and the jobs that they make. */
-#include "schema/service/sweep.h"
+#include "schema/service/sweep_space.h"
 #include "tests/schema/support.h"
 
 /* `members` follow "workloads", and may use ' for ". */
@@ -74,10 +74,26 @@ static const struct {
     {"'space': {}, 'budget': 0", "budget: must be a whole number in 1.."},
     {"'space': {}, 'priority': 0.5", "priority: must be a whole number"},
     {"'space': {}, 'name': 7", "name: expected a string"},
-    {"'space': {}, 'sampler': 'LHS'", "sampler: \"lhs\" is not supported yet"},
     {"'space': {}, 'sampler': 'best'", "choose from grid"},
-    {"'space': {}, 'constraints': []", "constraints: is not supported yet"},
-    {"'space': {}, 'objectives': {}", "objectives: is not supported yet"},
+    {"'space': {}, 'sampler': 'search', 'budget': 100001", "budget: must be a whole number in 1..100000"},
+    {"'space': {}, 'seed': -1", "seed: must be a whole number in 0.."},
+    {"'space': {}, 'constraints': 'a < b'", "constraints: must be a list"},
+    {"'space': {}, 'constraints': ['a', 1]", "constraints[1]: must be an expression"},
+    {"'space': {}, 'objectives': ['time_us']", "objectives: must be an object"},
+    {"'space': {}, 'objectives': {'time_us': 'least'}", "objectives.time_us: unknown direction"},
+    {"'space': {}, 'solve': {'chip.xcd': 'true'}", "solve: unknown key \"chip.xcd\"; did you mean"},
+    {"'space': {}, 'solve': {'power.regime': 'true'}", "solve.power.regime: a choice has no largest"},
+    {"'space': {'chip.xcds': [1]}, 'solve': {'chip.xcds': 'true'}", "solve.chip.xcds: is an axis too"},
+    {"'space': {}, 'refine': 'all'", "refine: must be \"pareto\" or"},
+    {"'space': {}, 'refine': {'top': 0}", "refine.top: must be a whole number in 1.."},
+    {"'space': {}, 'baseline': 1", "baseline: must be true or false"},
+    {"'space': {'chip.xcds': [1]}, 'together': ['chip.xcds']", "together: must be a list of lists"},
+    {"'space': {'chip.xcds': [1]}, 'together': [['l2.size']]", "together[0][0]: unknown axis"},
+    {"'space': {'chip.xcds': [1]}, 'together': [['chip.xcds'], ['chip.xcds']]", "is named twice"},
+    {"'space': {'chip.xcds': [1], 'l2.ways': [1, 2]}, 'together': [['l2.ways', 'chip.xcds']]",
+     "together: chip.xcds has 1 values, but l2.ways has 2"},
+    {"'space': {'chip.xcds': [1, 1], 'l2.ways': [2, 2]}, 'together': [['l2.ways', 'chip.xcds']]",
+     "[1,2] is there twice"},
 };
 
 START_TEST(refuses_with_the_field_and_the_cause)
@@ -97,7 +113,7 @@ START_TEST(a_budget_admits_a_space_past_the_limit)
     ck_assert_int_eq(err.code, ERR_TOO_LARGE);
     g_autofree char *members = g_strconcat(space, ", 'budget': 50", NULL);
     struct sweep *sweep = must_read(members);
-    ck_assert_int_eq(sweep->designs, 50);
+    ck_assert_double_eq(sweep_designs_max(sweep), 50);
     sweep_free(sweep);
 }
 END_TEST
@@ -114,7 +130,7 @@ START_TEST(a_job_has_the_gpu_then_the_set_then_the_axes)
                                     "'gpu': ['mi300x', 'mi210']}");
     ck_assert_uint_eq(sweep_archs(sweep), 1U << ARCH_GFX90A | 1U << ARCH_GFX942);
     struct job_spec spec;
-    ck_assert(sweep_job(sweep, &(struct design){{1, 0, 0, 1}}, 0, workload, &spec, &err));
+    ck_assert(sweep_job(sweep, &(struct design){.at = {1, 0, 0, 1}}, 0, workload, &spec, &err));
     ck_assert_str_eq(spec.config.gpu, "mi210");
     ck_assert_double_eq(spec.config.l1_latency, 7);
     ck_assert_double_eq(spec.config.l2_latency, 10);
@@ -127,10 +143,29 @@ START_TEST(a_job_has_the_gpu_then_the_set_then_the_axes)
 }
 END_TEST
 
+START_TEST(reads_back_all_that_it_writes)
+{
+    static const char file[] =
+        "{'name':'n','gpu':{'base':'mi210','set':{}},'set':{},'workloads':[{'workload':'w','weight':0.5,'params':{}}],"
+        "'space':{'chip.xcds':[1,1,2],'l1.ways':[1,2],'l2.ways':[2,4,4]},'together':[['chip.xcds','l2.ways']],"
+        "'objectives':{'tflops':'max'},'constraints':['a'],'solve':{'l2.size':'b'},'refine':{'top':3},'baseline':true,"
+        "'sampler':'lhs','budget':70,'seed':9,'batch':2,'cpu_hours_max':1.5,'mode':'exact','priority':1}";
+    struct error err;
+    g_autoptr(cJSON) given = quoted_json(file);
+    struct sweep *sweep = sweep_read(given, &err);
+    ck_assert_msg(sweep, "%s", err.message);
+    g_autoptr(cJSON) written = sweep_to_json(sweep);
+    ck_assert(cJSON_Compare(given, written, true));
+    ck_assert_double_eq(sweep_designs_max(sweep), 6);
+    sweep_free(sweep);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     add_table_test(tests, lists_an_axis_in_canonical_form, axes);
     add_table_test(tests, refuses_with_the_field_and_the_cause, refusals);
+    tcase_add_test(tests, reads_back_all_that_it_writes);
     tcase_add_test(tests, a_budget_admits_a_space_past_the_limit);
     tcase_add_test(tests, a_job_has_the_gpu_then_the_set_then_the_axes);
 }

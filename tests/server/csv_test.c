@@ -1,4 +1,5 @@
 /* CSV fields. */
+#include "schema/json.h"
 #include "server/csv.h"
 #include "tests/support/suite.h"
 
@@ -17,7 +18,11 @@ START_TEST(keeps_numbers_exact_and_text_inert)
     struct error err;
     g_autoptr(cJSON) values = json_parse(lines[_i].json, strlen(lines[_i].json), &err);
     g_autoptr(GString) out = g_string_new(NULL);
-    csv_append_line(out, values);
+    for (const cJSON *value = values->child; value; value = value->next) {
+        g_autofree char *json = json_print(value, false);
+        csv_append_field(out, json, strlen(json));
+        g_string_append_c(out, value->next ? ',' : '\n');
+    }
     ck_assert_str_eq(out->str, lines[_i].line);
 }
 END_TEST

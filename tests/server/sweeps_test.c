@@ -1,5 +1,4 @@
-/* A stored sweep's counts and the order of its rows. */
-#include "server/store/rows.h"
+/* A stored sweep's counts. */
 #include "tests/server/fixture.h"
 
 /* Jobs 1 to 4 are queued, 5 could not be made, and a sixth has not been added. */
@@ -42,41 +41,8 @@ START_TEST(counts_follow_the_jobs)
 }
 END_TEST
 
-static const struct {
-    struct row_query query;
-    int64_t jobs[5];
-} orders[] = {
-    {{.order = ORDER_BY_JOB}, {1, 2, 3, 4, 5}},
-    {{.order = ORDER_BY_FINISH}, {5, 4, 3, 2, 1}},
-    {{.order = ORDER_BY_FIELD, .field = "a.b"}, {3, 1, 4, 2, 5}},
-    {{.order = ORDER_BY_FIELD, .field = "a.b", .descending = true}, {1, 4, 3, 2, 5}},
-    {{.order = ORDER_BY_FIELD, .field = "state", .descending = true}, {5, 1, 2, 3, 4}},
-};
-
-START_TEST(pages_of_one_row_give_each_once_in_order)
-{
-    static const char *const names[] = {"a", "b", "c", "d"};
-    static const char *const figures[] = {"{\"a.b\":10}", "{}", "{\"a.b\":9.5}", "{\"a.b\":10}"};
-    struct row_query query = orders[_i].query;
-    query.sweep = add_partial_sweep();
-    query.limit = 1;
-    struct lease *leases[G_N_ELEMENTS(names)];
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
-        leases[i] = claim_job(names[i]);
-    for (size_t i = G_N_ELEMENTS(names); i-- > 0; lease_free(leases[i]))
-        report(leases[i], OUTCOME_DONE, figures[i]);
-    for (size_t i = 0; i <= G_N_ELEMENTS(orders[_i].jobs); i++) {
-        g_autoptr(GArray) page = store_select_rows(store, &query, &err);
-        assert_succeeds(page);
-        query.after = page->len ? g_array_index(page, int64_t, 0) : 0;
-        ck_assert_int_eq(query.after, i < G_N_ELEMENTS(orders[_i].jobs) ? orders[_i].jobs[i] : 0);
-    }
-}
-END_TEST
-
 void add_tests(TCase *tests)
 {
     add_store_fixture(tests);
     tcase_add_test(tests, counts_follow_the_jobs);
-    add_table_test(tests, pages_of_one_row_give_each_once_in_order, orders);
 }

@@ -1,0 +1,10 @@
+/* What a sweep's rows say as a whole, as the API gives it. Both return NULL on error. */
+#pragma once
+
+#include "server/study.h"
+
+/* How many designs are feasible and on the front, each axis's importance, and the hypervolume as designs were run. */
+cJSON *analysis_of(struct store *store, const struct study *study, struct error *err);
+
+/* The unchanged GPU's area, and its figures on each workload where the store has them. */
+cJSON *baseline_of(struct store *store, const struct study *study, struct error *err);

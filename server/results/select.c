@@ -1,0 +1,235 @@
+/* A page of a sorted list keeps only the best rows so far. Blocks are visited out of order for it, so that rows which
+ * come sorted the other way do not each displace the last. */
+#include "server/results/select.h"
+
+#include "schema/service/sweep_formula.h"
+#include "schema/suggest.h"
+#include "server/search/sampler.h"
+
+#include <math.h>
+
+struct entry {
+    double key;
+    uint32_t row;
+};
+
+struct selection {
+    struct view *view;
+    struct formula where;
+    int inputs[FORMULA_NAMES_MAX];
+    double *values; /* a block of each input */
+    const uint8_t *front;
+    int sorted;    /* the column, or -1 */
+    double *ranks; /* of the values that it lists */
+    double direction;
+    struct entry floor, ceiling; /* wanted rows lie between these */
+    size_t limit;
+    GArray *entries;
+};
+
+bool select_column(const struct columns *columns, const char *name, int *column, struct error *err)
+{
+    *column = columns_find(columns, name);
+    return *column >= 0 || suggest_nearest(err, "column", name, columns->names);
+}
+
+/* Text that none of the named columns can hold is a slip, and would quietly match nothing. */
+static bool check_text(const struct selection *s, const char *text, struct error *err)
+{
+    g_autoptr(GPtrArray) known = g_ptr_array_new_null_terminated(0, NULL, true);
+    for (size_t i = 0; i < s->where.names->len; i++) {
+        const struct column *column = &s->view->sheet.columns->items[s->inputs[i]];
+        for (size_t level = 0; level < column->level_count; level++)
+            if (column->levels[level].json->valuestring)
+                g_ptr_array_add(known, column->levels[level].json->valuestring);
+    }
+    int index;
+    return known->len ? choice_find("value", text, (const char *const *)known->pdata, &index, err)
+                      : error_set(err, ERR_INVALID, "\"%s\" is compared with no column of names", text);
+}
+
+static bool read_where(struct selection *s, const char *text, struct error *err)
+{
+    const struct columns *columns = s->view->sheet.columns;
+    if (!formula_compile(text, NULL, &s->where, err))
+        return false;
+    for (size_t i = 0; i < s->where.names->len; i++)
+        if (!select_column(columns, s->where.names->pdata[i], &s->inputs[i], err))
+            return false;
+    for (size_t i = 0; i < s->where.texts->len; i++)
+        if (!check_text(s, s->where.texts->pdata[i], err))
+            return false;
+    s->values = g_new(double, (s->where.names->len * BLOCK_ROWS_MAX));
+    return true;
+}
+
+/* Numbers come before names. */
+static int compare_levels(const void *a, const void *b)
+{
+    const cJSON *x = (*(const struct level *const *)a)->json, *y = (*(const struct level *const *)b)->json;
+    if (x->valuestring || y->valuestring)
+        return g_strcmp0(x->valuestring, y->valuestring);
+    return (x->valuedouble > y->valuedouble) - (x->valuedouble < y->valuedouble);
+}
+
+static double *rank_levels(const struct column *column)
+{
+    g_autoptr(GPtrArray) levels = g_ptr_array_new();
+    for (size_t i = 0; i < column->level_count; i++)
+        g_ptr_array_add(levels, &column->levels[i]);
+    g_ptr_array_sort(levels, compare_levels);
+    double *ranks = g_new(double, levels->len);
+    for (size_t i = 0, rank = 0; i < levels->len; i++) {
+        rank += i && compare_levels(&levels->pdata[i - 1], &levels->pdata[i]);
+        ranks[(struct level *)levels->pdata[i] - column->levels] = (double)rank;
+    }
+    return ranks;
+}
+
+static bool read_sort(struct selection *s, const char *text, struct error *err)
+{
+    s->direction = *text == '-' ? -1 : 1;
+    if (!select_column(s->view->sheet.columns, text + (*text == '-'), &s->sorted, err))
+        return false;
+    s->ranks = rank_levels(&s->view->sheet.columns->items[s->sorted]);
+    return true;
+}
+
+static double key_of(const struct selection *s, double cell)
+{
+    if (isnan(cell))
+        return INFINITY;
+    return s->direction * (s->ranks ? s->ranks[(size_t)cell] : cell);
+}
+
+static bool comes_before(struct entry a, struct entry b)
+{
+    return a.key < b.key || (a.key == b.key && a.row < b.row);
+}
+
+static int compare_entries(const void *a, const void *b)
+{
+    return comes_before(*(const struct entry *)a, *(const struct entry *)b) ? -1 : 1;
+}
+
+static bool read_cursor(struct selection *s, int64_t job, struct error *err)
+{
+    const struct view *view = s->view;
+    double cells[BLOCK_ROWS_MAX];
+    for (size_t block = 0; block < view->layout.blocks->len; block++) {
+        if (g_array_index(view->layout.blocks, struct row_block, block).last_job < job)
+            continue;
+        size_t i = 0;
+        const size_t count = sheet_cells(&view->sheet, view->own.job, block, cells);
+        while (i < count && cells[i] != (double)job)
+            i++;
+        if (i == count)
+            break;
+        s->floor = (struct entry){0, block * sheet_block_rows(view->sheet.width) + i};
+        if (s->sorted >= 0 && sheet_cells(&view->sheet, s->sorted, block, cells))
+            s->floor.key = key_of(s, cells[i]);
+        return true;
+    }
+    return error_set(err, ERR_INVALID, "cursor: not a row of this sweep");
+}
+
+/* Each of these narrows a block's wanted rows, and says whether any is left. */
+
+static bool keep_in_range(const struct selection *s, size_t block, size_t count, double *keys, bool *wanted)
+{
+    const uint32_t first = block * sheet_block_rows(s->view->sheet.width);
+    bool any = false;
+    if (s->sorted >= 0)
+        sheet_cells(&s->view->sheet, s->sorted, block, keys);
+    for (uint32_t i = 0; i < count; i++) {
+        keys[i] = s->sorted >= 0 ? key_of(s, keys[i]) : 0;
+        const struct entry entry = {keys[i], first + i};
+        wanted[i] = comes_before(entry, s->ceiling) && comes_before(s->floor, entry) &&
+                    (!s->front || s->front[first + i] >> MARK_PARETO & 1);
+        any |= wanted[i];
+    }
+    return any;
+}
+
+static bool keep_matching(const struct selection *s, size_t block, size_t count, bool *wanted)
+{
+    const double *inputs[FORMULA_NAMES_MAX];
+    double matches[BLOCK_ROWS_MAX];
+    bool any = false;
+    for (size_t i = 0; i < s->where.names->len; i++) {
+        sheet_values(&s->view->sheet, s->inputs[i], block, s->values + i * BLOCK_ROWS_MAX);
+        inputs[i] = s->values + i * BLOCK_ROWS_MAX;
+    }
+    formula_run(&s->where, inputs, count, matches);
+    for (size_t i = 0; i < count; i++)
+        any |= wanted[i] &= formula_holds(matches[i]);
+    return any;
+}
+
+static void select_in_block(struct selection *s, size_t block)
+{
+    const struct sheet *sheet = &s->view->sheet;
+    const size_t first = block * sheet_block_rows(sheet->width);
+    const size_t count = MIN(sheet_block_rows(sheet->width), sheet->rows - first);
+    double keys[BLOCK_ROWS_MAX], states[BLOCK_ROWS_MAX];
+    bool wanted[BLOCK_ROWS_MAX];
+    if (!keep_in_range(s, block, count, keys, wanted) || (s->where.steps && !keep_matching(s, block, count, wanted)))
+        return;
+    sheet_cells(sheet, s->view->own.state, block, states);
+    for (size_t i = 0; i < count; i++)
+        if (wanted[i] && !isnan(states[i]))
+            g_array_append_vals(s->entries, &(struct entry){keys[i], first + i}, 1);
+}
+
+static void put_in_order(struct selection *s)
+{
+    if (s->sorted >= 0)
+        g_array_sort(s->entries, compare_entries);
+    if (s->entries->len < s->limit)
+        return;
+    g_array_set_size(s->entries, s->limit);
+    s->ceiling = g_array_index(s->entries, struct entry, s->limit - 1);
+}
+
+static GArray *collect(struct selection *s)
+{
+    const size_t blocks = sheet_blocks(&s->view->sheet);
+    for (size_t i = 0; i < blocks && (s->sorted >= 0 || s->entries->len < s->limit); i++) {
+        select_in_block(s, s->sorted >= 0 ? permute(0, blocks, i) : i);
+        if (s->entries->len / 2 >= s->limit)
+            put_in_order(s);
+    }
+    put_in_order(s);
+    GArray *rows = g_array_sized_new(false, false, sizeof(uint32_t), s->entries->len);
+    for (size_t i = 0; i < s->entries->len; i++)
+        g_array_append_val(rows, g_array_index(s->entries, struct entry, i).row);
+    return rows;
+}
+
+static bool read_query(struct selection *s, const struct row_query *query, struct error *err)
+{
+    if (query->where && !read_where(s, query->where, err))
+        return error_prefix(err, "where");
+    if (query->sort && !read_sort(s, query->sort, err))
+        return error_prefix(err, "sort");
+    if (query->pareto && !(s->front = view_marks(s->view)))
+        return error_set(err, ERR_INVALID, "pareto: this model cannot read the sweep's file: %s",
+                         s->view->study->unreadable.message);
+    return !query->after || read_cursor(s, query->after, err);
+}
+
+GArray *select_rows(struct view *view, const struct row_query *query, struct error *err)
+{
+    g_autoptr(GArray) entries = g_array_new(false, false, sizeof(struct entry));
+    struct selection s = {.view = view,
+                          .sorted = -1,
+                          .floor = {-INFINITY, 0},
+                          .ceiling = {INFINITY, UINT32_MAX},
+                          .limit = query->limit ? (size_t)query->limit : SIZE_MAX,
+                          .entries = entries};
+    GArray *rows = read_query(&s, query, err) ? collect(&s) : NULL;
+    formula_free(&s.where);
+    g_free(s.values);
+    g_free(s.ranks);
+    return rows;
+}

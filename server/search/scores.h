@@ -1,0 +1,36 @@
+/* Each trial's objectives, and whether it meets the constraints.
+ *
+ * An expression is worked out for each workload. A constraint must hold for every workload that has its figures, and an
+ * objective is their weighted geometric mean. */
+#pragma once
+
+#include "server/search/goals.h"
+#include "server/search/pareto.h"
+#include "server/search/sheet.h"
+
+enum trial_state {
+    TRIAL_PENDING,
+    TRIAL_FAILED, /* one of its jobs did, or an objective has no value */
+    TRIAL_INFEASIBLE,
+    TRIAL_FEASIBLE,
+    TRIAL_ASIDE, /* the baseline, or a design that a later trial has rerun */
+};
+
+struct scores {
+    size_t count, objectives;
+    uint8_t *states;
+    double *costs; /* each trial's objectives, those to maximise negated */
+};
+
+void scores_read(const struct goals *goals, const struct sheet *sheet, struct scores *scores);
+void scores_free(struct scores *scores);
+
+/* The feasible trials from `first` to before `end`. Free the list's members. */
+struct point_list scores_feasible(const struct scores *scores, size_t first, size_t end);
+
+/* The Pareto front of the first `count` trials. Free the list's members. */
+struct point_list scores_front(const struct scores *scores, size_t count);
+
+/* An objective's value in each row of a block: that of the row's trial, or NaN until all its jobs are done. */
+void scores_objective(const struct goals *goals, const struct sheet *sheet, size_t objective, size_t block,
+                      double values[BLOCK_ROWS_MAX]);

@@ -1,0 +1,8 @@
+/* What is settled about a design before it is simulated: its solved keys, and the constraints that need no results. */
+#pragma once
+
+#include "server/search/goals.h"
+
+/* Fills in the design's solved keys. Returns NULL if it is to be run, else the condition or constraint that it fails. A
+ * design whose GPU lacks one of its keys passes, to become a failed row that says so. */
+const char *screen_design(const struct goals *goals, struct design *design);

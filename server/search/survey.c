@@ -1,0 +1,71 @@
+/* Where the order does not matter, designs are gone through at random, so that any part stands for the rest. */
+#include "server/search/survey.h"
+
+#include "server/search/explorer.h"
+#include "server/search/screen.h"
+
+#include <math.h>
+
+/* A larger hypercube takes too long to lay out, and random designs stand in for it. */
+enum { CUBE_POINTS_MAX = 100000 };
+
+struct walk {
+    int64_t until, deadline_us;
+    design_visitor *visit; /* or NULL */
+    void *context;
+    int64_t tried, passed;
+    const char *obstacle; /* what the latest design to be screened out failed */
+};
+
+/* Returns whether it got to the end. */
+static bool go_through(const struct explorer *explorer, struct walk *walk)
+{
+    struct point point;
+    int64_t place = 0;
+    while (walk->passed < walk->until && place < explorer->sampler.length) {
+        if (!sampler_point(&explorer->sampler, place++, &point))
+            continue;
+        struct design design = space_design(&explorer->space, &point);
+        const char *obstacle = screen_design(explorer->goals, &design);
+        walk->tried++;
+        walk->passed += !obstacle;
+        walk->obstacle = obstacle ? obstacle : walk->obstacle;
+        if ((!obstacle && walk->visit && !walk->visit(walk->context, &design)) ||
+            g_get_monotonic_time() > walk->deadline_us)
+            break;
+    }
+    return walk->passed == walk->until || place == explorer->sampler.length;
+}
+
+bool survey_count(const struct goals *goals, int64_t deadline_us, struct survey *survey, struct error *err)
+{
+    struct explorer *explorer = explorer_new(goals, 0);
+    struct walk walk = {.until = explorer->designs_max, .deadline_us = deadline_us};
+    *survey = (struct survey){explorer->designs_max, true};
+    explorer->sampler.shuffled |= explorer->space.size <= SWEEP_CANDIDATES_MAX;
+    if (goals->screens) {
+        survey->exact = go_through(explorer, &walk);
+        const double scale = survey->exact ? 1 : (double)explorer->sampler.length / (double)walk.tried;
+        survey->designs = MIN(llround((double)walk.passed * scale), explorer->designs_max);
+    }
+    explorer_free(explorer);
+    if (survey->exact && !survey->designs)
+        return error_set(err, ERR_INVALID, "%s: no design meets them all; the last one tried fails \"%s\"",
+                         goals->sweep->aims.constraint_count ? "constraints" : "solve", walk.obstacle);
+    const int64_t jobs = survey->designs * (int64_t)goals->sweep->workload_count;
+    return jobs <= SWEEP_JOBS_MAX ||
+           error_set(err, ERR_TOO_LARGE,
+                     "space: makes about %" G_GINT64_FORMAT " jobs, and a sweep may have at most %d", jobs,
+                     SWEEP_JOBS_MAX);
+}
+
+bool survey_visit(const struct goals *goals, int64_t deadline_us, design_visitor *visit, void *context)
+{
+    struct explorer *explorer = explorer_new(goals, CUBE_POINTS_MAX);
+    struct walk walk = {.until = explorer->opening, .deadline_us = deadline_us, .visit = visit, .context = context};
+    explorer->sampler.shuffled |= (double)explorer->designs_max == explorer->space.size;
+    const bool faithful = goals->sweep->sampler < SAMPLER_LHS || explorer->opening <= CUBE_POINTS_MAX;
+    const bool saw_all = go_through(explorer, &walk) && faithful;
+    explorer_free(explorer);
+    return saw_all;
+}

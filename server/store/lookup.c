@@ -1,0 +1,32 @@
+/* The SQL that looks runs up. */
+#include "server/store/lookup.h"
+
+#include "server/store/transaction.h"
+
+bool store_find_figures(struct store *store, const char *input_hash, char **figures, struct error *err)
+{
+    struct db *db = read_begin(store);
+    sqlite3_stmt *row =
+        db_query(db, "SELECT figures FROM runs JOIN figures ON run = id WHERE input_hash = ?1", SQL_TEXT(input_hash));
+    *figures = db_step(db, row) ? g_strdup(db_text(row, 0)) : NULL;
+    return read_end(store, db, err);
+}
+
+bool store_find_cost(struct store *store, const char *input_hash, int64_t *cpu_us, struct error *err)
+{
+    struct db *db = read_begin(store);
+    *cpu_us =
+        db_int(db, "SELECT cpu_us + 1 FROM runs WHERE input_hash = ?1 AND state = 'done'", SQL_TEXT(input_hash)) - 1;
+    return read_end(store, db, err);
+}
+
+bool store_visit_costs(struct store *store, int64_t count, cost_visitor *visit, void *context, struct error *err)
+{
+    struct db *db = read_begin(store);
+    sqlite3_stmt *row =
+        db_query(db, "SELECT spec, cpu_us FROM runs WHERE id > (SELECT max(id) FROM runs) - ?1 AND state = 'done'",
+                 SQL_INT(count));
+    while (db_step(db, row))
+        visit(context, db_text(row, 0), sqlite3_column_int64(row, 1));
+    return read_end(store, db, err);
+}

@@ -1,0 +1,16 @@
+/* What the store already knows of jobs that have not been submitted. */
+#pragma once
+
+#include "server/store/store.h"
+
+#include <glib.h>
+
+/* *figures is the stored result's, to be freed with g_free, or NULL if there is none. */
+bool store_find_figures(struct store *store, const char *input_hash, char **figures, struct error *err);
+
+/* *cpu_us is what the stored result took, or -1 if there is none. */
+bool store_find_cost(struct store *store, const char *input_hash, int64_t *cpu_us, struct error *err);
+
+/* Visits those of the latest `count` runs that have a result. */
+typedef void cost_visitor(void *context, const char *spec, int64_t cpu_us);
+bool store_visit_costs(struct store *store, int64_t count, cost_visitor *visit, void *context, struct error *err);
