@@ -187,6 +187,11 @@ static void write_back(void *context, uint32_t line, uint8_t state)
     flush->end = MAX(flush->end, taken);
 }
 
+static void empty_set(void *l2, uint32_t line, G_GNUC_UNUSED uint8_t state)
+{
+    memset(cache_set(l2, line), 0, ((struct cache *)l2)->set_bytes);
+}
+
 static void empty_l2(struct die *die)
 {
     if (die->used)
@@ -201,7 +206,11 @@ ticks hierarchy_end_launch(struct hierarchy *h, ticks time)
         flush.die = &h->dies[i];
         if (flush.die->dirty)
             cache_visit(&flush.die->l2, DIRTY_SECTORS, write_back, &flush);
-        empty_l2(flush.die);
+        if (!h->config->l2_keeps_clean)
+            empty_l2(flush.die);
+        else if (flush.die->dirty)
+            cache_visit(&flush.die->l2, DIRTY_SECTORS, empty_set, &flush.die->l2);
+        flush.die->dirty = false;
     }
     return flush.end;
 }

@@ -13,7 +13,7 @@ static const struct {
 } effects[] = {
     /* How the hardware is used, and the simulator's own limits. The cap and its kin act through the clock. */
     {"chip[.].*_partition|limit[.].*|mfma.rescale_padding|cu.memtime_latency", STAYS, STAYS},
-    {"lds.granule|l[12].line|tlb.page|.*[.]scattered|l2.flushed|.*[.]remote_share", STAYS, STAYS},
+    {"lds.granule|l[12].line|tlb.page|.*[.]scattered|l2.flushed|l2.keeps_clean|.*[.]remote_share", STAYS, STAYS},
     {"power[.](cap_w|regime|burst_factor|droop)", STAYS, STAYS},
     /* These weigh MFMAs as they are counted. */
     {"power.mfma_.*_(factor|share)", STAYS, STAYS},

@@ -121,6 +121,20 @@ START_TEST(writes_slow_the_reads_that_follow_them)
 }
 END_TEST
 
+/* The second launch over 8 MiB on MI300X. The copy's figure is ROCm Compute Profiler's. */
+static const struct {
+    const char *words;
+    double fabric_mib;
+} reruns[] = {{"op=copy", 16}, {"op=read", 0}, {"op=read l2.keeps_clean=0", 8}};
+
+START_TEST(only_sets_without_dirty_lines_outlive_a_launch)
+{
+    g_autofree char *words = g_strconcat("n=1048576 cache=warm ", reruns[_i].words, NULL);
+    g_autoptr(Run) run = succeeded(try_workload("stream", words));
+    ck_assert_double_eq_tol(run->result.total.metrics.fabric_bytes / MIB, reruns[_i].fabric_mib, 0.1);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, nps4_cuts_latency_and_compute_partitions_do_not);
@@ -131,5 +145,6 @@ void add_tests(TCase *tests)
     add_table_test(tests, strided_loads_take_the_measured_time, strides);
     tcase_add_test(tests, two_l1_lines_of_one_l2_line_are_one_request);
     add_table_test(tests, writes_slow_the_reads_that_follow_them, mixes);
+    add_table_test(tests, only_sets_without_dirty_lines_outlive_a_launch, reruns);
     tcase_add_test(tests, a_slow_write_back_is_blamed_on_memory);
 }
