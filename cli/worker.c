@@ -25,6 +25,8 @@ static bool run_slot(const char *server, struct error *err)
     /* Ctrl-C, systemd and Slurm signal every process. The worker must not take that for a crash. */
     signal(SIGINT, SIG_IGN);
     signal(SIGTERM, SIG_IGN);
+    static char answer[64 * KIB]; /* so that the worker is woken once for a result */
+    setvbuf(stdout, answer, _IOFBF, sizeof answer);
     simulate_jobs(client, stdin, stdout);
     client_free(client);
     return true;

@@ -35,17 +35,24 @@ cJSON *param_to_json(const struct param_def *def, double number)
     return cJSON_CreateString(choices[(int)number]);
 }
 
-/* Every key, or with `base` those that differ from it. */
+static bool differs(const struct param_def *def, size_t offset, const struct config *config, const struct config *base)
+{
+    return !base || param_load(def, config, offset) != param_load(def, base, offset);
+}
+
+/* Every key, or with `base` those that differ from it. Each job does this, so no key is looked up by its name. */
 static cJSON *keys_to_json(const struct config *config, const struct config *base)
 {
     cJSON *json = cJSON_CreateObject();
-    g_auto(GStrv) keys = config_keys(config->arch);
-    for (char **key = keys; *key; key++) {
-        size_t offset;
-        const struct param_def *def = param_find(*key, &offset);
-        const double number = param_load(def, config, offset);
-        if (!base || number != param_load(def, base, offset))
-            cJSON_AddItemToObject(json, *key, param_to_json(def, number));
+    for (const struct param_def *def = param_defs; def < param_defs + PARAM_DEF_COUNT; def++)
+        if (differs(def, def->offset, config, base))
+            cJSON_AddItemToObjectCS(json, def->key, param_to_json(def, param_load(def, config, def->offset)));
+    for (size_t i = 0; i < MFMA_COUNT; i++) {
+        const char *name = mfma_defs[i].on[config->arch].name;
+        if (!name || !differs(&mfma_cycles_def, mfma_cycles_def.offset + i * sizeof(double), config, base))
+            continue;
+        g_autofree char *key = g_strconcat(mfma_cycles_def.key, name, NULL);
+        cJSON_AddNumberToObject(json, key, config->mfma_cycles[i]);
     }
     return json;
 }

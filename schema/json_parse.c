@@ -59,7 +59,7 @@ static bool scan_string(struct scan *scan)
 {
     const char *start = scan->at++;
     for (; scan->at < scan->end && *scan->at != '"'; scan->at += *scan->at == '\\' ? 2 : 1)
-        if (strncmp(scan->at, "\\u", 2) == 0 && escape_is_nul(scan->at + 2))
+        if (scan->at[0] == '\\' && scan->at[1] == 'u' && escape_is_nul(scan->at + 2))
             return refuse(scan, scan->at, "\\u needs four hexadecimal digits, and \\u0000 is not allowed");
     if (scan->at >= scan->end)
         return true;

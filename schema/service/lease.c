@@ -155,11 +155,10 @@ void report_free(struct report *report)
     g_free(report);
 }
 
+/* The text has been checked as part of its request, and only this program writes one, so cJSON alone reads it. */
 static bool read_result(struct report *report, struct error *err)
 {
-    g_autoptr(cJSON) result = json_parse(report->text, strlen(report->text), err);
-    if (!result)
-        return false;
+    g_autoptr(cJSON) result = cJSON_ParseWithOpts(report->text, NULL, true);
     const char *hash = cJSON_GetStringValue(json_get(result, "input_hash"));
     if (!hash || !cJSON_IsObject(json_get(result, "metrics")) || !cJSON_IsObject(json_get(result, "stalls")))
         return error_set(err, ERR_INVALID, "is not a result");

@@ -46,6 +46,12 @@ static void finalize(void *statement)
     sqlite3_finalize(statement);
 }
 
+/* Counting its memory would make SQLite take one lock, shared by all threads, at every allocation. */
+__attribute__((constructor)) static void configure_sqlite(void)
+{
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+}
+
 struct db *db_open(const char *path, int flags)
 {
     struct db *db = g_new0(struct db, 1);
