@@ -55,6 +55,7 @@ bool device_open(struct device *device, const struct config *config, const struc
         .executors = g_ptr_array_new_with_free_func((GDestroyNotify)executor_free),
         .launches = g_new(struct launch, plan->launch_count),
         .counters = g_new0(struct counters, plan->launch_count),
+        .obstacles = g_new0(const char *, plan->launch_count),
         .occupancies = g_new(struct occupancy, plan->launch_count),
     };
     if (!device->object)
@@ -70,6 +71,7 @@ bool device_open(struct device *device, const struct config *config, const struc
 void device_close(struct device *device)
 {
     memory_free(device->memory);
+    g_free((void *)device->obstacles);
     g_free(device->counters);
     g_free(device->occupancies);
     g_free(device->launches);

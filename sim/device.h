@@ -12,6 +12,7 @@ struct device {
     struct launch *launches;       /* one per launch of the plan */
     struct occupancy *occupancies; /* likewise */
     struct counters *counters;     /* likewise, over its measured rounds */
+    const char **obstacles;        /* likewise: what held fast mode back, or NULL */
     struct memory *memory;         /* its first regions are the plan's buffers */
 };
 

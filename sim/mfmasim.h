@@ -19,11 +19,20 @@ double sim_area_mm2(const struct config *config);
 /* Where fast mode has sampled, it cannot order two times that differ by less than this share. */
 #define SIM_FAST_MODE_ERROR 0.03
 
+/* How far a run has come. It may start again, to compute more values or to correct the clock. */
+struct sim_progress {
+    size_t launch, launch_count;
+    double share;        /* of that launch's wavefronts that have ended */
+    double instructions; /* timed so far */
+};
+
 struct sim_options {
     enum mode mode;   /* exact in any case where all values are asked for */
     bool all_values;  /* evaluate every instruction, not only those that time depends on */
     bool verify;      /* compare buffers with what the plan expects; implies all_values */
     const bool *keep; /* NULL, or per buffer of the plan: return its final bytes; implies all_values */
+    void (*progress)(void *context, const struct sim_progress *progress); /* NULL, or called often */
+    void *context;
 };
 
 /* Checks and runs the plan. A fault in a kernel, or a design that cannot run it, fails with ERR_FAILED.

@@ -5,6 +5,9 @@
 #include "sim/power/area.h"
 #include "sim/power/energy.h"
 
+/* Below this, a launch is quick however much of it is timed. */
+#define NOTICEABLE_INSTRUCTIONS 4e6
+
 /* Mistakes that hardware would not report either. */
 static void warn_of_mistakes(const struct executor *executor, struct result *result)
 {
@@ -27,6 +30,15 @@ static void warn_of_mistakes(const struct executor *executor, struct result *res
             }
 }
 
+static void warn_of_obstacle(const struct device *device, size_t index, struct result *result)
+{
+    const double timed = device->counters[index].timed_instructions;
+    if (device->obstacles[index] && timed > NOTICEABLE_INSTRUCTIONS)
+        result_warn(result, "fast mode timed %.0f%% of launches[%zu], kernel %s, because %s",
+                    100 * timed / device->counters[index].instructions, index, device->plan->launches[index].kernel,
+                    device->obstacles[index]);
+}
+
 void report_figures(const struct device *device, struct result *result)
 {
     const struct counters *counters = device->counters;
@@ -41,6 +53,7 @@ void report_figures(const struct device *device, struct result *result)
                                             launch->scratch_bytes};
         const struct energy energy = energy_of(&counters[i], device->config);
         result->launches[i] = figures_of(&counters[i], &energy, footprint, 0, device->config);
+        warn_of_obstacle(device, i, result);
         counters_add(&sum, &counters[i]);
         for (int part = 0; part < ENERGY_COUNT; part++)
             energy_sum.joules[part] += energy.joules[part];

@@ -19,14 +19,9 @@ double sim_area_mm2(const struct config *config)
     return area_total_mm2(&area);
 }
 
-static bool needs_all_values(const struct sim_options *options)
-{
-    return options->all_values || options->verify || options->keep;
-}
-
 static bool run_on(struct device *device, const struct sim_options *options, struct result *result, struct error *err)
 {
-    if (!simulate(device, needs_all_values(options), err))
+    if (!simulate(device, options, err))
         return false;
     report_figures(device, result);
     return report_buffers(device, options->keep, result, err) && (!options->verify || verify(device, result, err)) &&
@@ -36,13 +31,15 @@ static bool run_on(struct device *device, const struct sim_options *options, str
 bool sim_run(const struct config *config, const struct plan *plan, const struct sim_options *options,
              struct result *result, struct error *err)
 {
-    const enum mode mode = needs_all_values(options) ? MODE_EXACT : options->mode;
+    struct sim_options implied = *options;
+    implied.all_values |= options->verify || options->keep;
+    const enum mode mode = implied.mode = implied.all_values ? MODE_EXACT : options->mode;
     *result = (struct result){.model_version = sim_model_version(), .mode = mode};
     plan_hash(plan, config, mode, result->model_version, result->input_hash);
     if (!config_check(config, err) || !governor_check(config, err) || (options->verify && !verify_check(plan, err)))
         return false;
     struct device device;
-    const bool ok = device_open(&device, config, plan, err) && run_on(&device, options, result, err);
+    const bool ok = device_open(&device, config, plan, err) && run_on(&device, &implied, result, err);
     device_close(&device);
     if (!ok) {
         result_free(result);

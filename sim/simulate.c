@@ -1,7 +1,7 @@
 #include "sim/simulate.h"
 
 #include "sim/power/governor.h"
-#include "sim/timing/chip.h"
+#include "sim/sequence.h"
 
 static void make_first_demands(const struct device *device, bool all_values)
 {
@@ -37,39 +37,14 @@ static bool widen(const struct device *device, bool finished)
     return widened;
 }
 
-/* `clocks` has each launch's, or is NULL where they are to be found on the way. */
-static bool run_launches(const struct device *device, struct chip *chip, const double *clocks,
-                         struct counters *counters)
-{
-    const struct config *config = device->config;
-    for (size_t i = 0; i < device->plan->launch_count; i++) {
-        const struct plan_launch *plan = &device->plan->launches[i];
-        struct clock clock = {clocks ? clocks[i] : config->chip_clock_mhz,
-                              clocks || config->power_cap_w == 0 ? NULL : governor_solve};
-        counters[i] = (struct counters){0};
-        for (uint32_t round = 0; round < plan->warmup + plan->repeat; round++) {
-            struct counters counted = {0};
-            if (plan->cold)
-                chip_make_cold(chip);
-            if (!chip_run(chip, &device->launches[i], &device->occupancies[i], &clock, &counted))
-                return false;
-            if (round >= plan->warmup)
-                counters_add(&counters[i], &counted);
-            if (clock.steer) /* a whole round says more than any stretch of the next */
-                clock = (struct clock){governor_solve(&counted, config),
-                                       round == 0 && plan->warmup ? governor_solve : NULL};
-        }
-    }
-    return true;
-}
-
-static bool run_sliced(struct device *device, const double *clocks, struct counters *counters, struct error *err)
+static bool run_sliced(struct device *device, const struct sim_options *options, const double *clocks,
+                       struct error *err)
 {
     for (;;) {
         struct chip *chip = device_reset(device, err) ? chip_new(device->config, err) : NULL;
         if (!chip)
             return false;
-        const bool finished = run_launches(device, chip, clocks, counters);
+        const bool finished = sequence_run(device, chip, options, clocks);
         chip_free(chip);
         if (!widen(device, finished))
             return finished;
@@ -88,16 +63,16 @@ static bool solve_clocks(const struct device *device, const struct counters *cou
     return doubtful_us > all_us / 10;
 }
 
-bool simulate(struct device *device, bool all_values, struct error *err)
+bool simulate(struct device *device, const struct sim_options *options, struct error *err)
 {
     struct counters *counters = device->counters;
-    make_first_demands(device, all_values);
-    if (!run_sliced(device, NULL, counters, err))
+    make_first_demands(device, options->all_values);
+    if (!run_sliced(device, options, NULL, err))
         return false;
     if (device->config->power_cap_w == 0)
         return true;
     double clocks[PLAN_LAUNCHES_MAX] = {0};
-    if (solve_clocks(device, counters, clocks) && !run_sliced(device, clocks, counters, err))
+    if (solve_clocks(device, counters, clocks) && !run_sliced(device, options, clocks, err))
         return false;
     for (size_t i = 0; i < device->plan->launch_count; i++)
         counters[i] = governor_project(&counters[i], device->config, governor_solve(&counters[i], device->config));

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "sim/device.h"
+#include "sim/mfmasim.h"
 
 /* Fills the device's counters and leaves its memory as the last launch did. */
-bool simulate(struct device *device, bool all_values, struct error *err);
+bool simulate(struct device *device, const struct sim_options *options, struct error *err);

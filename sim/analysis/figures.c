@@ -26,8 +26,8 @@ struct figures figures_of(const struct counters *counters, const struct energy *
         .cycles = counters->elapsed / CYCLE,
         .time_us = time_us,
         .clock_mhz = round(counters_clock_mhz(counters) * 1e6) / 1e6,
-        .wave_instructions = counters->instructions,
-        .mfma_instructions = counters->mfma_instructions,
+        .wave_instructions = round(counters->instructions),
+        .mfma_instructions = round(counters->mfma_instructions),
         .tflops = share(counters->mfma_flops + counters->vector_flops, time_us * 1e6),
         .useful_tflops = useful_flops > 0 ? share(useful_flops, time_us * 1e6) : NAN,
         .waves_per_simd = footprint.waves_per_simd,
@@ -52,7 +52,7 @@ struct figures figures_of(const struct counters *counters, const struct energy *
             counters->fabric_bytes > 0 ? leinhauser_count / (counters->fabric_bytes * time_us * 1e-6) : NAN,
         .gips = share(counters->instructions, time_us * 1e3),
         .instruction_intensity = counters->fabric_bytes > 0 ? counters->instructions / counters->fabric_bytes : NAN,
-        .simulated_fraction = 1,
+        .simulated_fraction = fmin(share(counters->timed_instructions, counters->instructions), 1),
     };
     struct figures figures = {.metrics = metrics, .energy = *energy, .bottleneck = bottleneck_of(counters, config)};
     double wave_time = 0;

@@ -61,6 +61,18 @@ static inline uint64_t access_span_bytes(const struct device_access *access, int
     return access->interleaved_lanes >> lane & 1 && bytes > 4 ? (bytes / 4 - 1) * access->interleave_bytes + 4 : bytes;
 }
 
+/* A memory instruction that is not cache control. */
+static inline bool insn_has_addresses(const struct insn *insn)
+{
+    return insn->memory.space != SPACE_NONE && insn->memory.action <= MEMORY_ATOMIC;
+}
+
+static inline bool insn_is_vector(const struct insn *insn)
+{
+    return (insn->class >= CLASS_VALU && insn->class <= CLASS_MFMA) ||
+           (insn->class >= CLASS_VMEM && insn->class <= CLASS_LDS_PERMUTE);
+}
+
 /* After s_setvskip, vector instructions of every kind do nothing. */
 static inline bool wave_skips_vectors(const struct wave *wave)
 {

@@ -1,6 +1,5 @@
 #include "sim/timing/chip.h"
 
-#include "sim/timing/dispatch.h"
 #include "sim/timing/exchange.h"
 #include "sim/timing/watchdog.h"
 
@@ -12,22 +11,6 @@ enum { AHEAD_QUANTA = 32, WATCHDOG_QUANTA = 2 * AHEAD_QUANTA };
 
 /* Far inside what ticks can count, with room for the longest single wait. */
 #define TIME_MAX (NEVER / 4)
-
-struct chip {
-    const struct config *config;
-    unsigned xcds;
-    ticks now, quantum;
-    ticks counted_to, next_steer;
-    bool warm;
-    struct hierarchy *hierarchy;
-    struct exchange *exchange;
-    struct dispatcher *dispatchers;
-    struct scalar_cache *scalars; /* each made when it is first used */
-    struct cu **cus;              /* likewise; by die, then by index */
-    struct cu_model model;
-    struct cu **active; /* the CUs that have had a workgroup of this launch */
-    unsigned active_count;
-};
 
 static bool out_of_memory(struct error *err)
 {
@@ -94,6 +77,7 @@ void chip_free(struct chip *chip)
     hierarchy_free(chip->hierarchy);
     exchange_free(chip->exchange);
     lds_model_free(chip->model.lds);
+    g_free(chip->model.ops);
     g_free(chip->dispatchers);
     g_free(chip->scalars);
     g_free(chip->cus);
@@ -125,16 +109,22 @@ static bool build_cu(struct chip *chip, unsigned xcd, unsigned index, struct cu 
     return vmem_init(&cu->vmem, config) && (cu->scalar->cache.storage || scalar_cache_init(cu->scalar, config));
 }
 
-static struct cu *provide_cu(void *context, unsigned xcd, unsigned index)
+static struct cu *provide_cu(void *context, unsigned xcd, unsigned index, ticks boundary)
 {
     struct chip *chip = context;
+    const struct chip_sampling *sampling = &chip->sampling;
+    if (sampling->before_group && !sampling->before_group(sampling->context, &chip->dispatchers[xcd], boundary))
+        return NULL;
     struct cu **place = &chip->cus[xcd * chip->config->chip_cus_per_xcd + index];
     if (*place && (*place)->waves)
         return *place;
-    if (!*place && !build_cu(chip, xcd, index, place))
-        return NULL;
-    chip->active[chip->active_count++] = *place;
-    return cu_begin_launch(*place, &chip->model) ? *place : NULL;
+    if (*place || build_cu(chip, xcd, index, place)) {
+        chip->active[chip->active_count++] = *place;
+        if (cu_begin_launch(*place, &chip->model))
+            return *place;
+    }
+    out_of_memory(chip->model.launch->executor->err);
+    return NULL;
 }
 
 static ticks next_event(const struct chip *chip)
@@ -153,23 +143,27 @@ static ticks next_event(const struct chip *chip)
 
 static bool run_quantum(struct chip *chip, ticks start, ticks boundary)
 {
+    /* Counts are taken at a boundary, so no CU may be past one at which they could be. */
+    const struct chip_sampling *sampling = &chip->sampling;
+    const ticks horizon = sampling->before_group || sampling->after_quantum
+                              ? boundary
+                              : MIN(start + AHEAD_QUANTA * chip->quantum, chip->next_steer);
     for (unsigned i = 0; i < chip->active_count; i++) {
         struct cu *cu = chip->active[i];
         if (cu->next_time >= boundary)
             continue;
         const bool may_get_work = dispatcher_may_send(&chip->dispatchers[cu->xcd], &chip->model, cu);
-        if (!cu_run(cu, &chip->model, boundary,
-                    may_get_work ? boundary : MIN(start + AHEAD_QUANTA * chip->quantum, chip->next_steer)))
+        if (!cu_run(cu, &chip->model, boundary, may_get_work ? boundary : horizon))
             return false;
     }
     exchange_run(chip->exchange, chip->hierarchy, &chip->model, chip->active, chip->active_count, start, boundary);
     for (unsigned xcd = 0; xcd < chip->xcds; xcd++)
         if (!dispatcher_run(&chip->dispatchers[xcd], &chip->model, boundary, provide_cu, chip))
-            return out_of_memory(chip->model.launch->executor->err);
-    return true;
+            return false;
+    return !sampling->after_quantum || sampling->after_quantum(sampling->context, boundary);
 }
 
-static uint64_t progress(const struct chip *chip)
+uint64_t chip_progress(const struct chip *chip)
 {
     uint64_t sum = 0;
     for (unsigned xcd = 0; xcd < chip->xcds; xcd++)
@@ -184,13 +178,9 @@ static void set_clock(struct chip *chip, double mhz, ticks time)
     hierarchy_set_clock(chip->hierarchy, mhz);
 }
 
-/* Takes what has been counted since the last call, as the work up to `time`. */
-static struct counters collect(struct chip *chip, ticks time)
+struct counters *chip_count(struct chip *chip, ticks time)
 {
-    struct counters sum = {.elapsed = (double)(time - chip->counted_to)};
-    sum.elapsed_us = sum.elapsed / CYCLE / chip->model.clock_mhz;
-    sum.cu_time = sum.elapsed * chip->active_count;
-    chip->counted_to = time;
+    struct counters sum = {0}, *total = &chip->total;
     for (unsigned i = 0; i < chip->active_count; i++) {
         counters_add(&sum, &chip->active[i]->counters);
         chip->active[i]->counters = (struct counters){0};
@@ -200,19 +190,46 @@ static struct counters collect(struct chip *chip, ticks time)
         chip->dispatchers[xcd].busy = 0;
     }
     hierarchy_collect(chip->hierarchy, &sum);
-    return sum;
+    counters_add_times(total, &sum, chip->sampling.work_scale);
+
+    const double elapsed = (double)(time - chip->counted_to);
+    chip->counted_to = time;
+    total->timed_instructions += sum.instructions;
+    total->elapsed += elapsed;
+    total->elapsed_us += elapsed / CYCLE / chip->model.clock_mhz;
+    total->cu_time += elapsed * chip->active_count * chip->sampling.cu_scale;
+    return total;
 }
 
-static void steer(struct chip *chip, struct clock *clock, ticks time, struct counters *counters)
+static void steer(struct chip *chip, ticks time)
 {
-    const struct counters stretch = collect(chip, time);
-    counters_add(counters, &stretch);
-    clock->mhz = clock->steer(&stretch, chip->config);
-    set_clock(chip, clock->mhz, time);
+    const struct counters stretch = counters_since(*chip_count(chip, time), &chip->steered);
+    chip->steered = chip->total;
+    chip->clock->mhz = chip->clock->steer(&stretch, chip->config);
+    set_clock(chip, chip->clock->mhz, time);
     chip->next_steer = time + (time - chip->now);
 }
 
-static bool run_to_end(struct chip *chip, struct clock *clock, struct counters *counters)
+static bool look_round(struct chip *chip, struct watchdog *watchdog)
+{
+    double instructions = chip->total.timed_instructions, sent = 0, running = 0;
+    for (unsigned i = 0; i < chip->active_count; i++) {
+        instructions += chip->active[i]->counters.instructions;
+        for (int simd = 0; simd < SIMDS; simd++)
+            running += chip->active[i]->simds[simd].count;
+    }
+    const struct launch *launch = chip->model.launch;
+    for (unsigned xcd = 0; xcd < chip->xcds; xcd++)
+        sent = MAX(sent, (double)MIN(chip->dispatchers[xcd].next_group, launch->groups) *
+                             (chip->dispatchers[xcd].waves_ended > 0));
+    if (chip->observer.observe)
+        chip->observer.observe(
+            chip->observer.context,
+            MAX(sent - running * chip->sampling.work_scale / launch->waves, 0) / (double)launch->groups, instructions);
+    return watchdog_check(watchdog, &chip->model, chip->active, chip->active_count, chip_progress(chip), instructions);
+}
+
+static bool run_to_end(struct chip *chip)
 {
     struct watchdog watchdog = {0};
     uint64_t quanta = 0;
@@ -220,13 +237,10 @@ static bool run_to_end(struct chip *chip, struct clock *clock, struct counters *
         if (start > TIME_MAX)
             return error_set(chip->model.launch->executor->err, ERR_FAILED,
                              "the workload runs for more than %.0e cycles", cycles_of(TIME_MAX));
-        if (clock->steer && start >= chip->next_steer)
-            steer(chip, clock, start, counters);
-        if (!run_quantum(chip, start, start + chip->quantum))
-            return false;
-        if (++quanta % WATCHDOG_QUANTA == 0 &&
-            !watchdog_check(&watchdog, &chip->model, chip->active, chip->active_count, progress(chip),
-                            counters->instructions))
+        if (start >= chip->next_steer)
+            steer(chip, start);
+        if (!run_quantum(chip, start, start + chip->quantum) ||
+            (++quanta % WATCHDOG_QUANTA == 0 && !look_round(chip, &watchdog)))
             return false;
     }
     return true;
@@ -247,7 +261,7 @@ static void retire_cus(struct chip *chip)
 }
 
 /* The next launch starts after the gap between launches, or after the L2s' flush if that takes longer. */
-static void finish_launch(struct chip *chip, struct counters *counters)
+static void finish_launch(struct chip *chip)
 {
     const struct config *config = chip->config;
     ticks end = chip->counted_to;
@@ -255,29 +269,36 @@ static void finish_launch(struct chip *chip, struct counters *counters)
         end = MAX(end, chip->dispatchers[xcd].last_end);
     const ticks flushed = hierarchy_end_launch(chip->hierarchy, end);
     const double gap_us = MAX(cycles_of(flushed - end) / chip->model.clock_mhz, config->dispatch_launch_us);
-    const struct counters stretch = collect(chip, end);
-    counters_add(counters, &stretch);
+    struct counters *counters = chip_count(chip, end);
     counters->flush += (gap_us - config->dispatch_launch_us) * chip->model.clock_mhz * CYCLE;
     counters->overhead_us += gap_us + config->dispatch_latency / chip->model.clock_mhz;
     chip->now = end + ticks_of(gap_us * chip->model.clock_mhz);
 }
 
-bool chip_run(struct chip *chip, const struct launch *launch, const struct occupancy *occupancy, struct clock *clock,
-              struct counters *counters)
+void chip_begin_launch(struct chip *chip, const struct launch *launch, const struct occupancy *occupancy,
+                       struct clock *clock)
 {
-    g_autofree struct op_cost *costs = op_costs_new(launch->executor->program, chip->config);
+    g_free(chip->model.ops);
+    chip->model.ops = op_costs_new(launch->executor->program, chip->config);
     chip->model.launch = launch;
     chip->model.occupancy = *occupancy;
-    chip->model.ops = costs;
+    chip->sampling = (struct chip_sampling){.work_scale = 1, .cu_scale = 1};
+    chip->observer = (struct chip_observer){0};
+    chip->clock = clock;
+    chip->total = chip->steered = (struct counters){0};
     chip->warm = true;
     set_clock(chip, clock->mhz, chip->now);
     chip->counted_to = chip->now + ticks_of(chip->config->dispatch_latency);
     chip->next_steer = clock->steer ? chip->counted_to + PROBE : NEVER;
     for (unsigned xcd = 0; xcd < chip->xcds; xcd++)
         dispatcher_begin_launch(&chip->dispatchers[xcd], &chip->model, chip->now);
-    const bool ok = run_to_end(chip, clock, counters);
+}
+
+bool chip_run_launch(struct chip *chip)
+{
+    const bool ok = run_to_end(chip);
     if (ok)
-        finish_launch(chip, counters);
+        finish_launch(chip);
     retire_cus(chip);
     return ok;
 }

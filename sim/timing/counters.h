@@ -7,7 +7,8 @@
 /* Times are in ticks, summed over the units of a kind. They are doubles because a sum over every wavefront of a long
  * launch passes 2^63; the additions have a fixed order. */
 struct counters {
-    double instructions, mfma_instructions, valu_instructions, salu_instructions;
+    double instructions, mfma_instructions, valu_instructions, salu_instructions, lds_instructions, vmem_instructions;
+    double timed_instructions; /* fewer than `instructions` where fast mode has sampled */
     double mfma_flops, vector_flops;
     double mfma_work; /* in cycles of the preset's matrix core on fp16 */
     double stall[STALL_COUNT];
@@ -24,10 +25,21 @@ struct counters {
     double overhead_us; /* the rest of what a host would time */
 };
 
-static inline void counters_add(struct counters *sum, const struct counters *part)
+static inline void counters_add_times(struct counters *sum, const struct counters *part, double times)
 {
     for (size_t i = 0; i < sizeof *sum / sizeof(double); i++)
-        ((double *)sum)[i] += ((const double *)part)[i];
+        ((double *)sum)[i] += ((const double *)part)[i] * times;
+}
+
+static inline void counters_add(struct counters *sum, const struct counters *part)
+{
+    counters_add_times(sum, part, 1);
+}
+
+static inline struct counters counters_since(struct counters now, const struct counters *then)
+{
+    counters_add_times(&now, then, -1);
+    return now;
 }
 
 static inline double counters_time_us(const struct counters *counters)

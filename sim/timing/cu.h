@@ -14,6 +14,15 @@
 
 enum { MATRIX_CORES_MAX = 16, CU_WAVES_MAX = SIMDS * SIMD_SLOTS_MAX };
 
+struct cu_wave;
+
+/* Is told of each request that an op has just queued for the shared levels. */
+struct request_watcher {
+    void (*watch)(void *context, const struct cu_wave *wave, uint32_t op, const struct request *requests,
+                  unsigned count);
+    void *context;
+};
+
 /* What every CU of a launch reads. */
 struct cu_model {
     const struct config *config;
@@ -23,9 +32,16 @@ struct cu_model {
     struct mfma_cost mfma[MFMA_COUNT][2]; /* whole, and halved */
     struct lds_model *lds;
     struct vmem_model vmem;
+    struct request_watcher watcher; /* optional */
     ticks branch, memtime, sgpr_latency;
     double clock_mhz, us_at_zero;            /* real time is us_at_zero + cycles / clock_mhz */
     unsigned cores_per_simd, simds_per_core; /* one of them is 1 */
+};
+
+/* The last time that a wavefront took a backward branch. */
+struct lap_mark {
+    uint64_t laps, instructions;
+    ticks time;
 };
 
 struct cu_wave {
@@ -37,6 +53,7 @@ struct cu_wave {
     uint8_t simd, slot, group, priority;
     bool at_barrier;
     uint64_t age, instructions, instructions_watched;
+    struct lap_mark lap;
     struct matrix_results matrix;
     struct waits waits;
     struct context context;

@@ -31,6 +31,7 @@ void dispatcher_begin_launch(struct dispatcher *dispatcher, const struct cu_mode
     dispatcher->free = dispatcher->last_end = time;
     dispatcher->blocked = false;
     dispatcher->busy = 0;
+    dispatcher->waves_ended = 0;
 }
 
 static bool has_room(const struct cu_room *room, const struct cu_model *model)
@@ -134,7 +135,7 @@ bool dispatcher_run(struct dispatcher *dispatcher, const struct cu_model *model,
                 g_array_set_size(releases, 0);
             return true;
         } else if (find_room(dispatcher, model)) {
-            struct cu *cu = provide(context, dispatcher->xcd, dispatcher->next_cu++);
+            struct cu *cu = provide(context, dispatcher->xcd, dispatcher->next_cu++, boundary);
             if (!cu)
                 return false;
             send_group(dispatcher, model, cu, boundary);

@@ -24,8 +24,8 @@ struct dispatcher {
     ticks busy;
 };
 
-/* Gives a CU that is about to get a workgroup. NULL where the host lacks the memory. */
-typedef struct cu *cu_provider(void *context, unsigned xcd, unsigned index);
+/* Gives a CU that is about to get a workgroup. It may move next_group on. NULL where the launch must stop. */
+typedef struct cu *cu_provider(void *context, unsigned xcd, unsigned index, ticks boundary);
 
 void dispatcher_init(struct dispatcher *dispatcher, unsigned xcd, const struct config *config);
 void dispatcher_destroy(struct dispatcher *dispatcher);

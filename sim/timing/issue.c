@@ -101,6 +101,7 @@ static inline bool issue_lds(const struct issue *issue)
     const bool permutes = !issue->cost->accesses;
     if (!(permutes ? execute_alu : execute_memory)(issue->executor, &issue->wave->context))
         return false;
+    issue->cu->counters.lds_instructions++;
     waits_add_lds(&issue->wave->waits, use_lds(issue, permutes ? NULL : &issue->executor->access.lds));
     delay_port(issue, issue->simd, PORT_LDS, issue->now + TURN);
     return true;
@@ -115,6 +116,14 @@ static inline bool execute_access(const struct issue *issue)
     return true;
 }
 
+static inline void tell_watcher(const struct issue *issue, const struct request *requests, unsigned count)
+{
+    const struct request_watcher *watcher = &issue->model->watcher;
+    if (watcher->watch && count)
+        watcher->watch(watcher->context, issue->wave, (uint32_t)(issue->op - issue->executor->program->ops), requests,
+                       count);
+}
+
 static bool issue_vmem(const struct issue *issue)
 {
     struct cu *cu = issue->cu;
@@ -126,8 +135,11 @@ static bool issue_vmem(const struct issue *issue)
         if (!issue->op->insn.memory.to_lds)
             waits_add_lds(&issue->wave->waits, done);
     }
+    const unsigned queued = cu->vmem.request_count;
+    cu->counters.vmem_instructions++;
     vmem_issue(&cu->vmem, &issue->model->vmem, &issue->op->insn, access ? &access->device : NULL, &issue->wave->waits,
                issue->now, &cu->counters);
+    tell_watcher(issue, cu->vmem.requests + queued, cu->vmem.request_count - queued);
     const ticks accepts = vmem_accepts(&cu->vmem, &issue->model->vmem);
     for (struct simd *simd = cu->simds; simd < cu->simds + SIMDS; simd++) {
         delay_port(issue, simd, PORT_VMEM, simd == issue->simd ? MAX(accepts, issue->now + TURN) : accepts);
@@ -144,9 +156,12 @@ static bool issue_smem(const struct issue *issue)
         return false;
     if (!issue->cost->accesses && issue->op->insn.memory.action == MEMORY_INVALIDATE_L1)
         cache_clear(&issue->cu->scalar->cache);
+    GArray *requests = issue->cu->scalar_requests;
+    const guint queued = requests->len;
     if (issue->cost->accesses && access->lanes)
-        smem_issue(issue->cu->scalar, &issue->op->insn, access->address[0], &issue->wave->waits, issue->now,
-                   issue->cu->scalar_requests);
+        smem_issue(issue->cu->scalar, &issue->op->insn, access->address[0], &issue->wave->waits, issue->now, requests);
+    for (guint i = queued; i < requests->len; i++)
+        tell_watcher(issue, &g_array_index(requests, struct scalar_request, i).request, 1);
     return true;
 }
 
@@ -173,6 +188,8 @@ static inline bool issue_control(const struct issue *issue)
     issue->simd->port_free[PORT_BRANCH] = issue->now + TURN;
     if (!execute_control(issue->executor, &wave->context, &taken))
         return false;
+    if (taken && &issue->executor->program->ops[wave->context.op] <= issue->op)
+        wave->lap = (struct lap_mark){wave->lap.laps + 1, wave->instructions, issue->now};
     if (taken) {
         const ticks there =
             fetch_ready(&issue->cu->fetch, issue->executor->program->ops[wave->context.op].address, issue->now);

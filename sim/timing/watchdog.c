@@ -25,12 +25,10 @@ bool watchdog_check(struct watchdog *watchdog, const struct cu_model *model, str
     struct executor *executor = model->launch->executor;
     struct survey survey = {0};
 
-    for (unsigned i = 0; i < cu_count; i++) {
-        instructions += cus[i]->counters.instructions;
+    for (unsigned i = 0; i < cu_count; i++)
         for (const struct simd *simd = cus[i]->simds; simd < cus[i]->simds + SIMDS; simd++)
             for (unsigned place = 0; place < simd->count; place++)
                 survey_wave(&survey, simd->wave[place], executor->memory->changes);
-    }
     if (progress != watchdog->progress || !survey.busiest) {
         *watchdog = (struct watchdog){progress, instructions};
         return true;

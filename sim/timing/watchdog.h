@@ -9,7 +9,6 @@ struct watchdog {
 };
 
 /* Call now and then with the CUs that have wavefronts, and a count that grows when one starts or ends.
- * `instructions` are those that have left the CUs' own counters.
- * Fails with a fault at a looping instruction. */
+ * `instructions` are those of the launch so far. Fails with a fault at a looping instruction. */
 bool watchdog_check(struct watchdog *watchdog, const struct cu_model *model, struct cu *const *cus, unsigned cu_count,
                     uint64_t progress, double instructions);

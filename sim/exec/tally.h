@@ -1,0 +1,29 @@
+/* Counts of instructions by kind. */
+#pragma once
+
+#include "sim/isa/insn.h"
+
+enum tally_kind { TALLY_OTHER, TALLY_SALU, TALLY_VALU, TALLY_MFMA, TALLY_LDS, TALLY_VMEM, TALLY_BARRIER, TALLY_KINDS };
+
+struct tally {
+    double all, of[TALLY_KINDS];
+};
+
+static inline void tally_count(struct tally *tally, enum insn_class class)
+{
+    static const uint8_t kinds[CLASS_COUNT] = {
+        [CLASS_SALU] = TALLY_SALU,     [CLASS_VALU] = TALLY_VALU,       [CLASS_VALU_PACKED32] = TALLY_VALU,
+        [CLASS_VALU_F64] = TALLY_VALU, [CLASS_VALU_TRANS] = TALLY_VALU, [CLASS_VALU_TRANS_F64] = TALLY_VALU,
+        [CLASS_MFMA] = TALLY_MFMA,     [CLASS_LDS] = TALLY_LDS,         [CLASS_LDS_PERMUTE] = TALLY_LDS,
+        [CLASS_VMEM] = TALLY_VMEM,     [CLASS_BARRIER] = TALLY_BARRIER,
+    };
+    tally->all++;
+    tally->of[kinds[class]]++;
+}
+
+static inline void tally_add(struct tally *sum, const struct tally *part, double times)
+{
+    sum->all += part->all * times;
+    for (int kind = 0; kind < TALLY_KINDS; kind++)
+        sum->of[kind] += part->of[kind] * times;
+}

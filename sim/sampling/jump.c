@@ -1,0 +1,124 @@
+#include "sim/sampling/jump.h"
+
+/* Workgroups in like places whose rates differ by less than this are taken to keep pace. A short window's noise,
+ * carried over a long jump, would pull apart those that share their data. */
+#define SAME_PACE 0.15
+
+/* A resident workgroup. */
+struct runner {
+    unsigned waves;
+    uint64_t age;
+    unsigned place;      /* its rank by age on its CU, and how many are there */
+    double instructions; /* per tick */
+    double lap_instructions, lap_barriers, laps_left;
+    double pace; /* laps per tick */
+};
+
+struct field {
+    const struct jumper *jumper;
+    unsigned per_cu, count;
+    struct runner *runners;
+    double *lap_lengths; /* by wave_number */
+};
+
+static struct runner *runner_of(const struct field *field, unsigned cu, const struct cu_wave *wave)
+{
+    return &field->runners[cu * field->per_cu + wave->group];
+}
+
+static void gather(struct field *field, const double *rates)
+{
+    const struct chip *chip = field->jumper->chip;
+    FOR_EACH_WAVE (wave, cu, chip) {
+        struct runner *runner = runner_of(field, cu, wave);
+        runner->waves++;
+        runner->age = wave->age;
+        runner->instructions += rates[wave_number(chip, cu, wave)];
+    }
+    for (unsigned i = 0; i < field->count; i++) {
+        const struct runner *first = &field->runners[i - i % field->per_cu];
+        for (const struct runner *other = first; other < first + field->per_cu; other++)
+            if (other->waves && other != &field->runners[i])
+                field->runners[i].place += other->age < field->runners[i].age ? field->per_cu + 1 : 1;
+    }
+}
+
+/* A workgroup that is starved needs no loop. */
+static bool find_loops(struct field *field)
+{
+    const struct chip *chip = field->jumper->chip;
+    struct scout *scout = field->jumper->scout;
+    FOR_EACH_WAVE (wave, cu, chip) {
+        struct runner *runner = runner_of(field, cu, wave);
+        struct steady_loop loop;
+        if (runner->instructions == 0)
+            continue;
+        scout_copy(scout, &wave->context);
+        if (!scout_find_loop(scout, &loop) ||
+            (runner->lap_instructions > 0 && runner->lap_barriers != loop.lap.of[TALLY_BARRIER]))
+            return false;
+        runner->laps_left = runner->lap_instructions > 0 ? MIN(runner->laps_left, loop.laps) : loop.laps;
+        runner->lap_barriers = loop.lap.of[TALLY_BARRIER];
+        runner->lap_instructions += field->lap_lengths[wave_number(chip, cu, wave)] = loop.lap.all;
+        runner->pace = runner->instructions / runner->lap_instructions;
+    }
+    return true;
+}
+
+static void even_out(struct field *field)
+{
+    struct pool {
+        double paces, count;
+    };
+    g_autofree struct pool *pools = g_new0(struct pool, (size_t)field->per_cu * field->per_cu);
+    struct runner *const end = field->runners + field->count;
+    for (const struct runner *runner = field->runners; runner < end; runner++) {
+        pools[runner->place].paces += runner->pace;
+        pools[runner->place].count += runner->pace > 0;
+    }
+    for (struct runner *runner = field->runners; runner < end; runner++) {
+        const double mean = pools[runner->place].paces / MAX(pools[runner->place].count, 1);
+        if (fabs(runner->pace - mean) < SAME_PACE * mean)
+            runner->pace = mean;
+    }
+}
+
+static bool move(const struct field *field, double time, struct tally *skipped)
+{
+    const struct jumper *jumper = field->jumper;
+    FOR_EACH_WAVE (wave, cu, jumper->chip) {
+        const double laps = floor(runner_of(field, cu, wave)->pace * time + 0.5);
+        enum scout_state state;
+        scout_borrow(jumper->scout, &wave->context);
+        do
+            state = scout_run(jumper->scout, laps * field->lap_lengths[wave_number(jumper->chip, cu, wave)]);
+        while (state == SCOUT_GAVE_UP);
+        if (state == SCOUT_FAILED)
+            return false;
+        tally_add(skipped, &jumper->scout->tally, 1);
+    }
+    return true;
+}
+
+bool jump(const struct jumper *jumper, const double *rates, double least, double most, struct tally *skipped)
+{
+    const struct chip *chip = jumper->chip;
+    const struct occupancy *occupancy = &chip->model.occupancy;
+    g_autofree struct runner *runners = g_new0(struct runner, (size_t)chip->active_count * occupancy->groups);
+    g_autofree double *lap_lengths = g_new0(double, (size_t)chip->active_count * SIMDS * occupancy->simd_slots);
+    struct field field = {jumper, occupancy->groups, chip->active_count * occupancy->groups, runners, lap_lengths};
+    gather(&field, rates);
+    if (!find_loops(&field))
+        return true;
+    even_out(&field);
+    double time = most;
+    for (unsigned i = 0; i < field.count; i++)
+        time = runners[i].pace > 0 ? MIN(time, runners[i].laps_left / runners[i].pace) : time;
+    if (time < least)
+        return true;
+    warmer_listen(jumper->warmer, true);
+    const bool ok = move(&field, time, skipped);
+    warmer_listen(jumper->warmer, false);
+    warmer_flush(jumper->warmer);
+    return ok;
+}

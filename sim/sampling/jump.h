@@ -1,0 +1,26 @@
+/* Moves every resident workgroup on by whole laps of its loop, as far as it would get in the same time. Each wavefront
+ * stays at its op, so its counters, its queues and its place at a barrier stay true. */
+#pragma once
+
+#include "sim/sampling/warmer.h"
+
+/* `cu` is an index into the chip's active CUs. */
+#define FOR_EACH_WAVE(wave, cu, chip)                                                                                  \
+    for (unsigned cu = 0; cu < (chip)->active_count; cu++)                                                             \
+        for (struct simd *simd_ = (chip)->active[cu]->simds; simd_ < (chip)->active[cu]->simds + SIMDS; simd_++)       \
+            for (struct cu_wave * wave, **at_ = simd_->wave; at_ < simd_->wave + simd_->count && (wave = *at_); at_++)
+
+static inline size_t wave_number(const struct chip *chip, unsigned cu, const struct cu_wave *wave)
+{
+    return (size_t)cu * SIMDS * chip->model.occupancy.simd_slots + (size_t)(wave - chip->active[cu]->waves);
+}
+
+struct jumper {
+    struct chip *chip;
+    struct scout *scout;
+    struct warmer *warmer;
+};
+
+/* `rates` has each wavefront's instructions per tick, by wave_number. Jumps between `least` and `most` ticks ahead and
+ * adds what was skipped, or does nothing if some wavefront cannot. False where the executor has stopped. */
+bool jump(const struct jumper *jumper, const double *rates, double least, double most, struct tally *skipped);

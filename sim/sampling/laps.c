@@ -1,0 +1,164 @@
+#include "sim/sampling/laps.h"
+
+#include "sim/sampling/extrapolate.h"
+
+/* Time is cut into stretches of at least so many laps of an average wavefront, and so many cycles. After any change,
+ * one stretch is for settling. The next two are the window if their rates agree; else it grows. */
+enum { STRETCH_LAPS = 2, STRETCH_CYCLES = 4096, LOOK_CYCLES = 256, UNSTEADY_STRETCHES_MAX = 8 };
+#define STEADY 0.03
+
+struct wave_mark {
+    struct lap_mark lap;
+    uint64_t instructions;
+};
+
+/* The state of the launch between two stretches. */
+struct mark {
+    ticks time;
+    struct counters counters;
+    struct wave_mark *waves; /* by wave_number */
+};
+
+struct laps {
+    struct chip *chip;
+    struct jumper jumper;
+    double reach;
+    size_t wave_count;
+    double *rates; /* by wave_number */
+    uint64_t progress;
+    ticks next_look, settling_since;
+    unsigned stretches, patience; /* since the last change; how many must pass before the next try */
+    bool marked;
+    struct mark start, middle, last, now; /* of the window, and the end of each of the last stretches */
+};
+
+struct laps *laps_new(struct chip *chip, struct scout *scout, struct warmer *warmer, double reach)
+{
+    struct laps *laps = g_new(struct laps, 1);
+    const size_t count = chip->xcds * (size_t)chip->config->chip_cus_per_xcd * SIMDS * chip->model.occupancy.simd_slots;
+    *laps = (struct laps){.chip = chip, .jumper = {chip, scout, warmer}, .reach = reach, .rates = g_new(double, count)};
+    struct mark *marks[] = {&laps->start, &laps->middle, &laps->last, &laps->now};
+    for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
+        marks[i]->waves = g_new0(struct wave_mark, count);
+    return laps;
+}
+
+void laps_free(struct laps *laps)
+{
+    g_free(laps->start.waves);
+    g_free(laps->middle.waves);
+    g_free(laps->last.waves);
+    g_free(laps->now.waves);
+    g_free(laps->rates);
+    g_free(laps);
+}
+
+/* Lists the wavefronts in an order that stays as long as none comes or goes. */
+static void mark_waves(struct laps *laps, struct mark *mark, ticks time)
+{
+    const struct chip *chip = laps->chip;
+    mark->time = time;
+    laps->wave_count = (size_t)chip->active_count * SIMDS * chip->model.occupancy.simd_slots;
+    memset(mark->waves, 0, laps->wave_count * sizeof *mark->waves);
+    FOR_EACH_WAVE (wave, cu, chip)
+        mark->waves[wave_number(chip, cu, wave)] = (struct wave_mark){wave->lap, wave->instructions};
+}
+
+static void copy_mark(const struct laps *laps, struct mark *to, const struct mark *from)
+{
+    to->time = from->time;
+    to->counters = from->counters;
+    memcpy(to->waves, from->waves, laps->wave_count * sizeof *to->waves);
+}
+
+static bool stretch_is_over(const struct laps *laps)
+{
+    uint64_t taken = 0, waves = 0;
+    for (size_t i = 0; i < laps->wave_count; i++) {
+        taken += laps->now.waves[i].lap.laps - laps->last.waves[i].lap.laps;
+        waves += laps->now.waves[i].instructions > 0;
+    }
+    return waves && taken >= STRETCH_LAPS * waves;
+}
+
+/* Fills in each wavefront's instructions per tick, over whole laps where it has taken any, and returns their sum. */
+static double measure(struct laps *laps, const struct mark *from, const struct mark *to)
+{
+    double sum = 0;
+    for (size_t i = 0; i < laps->wave_count; i++) {
+        const struct wave_mark *a = &from->waves[i], *b = &to->waves[i];
+        laps->rates[i] = a->lap.laps && b->lap.laps > a->lap.laps
+                             ? (double)(b->lap.instructions - a->lap.instructions) / (double)(b->lap.time - a->lap.time)
+                             : (double)(b->instructions - a->instructions) / (double)(to->time - from->time);
+        sum += laps->rates[i];
+    }
+    return sum;
+}
+
+/* Moves the window's start up unless the rate has wavered for long; then it is taken to be noise. */
+static bool is_steady(struct laps *laps)
+{
+    const double before = measure(laps, &laps->middle, &laps->last), after = measure(laps, &laps->last, &laps->now);
+    if (fabs(after / before - 1) <= STEADY || laps->stretches >= UNSTEADY_STRETCHES_MAX)
+        return true;
+    if (laps->stretches <= UNSTEADY_STRETCHES_MAX / 2)
+        copy_mark(laps, &laps->start, &laps->last);
+    return false;
+}
+
+static void start_over(struct laps *laps, ticks time)
+{
+    laps->settling_since = time;
+    laps->stretches = 0;
+    laps->patience = 3;
+    laps->marked = false;
+}
+
+static bool try_jump(struct laps *laps)
+{
+    struct chip *chip = laps->chip;
+    const double rate = measure(laps, &laps->start, &laps->now),
+                 timed = (double)(laps->now.time - laps->settling_since);
+    struct tally skipped = {0}, scaled = {0};
+    if (!jump(&laps->jumper, laps->rates, timed / 2, timed * laps->reach, &skipped))
+        return false;
+    if (skipped.all == 0) {
+        laps->patience = 2 * laps->stretches;
+        return true;
+    }
+    const struct counters window = counters_since(laps->now.counters, &laps->start.counters);
+    tally_add(&scaled, &skipped, chip->sampling.work_scale);
+    extrapolate(&chip->total, &window, &scaled, skipped.all / rate / window.elapsed);
+    start_over(laps, laps->now.time);
+    return true;
+}
+
+static bool end_stretch(struct laps *laps)
+{
+    laps->now.counters = *chip_count(laps->chip, laps->now.time);
+    if (++laps->stretches == 1)
+        copy_mark(laps, &laps->start, &laps->now);
+    const bool ok = laps->stretches < laps->patience || !is_steady(laps) || try_jump(laps);
+    copy_mark(laps, &laps->middle, &laps->last);
+    copy_mark(laps, &laps->last, &laps->now);
+    return ok;
+}
+
+bool laps_step(struct laps *laps, ticks boundary)
+{
+    if (boundary < laps->next_look)
+        return true;
+    laps->next_look = boundary + LOOK_CYCLES * CYCLE;
+    const uint64_t progress = chip_progress(laps->chip);
+    if (progress != laps->progress) {
+        laps->progress = progress;
+        start_over(laps, boundary);
+    } else if (!laps->marked) {
+        mark_waves(laps, &laps->last, boundary);
+        laps->marked = true;
+    } else if (boundary - laps->last.time >= STRETCH_CYCLES * CYCLE) {
+        mark_waves(laps, &laps->now, boundary);
+        return !stretch_is_over(laps) || end_stretch(laps);
+    }
+    return true;
+}

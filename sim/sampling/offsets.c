@@ -1,0 +1,192 @@
+#include "sim/sampling/offsets.h"
+
+#include <stdlib.h>
+
+/* What one op of one wavefront accessed. */
+struct sighting {
+    uint32_t op;
+    bool writes;
+    const struct region *region;
+    uint64_t count, lanes;
+    int64_t first, across, last; /* lines: the first access's first lane and last lane, the last access's first lane */
+};
+
+struct sightings {
+    GArray *list;    /* of struct sighting, in the order of their first accesses */
+    uint32_t *place; /* per op: its index in the list, plus one */
+    double instructions;
+};
+
+struct offset_finder {
+    const struct cu_model *model;
+    unsigned xcds;
+    struct scout *scout;
+    struct sightings own, other, *hearing;
+    GArray *found;     /* of struct offsets, beside own.list */
+    GHashTable *known; /* of GBytes that hold a struct offsets */
+    double compared, irregular;
+    uint64_t effort;
+};
+
+static void hear(void *context, const struct access_run *run)
+{
+    const struct offset_finder *finder = context;
+    const struct executor *executor = finder->model->launch->executor;
+    const unsigned shift = finder->model->vmem.l2_line_shift;
+    const struct device_access *access = run->first;
+    const uint64_t first = access->address[__builtin_ctzll(access->lanes)],
+                   across = access->address[63 - __builtin_clzll(access->lanes)];
+    struct sightings *sightings = finder->hearing;
+    if (!sightings->place[run->op]) {
+        const struct sighting fresh = {.op = run->op,
+                                       .writes = op_writes_device_memory(&executor->program->ops[run->op]),
+                                       .region = memory_region_at(executor->memory, first),
+                                       .lanes = access->lanes,
+                                       .first = (int64_t)(first >> shift),
+                                       .across = (int64_t)(across >> shift)};
+        sightings->place[run->op] = g_array_append_val(sightings->list, fresh)->len;
+    }
+    struct sighting *sighting = &g_array_index(sightings->list, struct sighting, sightings->place[run->op] - 1);
+    sighting->count += run->count;
+    sighting->last = (int64_t)((first + (run->count - 1) * (uint64_t)run->stride_bytes) >> shift);
+}
+
+static struct sightings sightings_new(const struct cu_model *model)
+{
+    return (struct sightings){g_array_new(false, false, sizeof(struct sighting)),
+                              g_new0(uint32_t, model->launch->executor->program->op_count), 0};
+}
+
+struct offset_finder *offset_finder_new(const struct cu_model *model)
+{
+    struct offset_finder *finder = g_new(struct offset_finder, 1);
+    *finder = (struct offset_finder){
+        .model = model,
+        .xcds = (unsigned)config_xcds(model->config),
+        .scout = scout_new(model->launch),
+        .own = sightings_new(model),
+        .other = sightings_new(model),
+        .found = g_array_new(false, true, sizeof(struct offsets)),
+        .known = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL),
+    };
+    finder->scout->listener = (struct scout_listener){hear, finder};
+    return finder;
+}
+
+void offset_finder_free(struct offset_finder *finder)
+{
+    scout_free(finder->scout);
+    g_array_unref(finder->own.list);
+    g_array_unref(finder->other.list);
+    g_free(finder->own.place);
+    g_free(finder->other.place);
+    g_array_unref(finder->found);
+    g_hash_table_unref(finder->known);
+    g_free(finder);
+}
+
+static struct sighting *sighting_at(const struct sightings *sightings, guint index)
+{
+    return &g_array_index(sightings->list, struct sighting, index);
+}
+
+static bool watch(struct offset_finder *finder, struct sightings *sightings, uint64_t group, uint32_t wave)
+{
+    for (guint i = 0; i < sightings->list->len; i++)
+        sightings->place[sighting_at(sightings, i)->op] = 0;
+    g_array_set_size(sightings->list, 0);
+    finder->hearing = sightings;
+    scout_start(finder->scout, survey_placement(finder->model, group, wave));
+    const enum scout_state state = scout_run(finder->scout, (double)finder->model->config->limit_wave_instructions);
+    sightings->instructions = finder->scout->tally.all;
+    return state != SCOUT_FAILED;
+}
+
+static const struct sighting *first_like(const struct sightings *sightings, const struct sighting *like)
+{
+    for (guint i = 0; i < sightings->list->len; i++)
+        if (sighting_at(sightings, i)->region == like->region && sighting_at(sightings, i)->writes == like->writes)
+            return sighting_at(sightings, i);
+    return NULL;
+}
+
+/* An offset in bytes may round to either of two in lines. */
+static bool is_shifted(const struct sighting *own, const struct sighting *other)
+{
+    const int64_t offset = other->first - own->first;
+    return (own->lanes != other->lanes || llabs(other->across - own->across - offset) <= 1) &&
+           (own->count != other->count || llabs(other->last - own->last - offset) <= 1);
+}
+
+/* Where the other wavefront took another path, its first access to the same buffer stands in. */
+static void compare(struct offset_finder *finder, unsigned xcd)
+{
+    const double share = MIN(finder->other.instructions / finder->own.instructions, 1);
+    for (guint i = 0; i < finder->own.list->len; i++) {
+        const struct sighting *own = sighting_at(&finder->own, i);
+        const uint32_t place = finder->other.place[own->op];
+        const struct sighting *other = place ? sighting_at(&finder->other, place - 1) : first_like(&finder->other, own);
+        if (!other)
+            continue;
+        finder->compared += (double)own->count;
+        finder->irregular += place && !is_shifted(own, other) ? (double)own->count : 0;
+        struct offsets *offsets = &g_array_index(finder->found, struct offsets, i);
+        offsets->lines[xcd] = (int32_t)(other->first - (place ? own : first_like(&finder->own, own))->first);
+        offsets->share[xcd] = (uint16_t)lround(share * ALWAYS);
+    }
+}
+
+static const struct offsets *intern(struct offset_finder *finder, const struct offsets *offsets)
+{
+    g_autoptr(GBytes) wanted = g_bytes_new_static(offsets, sizeof *offsets);
+    GBytes *known = g_hash_table_lookup(finder->known, wanted);
+    if (!known)
+        g_hash_table_add(finder->known, known = g_bytes_new(offsets, sizeof *offsets));
+    return g_bytes_get_data(known, NULL);
+}
+
+static bool compare_neighbours(struct offset_finder *finder, uint64_t group, uint32_t wave)
+{
+    const uint64_t first = group - group % finder->xcds;
+    if (!watch(finder, &finder->own, group, wave))
+        return false;
+    g_array_set_size(g_array_set_size(finder->found, 0), finder->own.list->len);
+    for (uint64_t other = first; other < MIN(first + finder->xcds, finder->model->launch->groups); other++) {
+        if (other == group)
+            continue;
+        if (!watch(finder, &finder->other, other, wave))
+            return false;
+        compare(finder, (unsigned)(other - first));
+    }
+    return true;
+}
+
+bool offsets_find(struct offset_finder *finder, uint64_t group, uint32_t wave, const struct offsets **table)
+{
+    /* The caller may be in the middle of an instruction. */
+    struct executor *executor = finder->model->launch->executor;
+    const struct access access = executor->access;
+    const uint64_t effort = finder->scout->effort;
+    const bool ok = compare_neighbours(finder, group, wave);
+    executor->access = access;
+    finder->effort = finder->scout->effort - effort;
+    const struct offsets *last = NULL;
+    for (guint i = 0; ok && i < finder->own.list->len; i++) {
+        struct offsets *offsets = &g_array_index(finder->found, struct offsets, i);
+        offsets->share[group % finder->xcds] = ALWAYS;
+        if (!last || memcmp(last, offsets, sizeof *last) != 0)
+            last = intern(finder, offsets);
+        table[sighting_at(&finder->own, i)->op] = last;
+    }
+    return ok;
+}
+
+double offset_finder_irregular_share(const struct offset_finder *finder)
+{
+    return finder->compared > 0 ? finder->irregular / finder->compared : 0;
+}
+
+uint64_t offset_finder_effort(const struct offset_finder *finder)
+{
+    return finder->effort;
+}

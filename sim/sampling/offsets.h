@@ -1,0 +1,25 @@
+/* How the addresses of neighbouring workgroups, which go to the other dies, follow from one workgroup's: for each op,
+ * an offset for each die. They are found by running the same wavefront of each, untimed. */
+#pragma once
+
+#include "sim/sampling/survey.h"
+
+enum { XCDS_MAX = 32, ALWAYS = 256 };
+
+struct offsets {
+    int32_t lines[XCDS_MAX];
+    uint16_t share[XCDS_MAX]; /* out of ALWAYS: less where that die's workgroup does less */
+};
+
+struct offset_finder *offset_finder_new(const struct cu_model *model);
+void offset_finder_free(struct offset_finder *finder);
+
+/* Fills in the table, which has an entry per op, for the ops that the wavefront reaches. Equal offsets are one object,
+ * which the finder owns. False where the executor has stopped. */
+bool offsets_find(struct offset_finder *finder, uint64_t group, uint32_t wave, const struct offsets **table);
+
+/* Of all accesses compared so far, the share that no one offset describes. */
+double offset_finder_irregular_share(const struct offset_finder *finder);
+
+/* The steps that the last search took. */
+uint64_t offset_finder_effort(const struct offset_finder *finder);

@@ -1,0 +1,159 @@
+#include "sim/sampling/sampler.h"
+
+#include "sim/sampling/laps.h"
+#include "sim/sampling/rounds.h"
+
+/* Rounds and laps are skipped to bring the timed instructions down towards this. */
+#define BUDGET 1.5e6
+
+#define OUTLIER_WORK 4           /* times the mean */
+#define IRREGULAR_SHARE_MAX 0.25 /* of the accesses */
+#define DIES_ALIKE 1.05
+#define LAPS_REACH_MIN 8.0
+
+enum { NEIGHBOURHOODS_TRIED = 6 };
+
+struct sampler {
+    struct chip *chip;
+    struct scout *scout;
+    struct survey survey;
+    struct offset_finder *finder;
+    struct echoes *echoes;
+    struct warmer *warmer;
+    struct rounds rounds;
+    struct laps *laps;
+    const char *obstacle;
+};
+
+static bool before_group(void *context, const struct dispatcher *dispatcher, ticks boundary)
+{
+    return rounds_step(&((struct sampler *)context)->rounds, dispatcher, boundary);
+}
+
+static bool after_quantum(void *context, ticks boundary)
+{
+    const struct sampler *sampler = context;
+    return (!sampler->laps || laps_step(sampler->laps, boundary)) &&
+           !(sampler->echoes && echoes_failed(sampler->echoes));
+}
+
+static double die_work(const struct sampler *sampler, unsigned xcd)
+{
+    return survey_work(&sampler->survey, xcd, 0, sampler->chip->model.launch->groups);
+}
+
+static unsigned busiest_die(const struct sampler *sampler)
+{
+    unsigned busiest = 0;
+    for (unsigned xcd = 1; xcd < sampler->chip->xcds; xcd++)
+        busiest = die_work(sampler, xcd) > die_work(sampler, busiest) ? xcd : busiest;
+    return busiest;
+}
+
+/* A few long workgroups may decide when the launch ends. */
+static bool has_outliers(const struct sampler *sampler)
+{
+    const struct survey *survey = &sampler->survey;
+    const struct cu_model *model = &sampler->chip->model;
+    const double resident = (double)(sampler->chip->xcds * model->config->chip_cus_per_xcd * model->occupancy.groups);
+    return survey->most > OUTLIER_WORK * survey->mean &&
+           survey->most * resident * OUTLIER_WORK > survey->mean * (double)model->launch->groups;
+}
+
+/* False where the executor has stopped. */
+static bool check_neighbours(struct sampler *sampler, unsigned xcd)
+{
+    const struct launch *launch = sampler->chip->model.launch;
+    const uint64_t groups = survey_groups(&sampler->survey, xcd, 0, launch->groups);
+    g_autofree const struct offsets **table = g_new(const struct offsets *, launch->executor->program->op_count);
+    sampler->finder = offset_finder_new(&sampler->chip->model);
+    for (uint64_t i = 0; i < MIN(groups, NEIGHBOURHOODS_TRIED); i++)
+        if (!offsets_find(sampler->finder, mix(i) % groups * sampler->chip->xcds + xcd, (uint32_t)(i % launch->waves),
+                          table))
+            return false;
+    if (offset_finder_irregular_share(sampler->finder) > IRREGULAR_SHARE_MAX)
+        sampler->obstacle = "its addresses on one die do not tell those on another";
+    return true;
+}
+
+static void keep_one_die(struct sampler *sampler, unsigned xcd, double all_work)
+{
+    struct chip *chip = sampler->chip;
+    const uint64_t groups = chip->model.launch->groups, cus = (uint64_t)chip->config->chip_cus_per_xcd;
+    sampler->echoes = echoes_new(chip, xcd, sampler->finder);
+    sampler->rounds.dies = 1U << xcd;
+    for (unsigned other = 0; other < chip->xcds; other++)
+        if (other != xcd)
+            chip->dispatchers[other].next_group = groups;
+    chip->sampling.work_scale = all_work / die_work(sampler, xcd);
+    chip->sampling.cu_scale =
+        (double)MIN(groups, cus * chip->xcds) / (double)MIN(survey_groups(&sampler->survey, xcd, 0, groups), cus);
+}
+
+/* False where the executor has stopped. */
+static bool plan(struct sampler *sampler)
+{
+    struct chip *chip = sampler->chip;
+    const struct survey *survey = &sampler->survey;
+    const unsigned busiest = busiest_die(sampler);
+    double all_work = 0;
+    for (unsigned xcd = 0; xcd < chip->xcds; xcd++)
+        all_work += die_work(sampler, xcd);
+    const bool outliers = has_outliers(sampler), several_dies = chip->xcds > 1 && chip->model.launch->groups > 1;
+    if (outliers)
+        sampler->obstacle = "a few of its workgroups do far more than the rest";
+    else if (several_dies && survey->has_atomics)
+        sampler->obstacle = "its atomics make the dies wait for each other";
+    else if (several_dies && !check_neighbours(sampler, busiest))
+        return false;
+
+    sampler->rounds = (struct rounds){chip, survey, sampler->scout, .dies = UINT32_MAX >> (32 - chip->xcds)};
+    if (several_dies && !sampler->obstacle)
+        keep_one_die(sampler, busiest, all_work);
+    sampler->rounds.warmer = sampler->warmer = warmer_new(chip, sampler->echoes, sampler->scout);
+
+    double instructions = all_work * survey->reference.all / chip->sampling.work_scale;
+    if (!outliers && (sampler->echoes || die_work(sampler, busiest) * chip->xcds <= DIES_ALIKE * all_work)) {
+        instructions *= rounds_plan(&sampler->rounds, BUDGET);
+        chip->sampling.before_group = sampler->rounds.skips_left ? before_group : NULL;
+    }
+    if (instructions > BUDGET && survey->effort < survey->reference.all)
+        sampler->laps = laps_new(chip, sampler->scout, sampler->warmer, MAX(instructions / BUDGET, LAPS_REACH_MIN));
+    chip->sampling.after_quantum = sampler->laps || sampler->echoes ? after_quantum : NULL;
+    chip->sampling.context = sampler;
+    if (sampler->laps || sampler->echoes || chip->sampling.before_group)
+        survey_forget_stores(survey);
+    return true;
+}
+
+/* False where the executor has stopped. */
+static bool prepare(struct sampler *sampler)
+{
+    const struct cu_model *model = &sampler->chip->model;
+    double instructions = 0;
+    enum scout_state state = survey_glance(sampler->scout, model, &instructions);
+    if (state == SCOUT_ENDED && instructions < SAMPLED_INSTRUCTIONS_MIN)
+        return true;
+    if (state == SCOUT_ENDED)
+        state = survey_take(&sampler->survey, sampler->scout, model);
+    if (state == SCOUT_GAVE_UP)
+        sampler->obstacle = "its wavefronts wait for each other, or stay long in loops with no constant step";
+    return state == SCOUT_ENDED ? plan(sampler) : state != SCOUT_FAILED;
+}
+
+bool sampler_run_launch(struct chip *chip, const char **obstacle)
+{
+    *obstacle = scout_obstacle(chip->model.launch->executor);
+    if (*obstacle)
+        return chip_run_launch(chip);
+    struct sampler sampler = {.chip = chip, .scout = scout_new(chip->model.launch)};
+    const bool ok = prepare(&sampler) && chip_run_launch(chip);
+    *obstacle = sampler.obstacle;
+    g_clear_pointer(&sampler.laps, laps_free);
+    g_clear_pointer(&sampler.warmer, warmer_free);
+    g_clear_pointer(&sampler.echoes, echoes_free);
+    g_clear_pointer(&sampler.finder, offset_finder_free);
+    survey_destroy(&sampler.survey);
+    scout_free(sampler.scout);
+    return ok;
+}

@@ -1,0 +1,11 @@
+/* Fast mode for one launch: the same timing model on a sample of it. A survey decides what is safe to leave out. First
+ * go dies that get like work, then rounds of workgroups, then laps of loops, until what is left is cheap enough. */
+#pragma once
+
+#include "sim/timing/chip.h"
+
+/* Smaller work is not worth sampling. */
+#define SAMPLED_INSTRUCTIONS_MIN 5e5
+
+/* In place of chip_run_launch. *obstacle says what held sampling back, to follow "because"; or it is NULL. */
+bool sampler_run_launch(struct chip *chip, const char **obstacle);

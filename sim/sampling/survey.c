@@ -1,0 +1,221 @@
+#include "sim/sampling/survey.h"
+
+#include "sim/mix.h"
+
+/* So many workgroups must be alike before all are taken to be. Otherwise the survey goes on for so many steps, or,
+ * where the work depends on data, through that share of the launch. */
+enum { ALIKE_SAMPLES = 64, STEPS_MAX = 1 << 21, DATA_DEPENDENT_SHARE = 32 };
+enum { REFERENCE_CANDIDATES = 3, GROUP_WAVES_MAX = PLAN_BLOCK_THREADS_MAX / WAVE_LANES };
+
+struct survey_sample {
+    uint64_t group;
+    double work;
+};
+
+struct placement survey_placement(const struct cu_model *model, uint64_t group, uint32_t wave)
+{
+    const uint64_t xcds = (uint64_t)config_xcds(model->config),
+                   slots = (uint64_t)model->config->chip_cus_per_xcd * SIMDS * model->occupancy.simd_slots;
+    return (struct placement){
+        .group = group,
+        .wave_in_group = wave,
+        .xcd = (uint32_t)(group % xcds),
+        .scratch_slot = group % xcds * slots + (group / xcds * model->launch->waves + wave) % slots,
+    };
+}
+
+static enum scout_state run_wave(struct scout *scout, const struct cu_model *model, uint64_t group, uint32_t wave)
+{
+    scout_start(scout, survey_placement(model, group, wave));
+    const enum scout_state state = scout_run(scout, (double)model->config->limit_wave_instructions);
+    return state == SCOUT_GOING ? SCOUT_GAVE_UP : state;
+}
+
+/* The first, the middle and the last workgroup. */
+static uint64_t candidate(const struct launch *launch, unsigned index)
+{
+    return (launch->groups - 1) * index / (REFERENCE_CANDIDATES - 1);
+}
+
+static bool is_new_candidate(const struct launch *launch, unsigned index)
+{
+    return !index || candidate(launch, index) != candidate(launch, index - 1);
+}
+
+enum scout_state survey_glance(struct scout *scout, const struct cu_model *model, double *instructions)
+{
+    const struct launch *launch = model->launch;
+    enum scout_state state = SCOUT_ENDED;
+    *instructions = 0;
+    for (unsigned i = 0; state == SCOUT_ENDED && i < REFERENCE_CANDIDATES; i++)
+        if (is_new_candidate(launch, i)) {
+            state = run_wave(scout, model, candidate(launch, i), 0);
+            *instructions = MAX(*instructions, scout->tally.all * launch->waves * (double)launch->groups);
+        }
+    return state;
+}
+
+static void hear(void *context, const struct access_run *run)
+{
+    struct survey *survey = context;
+    const struct executor *executor = survey->launch->executor;
+    const enum memory_action action = executor->program->ops[run->op].insn.memory.action;
+    const struct region *region =
+        memory_region_at(executor->memory, run->first->address[__builtin_ctzll(run->first->lanes)]);
+    survey->reached[run->op] = true;
+    survey->has_atomics |= action == MEMORY_ATOMIC;
+    (action == MEMORY_LOAD ? survey->loaded : survey->stored)[region->index] = true;
+}
+
+/* Takes the candidate with the most work. Running the last workgroup whole also finds most faults at a buffer's end. */
+static enum scout_state find_reference(struct survey *survey, struct scout *scout, const struct cu_model *model,
+                                       double *wave_instructions)
+{
+    const struct launch *launch = model->launch;
+    for (unsigned i = 0; i < REFERENCE_CANDIDATES; i++) {
+        const uint64_t effort = scout->effort;
+        double instructions[GROUP_WAVES_MAX] = {0};
+        struct tally sum = {0};
+        for (uint32_t wave = 0; is_new_candidate(launch, i) && wave < launch->waves; wave++) {
+            const enum scout_state state = run_wave(scout, model, candidate(launch, i), wave);
+            if (state != SCOUT_ENDED)
+                return state;
+            instructions[wave] = scout->tally.all;
+            tally_add(&sum, &scout->tally, 1);
+        }
+        if (sum.all > survey->reference.all) {
+            survey->reference = sum;
+            survey->effort = (double)(scout->effort - effort);
+            memcpy(wave_instructions, instructions, sizeof instructions);
+        }
+    }
+    return SCOUT_ENDED;
+}
+
+static uint64_t common_divisor(uint64_t a, uint64_t b)
+{
+    while (b) {
+        const uint64_t rest = a % b;
+        a = b;
+        b = rest;
+    }
+    return a;
+}
+
+/* Steps of the golden section visit every workgroup once, and are evenly spread however soon they stop. */
+static uint64_t spreading_step(uint64_t groups)
+{
+    uint64_t step = (uint64_t)((unsigned __int128)groups * MIX_GOLDEN >> 64);
+    while (common_divisor(groups, step) != 1)
+        step++;
+    return step;
+}
+
+static bool has_seen_enough(const struct survey *survey, double steps)
+{
+    const struct launch *launch = survey->launch;
+    const bool data_dependent = launch->executor->slice->heavy_ops;
+    if (survey->samples->len < ALIKE_SAMPLES)
+        return false;
+    if (!data_dependent)
+        return survey->least == survey->most || steps > STEPS_MAX;
+    return steps > STEPS_MAX && (survey->least == survey->most ||
+                                 survey->samples->len > launch->groups * launch->waves / DATA_DEPENDENT_SHARE);
+}
+
+static enum scout_state take_samples(struct survey *survey, struct scout *scout, const struct cu_model *model,
+                                     const double *wave_instructions)
+{
+    const struct launch *launch = model->launch;
+    const uint64_t step = spreading_step(launch->groups), effort = scout->effort;
+    double sum = 0;
+    for (uint64_t i = 0, group = 0; i < launch->groups && !has_seen_enough(survey, (double)(scout->effort - effort));
+         i++, group = (group + step) % launch->groups) {
+        /* A wavefront that does little says little of its workgroup. */
+        uint32_t wave = (uint32_t)(mix(i) % launch->waves);
+        while (wave_instructions[wave] * launch->waves < survey->reference.all / 2)
+            wave = (wave + 1) % launch->waves;
+        const enum scout_state state = run_wave(scout, model, group, wave);
+        if (state != SCOUT_ENDED)
+            return state;
+        const struct survey_sample sample = {group, scout->tally.all / wave_instructions[wave]};
+        g_array_append_val(survey->samples, sample);
+        survey->least = MIN(survey->least, sample.work);
+        survey->most = MAX(survey->most, sample.work);
+        sum += sample.work;
+    }
+    survey->mean = sum / survey->samples->len;
+    return SCOUT_ENDED;
+}
+
+enum scout_state survey_take(struct survey *survey, struct scout *scout, const struct cu_model *model)
+{
+    const struct executor *executor = model->launch->executor;
+    *survey = (struct survey){
+        .launch = model->launch,
+        .xcds = (unsigned)config_xcds(model->config),
+        .samples = g_array_new(false, false, sizeof(struct survey_sample)),
+        .least = INFINITY,
+        .reached = g_new0(bool, executor->program->op_count),
+        .loaded = g_new0(bool, executor->memory->regions->len),
+        .stored = g_new0(bool, executor->memory->regions->len),
+    };
+    double wave_instructions[GROUP_WAVES_MAX] = {0};
+    scout->listener = (struct scout_listener){hear, survey};
+    enum scout_state state = find_reference(survey, scout, model, wave_instructions);
+    if (state == SCOUT_ENDED)
+        state = take_samples(survey, scout, model, wave_instructions);
+    scout->listener.hear = NULL;
+    return state;
+}
+
+void survey_destroy(struct survey *survey)
+{
+    g_clear_pointer(&survey->samples, g_array_unref);
+    g_free(survey->reached);
+    g_free(survey->loaded);
+    g_free(survey->stored);
+}
+
+uint64_t survey_groups(const struct survey *survey, unsigned xcd, uint64_t first, uint64_t end)
+{
+    const uint64_t up = survey->xcds - 1 - xcd;
+    return (end + up) / survey->xcds - (first + up) / survey->xcds;
+}
+
+double survey_work(const struct survey *survey, unsigned xcd, uint64_t first, uint64_t end)
+{
+    double sum = 0, count = 0;
+    for (guint i = 0; i < survey->samples->len; i++) {
+        const struct survey_sample *sample = &g_array_index(survey->samples, struct survey_sample, i);
+        if (sample->group % survey->xcds == xcd && sample->group >= first && sample->group < end) {
+            sum += sample->work;
+            count++;
+        }
+    }
+    return (count > 0 ? sum / count : survey->mean) * (double)survey_groups(survey, xcd, first, end);
+}
+
+static void forget(const struct survey *survey, unsigned index, bool seen_stored)
+{
+    struct executor *executor = survey->launch->executor;
+    struct region *region = g_ptr_array_index(executor->memory->regions, index);
+    for (uint32_t op = 0; op < executor->program->op_count; op++)
+        if (op_writes_device_memory(&executor->program->ops[op]) && (seen_stored || !survey->reached[op])) {
+            executor->skipped_into[op] |= UINT64_C(1) << index % 64;
+            region->unknown_start = region->contents.address;
+            region->unknown_end = region_end(region);
+        }
+}
+
+/* A store that the survey never reached may go to any buffer that the kernel is given and was not seen to read. */
+void survey_forget_stores(const struct survey *survey)
+{
+    const struct plan_launch *plan = survey->launch->plan;
+    for (unsigned i = 0; i < survey->launch->executor->memory->regions->len; i++)
+        if (survey->stored[i])
+            forget(survey, i, true);
+    for (const struct plan_arg *arg = plan->args; arg < plan->args + plan->arg_count; arg++)
+        if (arg->buffer >= 0 && !survey->loaded[arg->buffer])
+            forget(survey, (unsigned)arg->buffer, false);
+}

@@ -1,0 +1,192 @@
+#include "sim/sampling/warmer.h"
+
+#include <stdlib.h>
+
+/* Strands advance together in so many steps. A cache is given somewhat more lines than it holds, as sets fill unevenly.
+ */
+enum { STEPS = 16 };
+#define OVERFILL 1.5
+
+/* The bytes at residue + i * stride, for i from `first` to before `end`; in that order, unless it goes backwards. */
+struct strand {
+    uint64_t kind; /* what strands must share to be merged, but the residue: stride, owner, direction and order */
+    uint64_t residue, first, end;
+};
+
+enum { BACKWARDS = 1, WRITTEN = 2, OWNER_SHIFT = 2, STRIDE_SHIFT = 8 };
+
+struct warmer {
+    struct chip *chip;
+    struct echoes *echoes;
+    struct scout *scout;
+    unsigned shift;            /* of a line */
+    unsigned owners[XCDS_MAX]; /* the first die that uses the same memory side as each */
+    GArray *l2_strands, *mall_strands;
+};
+
+struct warmer *warmer_new(struct chip *chip, struct echoes *echoes, struct scout *scout)
+{
+    struct warmer *warmer = g_new0(struct warmer, 1);
+    *warmer = (struct warmer){.chip = chip,
+                              .echoes = echoes,
+                              .scout = scout,
+                              .shift = chip->model.vmem.l2_line_shift,
+                              .l2_strands = g_array_new(false, false, sizeof(struct strand)),
+                              .mall_strands = g_array_new(false, false, sizeof(struct strand))};
+    for (unsigned xcd = 0; xcd < chip->xcds; xcd++)
+        while (hierarchy_side(chip->hierarchy, warmer->owners[xcd]) != hierarchy_side(chip->hierarchy, xcd))
+            warmer->owners[xcd]++;
+    return warmer;
+}
+
+void warmer_free(struct warmer *warmer)
+{
+    g_array_unref(warmer->l2_strands);
+    g_array_unref(warmer->mall_strands);
+    g_free(warmer);
+}
+
+/* Neighbouring lanes in one line give it once. */
+static unsigned lines_of(const struct device_access *access, unsigned shift, uint32_t *lines)
+{
+    unsigned count = 0;
+    for (uint64_t lanes = access->lanes; lanes; lanes &= lanes - 1) {
+        lines[count] = (uint32_t)((access->address[__builtin_ctzll(lanes)] - MEMORY_BASE) >> shift);
+        count += !count || lines[count] != lines[count - 1];
+    }
+    return count;
+}
+
+static struct strand strand_of(const struct warmer *warmer, uint32_t line, const struct access_run *run, unsigned owner,
+                               enum direction direction)
+{
+    const uint64_t line_bytes = UINT64_C(1) << warmer->shift, step = (uint64_t)llabs(run->stride_bytes),
+                   stride = MAX(step, line_bytes), count = (run->count - 1) * step / stride + 1;
+    const uint64_t at = (uint64_t)line << warmer->shift, index = at / stride;
+    const bool backwards = run->stride_bytes < 0;
+    const uint64_t first = backwards ? index - MIN(index, count - 1) : index;
+    return (struct strand){stride << STRIDE_SHIFT | owner << OWNER_SHIFT | (direction == WRITES) * WRITTEN | backwards,
+                           at % stride, first, first + count};
+}
+
+/* Gives the lines that go to the memory side with one of a die's, and for which owners. Returns their number. */
+static unsigned echoes_of(const struct warmer *warmer, const struct offsets *offsets, unsigned xcd, uint32_t line,
+                          uint32_t *lines, unsigned *owners)
+{
+    unsigned count = 0;
+    for (unsigned i = offsets ? 0 : xcd; i < (offsets ? warmer->chip->xcds : xcd + 1); i++) {
+        lines[count] = line + (offsets ? (uint32_t)offsets->lines[i] : 0);
+        owners[count] = warmer->owners[i];
+        count += (!offsets || offsets_reach(offsets, i, line)) &&
+                 (!count || lines[count] != lines[count - 1] || owners[count] != owners[count - 1]);
+    }
+    return count;
+}
+
+static void add_line(struct warmer *warmer, const struct access_run *run, const struct offsets *offsets, uint32_t line,
+                     enum direction direction)
+{
+    struct hierarchy *hierarchy = warmer->chip->hierarchy;
+    const unsigned xcd = warmer->scout->context->wave.xcc_id;
+    const bool single = run->count == 1 || !run->stride_bytes;
+    if (offsets && direction == WRITES)
+        echoes_label(warmer->echoes, line, WRITES, offsets);
+    if (!single)
+        g_array_append_vals(warmer->l2_strands, (struct strand[]){strand_of(warmer, line, run, xcd, direction)}, 1);
+    else if (hierarchy_warm(hierarchy, xcd, line, direction) && direction == READS)
+        return;
+    uint32_t lines[XCDS_MAX];
+    unsigned owners[XCDS_MAX];
+    const unsigned count = warmer->chip->config->mall_size ? echoes_of(warmer, offsets, xcd, line, lines, owners) : 0;
+    for (unsigned i = 0; i < count; i++)
+        if (single)
+            memory_side_warm(hierarchy_side(hierarchy, owners[i]), lines[i], direction);
+        else
+            g_array_append_vals(warmer->mall_strands,
+                                (struct strand[]){strand_of(warmer, lines[i], run, owners[i], direction)}, 1);
+}
+
+static void hear(void *context, const struct access_run *run)
+{
+    struct warmer *warmer = context;
+    const struct context *wave = warmer->scout->context;
+    const struct op *op = &warmer->chip->model.launch->executor->program->ops[run->op];
+    uint32_t lines[WAVE_LANES];
+    const unsigned count = lines_of(run->first, warmer->shift, lines);
+    const struct offsets *offsets =
+        warmer->echoes ? echoes_offsets(warmer->echoes, wave->group, wave->wave_in_group, run->op) : NULL;
+    for (unsigned i = 0; i < count; i++)
+        add_line(warmer, run, offsets, lines[i], op_writes_device_memory(op) ? WRITES : READS);
+}
+
+void warmer_listen(struct warmer *warmer, bool listens)
+{
+    warmer->scout->listener = (struct scout_listener){listens ? hear : NULL, warmer};
+}
+
+static int in_order(const void *a, const void *b)
+{
+    const struct strand *x = a, *y = b;
+    if (x->kind != y->kind)
+        return x->kind < y->kind ? -1 : 1;
+    if (x->residue != y->residue)
+        return x->residue < y->residue ? -1 : 1;
+    return (x->first > y->first) - (x->first < y->first);
+}
+
+/* Joins strands that overlap. Returns how many lines there are. */
+static double merge(GArray *array)
+{
+    g_array_sort(array, in_order);
+    struct strand *strands = (struct strand *)array->data;
+    guint kept = 0;
+    double lines = 0;
+    for (guint i = 0; i < array->len; i++) {
+        struct strand *last = &strands[kept - (kept > 0)];
+        if (kept && last->kind == strands[i].kind && last->residue == strands[i].residue &&
+            strands[i].first < last->end)
+            last->end = MAX(last->end, strands[i].end);
+        else
+            strands[kept++] = strands[i];
+    }
+    g_array_set_size(array, kept);
+    for (guint i = 0; i < kept; i++)
+        lines += (double)(strands[i].end - strands[i].first);
+    return lines;
+}
+
+/* Puts in the part of the strand between two shares of its length. */
+static void put_part(struct warmer *warmer, const struct strand *strand, double from, double to, bool in_l2)
+{
+    struct hierarchy *hierarchy = warmer->chip->hierarchy;
+    const unsigned owner = (strand->kind & ((1U << STRIDE_SHIFT) - 1)) >> OWNER_SHIFT;
+    const enum direction direction = strand->kind & WRITTEN ? WRITES : READS;
+    struct memory_side *side = hierarchy_side(hierarchy, owner);
+    const double length = (double)(strand->end - strand->first);
+    for (uint64_t i = (uint64_t)(from * length); i < (uint64_t)(to * length); i++) {
+        const uint64_t index = strand->kind & BACKWARDS ? strand->end - 1 - i : strand->first + i;
+        const uint32_t line = (uint32_t)((strand->residue + index * (strand->kind >> STRIDE_SHIFT)) >> warmer->shift);
+        if (in_l2)
+            hierarchy_warm(hierarchy, owner, line, direction);
+        else
+            memory_side_warm(side, line, direction);
+    }
+}
+
+static void put_strands(struct warmer *warmer, GArray *strands, double capacity_bytes, bool in_l2)
+{
+    const double lines = merge(strands);
+    const double share = MIN(OVERFILL * capacity_bytes / (double)(1U << warmer->shift) / MAX(lines, 1), 1);
+    for (int left = STEPS; left > 0; left--)
+        for (guint i = 0; i < strands->len; i++)
+            put_part(warmer, &g_array_index(strands, struct strand, i), 1 - share * left / STEPS,
+                     1 - share * (left - 1) / STEPS, in_l2);
+    g_array_set_size(strands, 0);
+}
+
+void warmer_flush(struct warmer *warmer)
+{
+    const struct chip *chip = warmer->chip;
+    put_strands(warmer, warmer->l2_strands, (double)chip->config->l2_size * (warmer->echoes ? 1 : chip->xcds), true);
+    put_strands(warmer, warmer->mall_strands, (double)chip->config->mall_size, false);
+}

@@ -1,0 +1,138 @@
+#include "sim/sequence.h"
+
+#include "sim/exec/scout.h"
+#include "sim/power/governor.h"
+#include "sim/sampling/sampler.h"
+
+/* A launch has settled when a round differs from the one before by less than this, or after so many rounds. */
+#define SETTLED 0.01
+enum { SETTLING_ROUNDS_MAX = 4 };
+
+struct sequence {
+    struct device *device;
+    struct chip *chip;
+    const struct sim_options *options;
+    struct sim_progress progress;
+    double instructions_before; /* timed in earlier rounds and launches */
+    uint32_t round;
+};
+
+static void observe(void *context, double share, double instructions)
+{
+    struct sequence *sequence = context;
+    const struct plan_launch *plan = &sequence->device->plan->launches[sequence->progress.launch];
+    sequence->progress.share = (sequence->round + share) / (plan->warmup + plan->repeat);
+    sequence->progress.instructions = sequence->instructions_before + instructions;
+    sequence->options->progress(sequence->options->context, &sequence->progress);
+}
+
+static bool may_skip(const struct sequence *sequence, size_t index)
+{
+    return sequence->options->mode == MODE_FAST && !scout_obstacle(sequence->device->launches[index].executor);
+}
+
+static bool is_near(double a, double b, double scale)
+{
+    return fabs(a - b) <= SETTLED * scale;
+}
+
+static bool has_settled(const struct counters *now, const struct counters *before, uint32_t rounds)
+{
+    return rounds >= SETTLING_ROUNDS_MAX ||
+           (rounds > 1 && is_near(counters_time_us(now), counters_time_us(before), counters_time_us(now)) &&
+            is_near(now->l2_hits, before->l2_hits, now->l2_requests) &&
+            is_near(now->mall_hits, before->mall_hits, now->mall_requests));
+}
+
+static void add_untimed(struct counters *sum, struct counters like, double times)
+{
+    like.timed_instructions = 0;
+    counters_add_times(sum, &like, times);
+}
+
+static bool run_round(struct sequence *sequence, size_t index, struct clock *clock)
+{
+    struct device *device = sequence->device;
+    struct chip *chip = sequence->chip;
+    if (device->plan->launches[index].cold)
+        chip_make_cold(chip);
+    chip_begin_launch(chip, &device->launches[index], &device->occupancies[index], clock);
+    chip->observer = (struct chip_observer){sequence->options->progress ? observe : NULL, sequence};
+    const bool ok = sequence->options->mode == MODE_FAST ? sampler_run_launch(chip, &device->obstacles[index])
+                                                         : chip_run_launch(chip);
+    sequence->instructions_before += chip->total.timed_instructions;
+    return ok;
+}
+
+static bool run_rounds(struct sequence *sequence, size_t index, struct clock clock)
+{
+    const struct config *config = sequence->device->config;
+    const struct plan_launch *plan = &sequence->device->plan->launches[index];
+    const struct counters *counted = &sequence->chip->total;
+    struct counters *sum = &sequence->device->counters[index], before = {0};
+    for (uint32_t round = 0, rounds = plan->warmup + plan->repeat; round < rounds; round++) {
+        sequence->round = round;
+        if (!run_round(sequence, index, &clock))
+            return false;
+        if (round >= plan->warmup)
+            counters_add(sum, counted);
+        if (clock.steer) /* a whole round says more than any stretch of the next */
+            clock = (struct clock){governor_solve(counted, config), round == 0 && plan->warmup ? governor_solve : NULL};
+        const uint32_t left = rounds - round - 1;
+        if (left * counted->instructions >= SAMPLED_INSTRUCTIONS_MIN && has_settled(counted, &before, round + 1) &&
+            may_skip(sequence, index)) {
+            add_untimed(sum, *counted, MIN(left, plan->repeat));
+            sum->timed_instructions += round < plan->warmup ? counted->timed_instructions : 0;
+            break;
+        }
+        before = *counted;
+    }
+    return true;
+}
+
+static bool are_equal(const struct device *device, size_t i, size_t j)
+{
+    const struct plan_launch *a = &device->plan->launches[i], *b = &device->plan->launches[j];
+    if (device->launches[i].executor != device->launches[j].executor || a->arg_count != b->arg_count ||
+        memcmp(a->grid, b->grid, sizeof a->grid) != 0 || memcmp(a->block, b->block, sizeof a->block) != 0 ||
+        a->lds_bytes != b->lds_bytes || a->warmup != b->warmup || a->repeat != b->repeat || a->cold != b->cold)
+        return false;
+    for (const struct plan_arg *x = a->args, *y = b->args; x < a->args + a->arg_count; x++, y++)
+        if (x->buffer != y->buffer || x->offset != y->offset || x->size != y->size ||
+            memcmp(x->bytes, y->bytes, MIN(x->size, sizeof x->bytes)) != 0)
+            return false;
+    return true;
+}
+
+/* A launch whose counts this one can take, or `index`. It must come from the second time round a cycle of launches that
+ * may all be skipped: by then the caches are as they will stay, and no launch changes what the next does. */
+static size_t find_twin(const struct sequence *sequence, size_t index)
+{
+    for (size_t period = 1; 2 * period <= index; period++) {
+        size_t alike = 0;
+        while (alike <= period && are_equal(sequence->device, index - alike, index - alike - period) &&
+               may_skip(sequence, index - alike))
+            alike++;
+        if (alike > period)
+            return index - period;
+    }
+    return index;
+}
+
+bool sequence_run(struct device *device, struct chip *chip, const struct sim_options *options, const double *clocks)
+{
+    const struct config *config = device->config;
+    struct sequence sequence = {device, chip, options, .progress.launch_count = device->plan->launch_count};
+    for (size_t i = 0; i < device->plan->launch_count; i++) {
+        const size_t twin = sequence.instructions_before >= SAMPLED_INSTRUCTIONS_MIN ? find_twin(&sequence, i) : i;
+        const struct clock clock = {clocks ? clocks[i] : config->chip_clock_mhz,
+                                    clocks || config->power_cap_w == 0 ? NULL : governor_solve};
+        sequence.progress.launch = i;
+        device->counters[i] = (struct counters){0};
+        if (twin != i)
+            add_untimed(&device->counters[i], device->counters[twin], 1);
+        else if (!run_rounds(&sequence, i, clock))
+            return false;
+    }
+    return true;
+}
