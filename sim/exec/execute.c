@@ -1,7 +1,6 @@
 #include "sim/exec/execute.h"
 
 #include "sim/exec/alu.h"
-#include "sim/exec/tracking.h"
 
 #include <inttypes.h>
 
@@ -11,7 +10,9 @@ enum { SCALAR_SLACK_BYTES = 60, VECTOR_SLACK_BYTES = 3 };
 
 static inline bool track(struct executor *executor, struct context *context)
 {
-    const unsigned needed = tracking_step(executor->slice, context->op, wave_exec(&context->wave), context->unknown);
+    if (tracking_is_settled(executor->slice, context->op, &context->tracker))
+        return true;
+    const unsigned needed = tracking_step(executor->slice, context->op, wave_exec(&context->wave), &context->tracker);
     if (needed == REG_COUNT)
         return true;
     demand_register(&executor->demand, executor->slice, needed);
@@ -24,7 +25,7 @@ static uint64_t address_of(const struct executor *executor, const struct op *op)
     return executor->image_address + op->address;
 }
 
-bool execute_alu(struct executor *executor, struct context *context)
+bool execute_alu_fully(struct executor *executor, struct context *context)
 {
     if (!track(executor, context))
         return false;

@@ -3,15 +3,15 @@
 
 #include "sim/exec/access.h"
 #include "sim/exec/memory.h"
-#include "sim/exec/slice.h"
 #include "sim/exec/spin.h"
+#include "sim/exec/tracking.h"
 
 /* One wavefront's place in a program. */
 struct context {
     uint32_t op;
     uint32_t wave_in_group;
     uint64_t group;
-    uint64_t *unknown; /* per mask of the slice: the lanes that hold a skipped result */
+    struct tracker tracker; /* its masks start the wavefront's storage */
     struct spin spin;
     struct wave wave;
 };
@@ -47,10 +47,24 @@ void executor_demand_region(struct executor *executor, const struct region *regi
 void executor_demand_cheap_stores(struct executor *executor);
 
 /* Each of these executes the context's op and moves on to the next. */
-bool execute_alu(struct executor *executor, struct context *context);
+bool execute_alu_fully(struct executor *executor, struct context *context);
 bool execute_memory(struct executor *executor, struct context *context);
 bool execute_control(struct executor *executor, struct context *context, bool *taken);
 void execute_clock(struct executor *executor, struct context *context, uint64_t cycles, uint64_t realtime);
+
+/* Moves on if the op is outside the slice, and tracking has nothing to do. Most ops of most kernels are. */
+static inline bool execute_nothing(const struct executor *executor, struct context *context)
+{
+    const bool idle = !executor->slice->ops[context->op].evaluated &&
+                      tracking_is_settled(executor->slice, context->op, &context->tracker);
+    context->op += idle;
+    return idle;
+}
+
+static inline bool execute_alu(struct executor *executor, struct context *context)
+{
+    return execute_nothing(executor, context) || execute_alu_fully(executor, context);
+}
 
 /* Fails with the fault of an op that cannot be executed. */
 bool execute_refuse(const struct executor *executor, const struct context *context);

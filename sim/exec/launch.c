@@ -170,7 +170,7 @@ void launch_start_wave(const struct launch *launch, const struct placement *plac
         .op = program->entry,
         .wave_in_group = placement->wave_in_group,
         .group = placement->group,
-        .unknown = memset(placement->storage, 0, mask_bytes(launch)),
+        .tracker.masks = memset(placement->storage, 0, mask_bytes(launch)),
         .wave = {.vgpr = vgpr,
                  .agpr = vgpr + program->vgprs,
                  .lds = placement->lds,

@@ -26,6 +26,12 @@ static inline void reg_set_add(struct reg_set *set, unsigned first, unsigned cou
         set->words[reg / 64] |= UINT64_C(1) << reg % 64;
 }
 
+static inline void reg_set_remove(struct reg_set *set, unsigned first, unsigned count)
+{
+    for (unsigned reg = first; reg < first + count; reg++)
+        set->words[reg / 64] &= ~(UINT64_C(1) << reg % 64);
+}
+
 /* Adds the other's registers from `first_reg` on, which is a multiple of 64. */
 static inline void reg_set_merge(struct reg_set *set, const struct reg_set *other, unsigned first_reg)
 {

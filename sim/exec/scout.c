@@ -54,10 +54,10 @@ void scout_start(struct scout *scout, struct placement placement)
 void scout_copy(struct scout *scout, const struct context *context)
 {
     const struct slice *slice = scout->launch->executor->slice;
-    const size_t mask_bytes = (size_t)((const uint8_t *)context->wave.vgpr - (const uint8_t *)context->unknown);
+    const size_t mask_bytes = (size_t)((const uint8_t *)context->wave.vgpr - (const uint8_t *)context->tracker.masks);
     struct context *own = &scout->own;
     *own = *context;
-    own->unknown = memcpy(scout->storage, context->unknown, mask_bytes);
+    own->tracker.masks = memcpy(scout->storage, context->tracker.masks, mask_bytes);
     own->wave.vgpr = (vector_register *)((uint8_t *)scout->storage + mask_bytes);
     own->wave.agpr = own->wave.vgpr + (context->wave.agpr - context->wave.vgpr);
     for (unsigned i = 0; i < slice->read_vector_count; i++)

@@ -1,5 +1,6 @@
 #include "sim/exec/slice.h"
 
+#include "sim/exec/pruning.h"
 #include "sim/exec/tracking.h"
 
 enum { STICKY_ROUNDS_MAX = 4, NO_COPY = REG_COUNT };
@@ -8,6 +9,7 @@ struct analysis {
     const struct program *program;
     const struct demand *demand;
     struct slice *slice;
+    const bool *pruned;
     struct reg_set *live; /* before each op */
     uint32_t *rejoin;     /* per op that switches lanes off: the op at which they come back, or NO_OP */
     bool *closes;         /* per op: some lanes come back at it */
@@ -131,7 +133,7 @@ static bool is_needed(const struct analysis *analysis, uint32_t index, const str
     if (analysis->demand->everything || analysis->demand->stores[index] || op->insn.class == CLASS_BRANCH ||
         op->insn.class == CLASS_JUMP || (analysis->slice->reads_lds && op_writes_lds(op)))
         return true;
-    if (!writes_any(op, live))
+    if (analysis->pruned[index] || !writes_any(op, live))
         return false;
     enum depth *next = &analysis->slice->next_depth;
     if (depth_of(op) > analysis->demand->depth && (!*next || depth_of(op) < *next))
@@ -168,12 +170,13 @@ static bool visit(struct analysis *analysis, uint32_t index)
     return grew || newly_needed;
 }
 
-static void find_evaluated(const struct program *program, const struct demand *demand, struct slice *slice)
+static void find_evaluated(const struct program *program, const struct demand *demand, const bool *pruned,
+                           struct slice *slice)
 {
     g_autofree struct reg_set *live = g_new0(struct reg_set, program->op_count);
     g_autofree uint32_t *rejoin = g_new(uint32_t, program->op_count);
     g_autofree bool *closes = g_new0(bool, program->op_count);
-    struct analysis analysis = {program, demand, slice, live, rejoin, closes, {{0}}};
+    struct analysis analysis = {program, demand, slice, pruned, live, rejoin, closes, {{0}}};
     reg_set_add(&analysis.after_jump, 0, REG_SCALAR_COUNT); /* a jump may go anywhere */
     for (uint32_t i = 0; i < program->op_count; i++) {
         rejoin[i] = find_rejoin(program, i);
@@ -191,7 +194,10 @@ struct slice *slice_new(const struct program *program, const struct demand *dema
 {
     struct slice *slice = g_new0(struct slice, 1);
     slice->ops = g_new0(struct slice_op, program->op_count);
-    find_evaluated(program, demand, slice);
+    g_autofree bool *pruned = g_new0(bool, program->op_count);
+    find_evaluated(program, demand, pruned, slice);
+    if (slice->next_depth && pruning_find(program, slice, pruned))
+        find_evaluated(program, demand, pruned, slice);
     tracking_plan(program, slice);
     for (uint32_t i = 0; i < program->op_count; i++) {
         const struct insn *insn = &program->ops[i].insn;
@@ -209,6 +215,7 @@ void slice_free(struct slice *slice)
         return;
     g_free(slice->ops);
     g_free(slice->tracked);
+    g_free(slice->settled);
     g_free(slice->read_vectors);
     g_free(slice);
 }

@@ -30,9 +30,22 @@ struct tracked_use {
     bool by_lane; /* it concerns the lanes in EXEC, each on its own */
 };
 
+/* A bit for each of the first masks. */
+struct mask_set {
+    uint64_t words[4];
+};
+
+enum { MASK_SET_BITS = sizeof(struct mask_set) * 8 };
+
+/* An op changes no mask, and needs none, if these hold no unknown lane and those no known one. */
+struct settled_masks {
+    struct mask_set known, unknown;
+};
+
 struct slice_op {
     bool evaluated;
     bool decides;           /* it writes EXEC, MODE or memory, so what it reads must be known */
+    bool may_settle;        /* all its masks are in the sets */
     uint16_t tracked_count; /* reads come first */
     uint32_t first_tracked;
 };
@@ -40,6 +53,7 @@ struct slice_op {
 struct slice {
     struct slice_op *ops;
     struct tracked_use *tracked;
+    struct settled_masks *settled; /* per op */
     unsigned mask_count;
     uint16_t *read_vectors; /* the vector registers that the slice reads */
     unsigned read_vector_count;

@@ -45,6 +45,27 @@ static void list_uses(const struct op *op, bool evaluated, bool writes, const in
     }
 }
 
+static void set_bit(struct mask_set *set, unsigned index, bool value)
+{
+    uint64_t *word = &set->words[index / 64];
+    *word = (*word & ~(UINT64_C(1) << index % 64)) | (uint64_t)value << index % 64;
+}
+
+static void plan_settling(struct slice *slice, uint32_t index)
+{
+    struct slice_op *op = &slice->ops[index];
+    struct settled_masks *settled = &slice->settled[index];
+    op->may_settle = true;
+    for (unsigned i = 0; i < op->tracked_count; i++) {
+        const struct tracked_use *use = &slice->tracked[op->first_tracked + i];
+        const bool skipped_write = !op->evaluated && (use->role == ROLE_WRITE || use->role == ROLE_WRITE_ALL);
+        if (use->mask_index < MASK_SET_BITS)
+            set_bit(skipped_write ? &settled->unknown : &settled->known, use->mask_index, true);
+        else
+            op->may_settle = false;
+    }
+}
+
 void tracking_plan(const struct program *program, struct slice *slice)
 {
     struct reg_set read = {0};
@@ -71,4 +92,38 @@ void tracking_plan(const struct program *program, struct slice *slice)
         op->tracked_count = (uint16_t)(tracked->len - op->first_tracked);
     }
     slice->tracked = (struct tracked_use *)g_array_free(tracked, false);
+    slice->settled = g_new0(struct settled_masks, program->op_count);
+    for (uint32_t i = 0; i < program->op_count; i++)
+        plan_settling(slice, i);
+}
+
+static void write_mask(struct tracker *tracker, unsigned index, uint64_t mask)
+{
+    if (mask == tracker->masks[index])
+        return;
+    tracker->masks[index] = mask;
+    if (index < MASK_SET_BITS) {
+        set_bit(&tracker->some_unknown, index, mask != 0);
+        set_bit(&tracker->all_unknown, index, mask == UINT64_MAX);
+    }
+}
+
+unsigned tracking_step(const struct slice *slice, uint32_t index, uint64_t exec, struct tracker *tracker)
+{
+    const struct slice_op op = slice->ops[index];
+    const struct tracked_use *use = &slice->tracked[op.first_tracked];
+    uint64_t everywhere = op.evaluated ? 0 : UINT64_MAX, in_upper = 0;
+    for (const struct tracked_use *end = use + op.tracked_count; use < end; use++) {
+        const uint64_t mask = tracker->masks[use->mask_index], lanes = use->by_lane ? exec : UINT64_MAX;
+        if (use->role == ROLE_WRITE || use->role == ROLE_WRITE_ALL) {
+            const uint64_t unknown = everywhere | (use->upper ? in_upper : 0);
+            write_mask(tracker, use->mask_index,
+                       (mask & ~lanes) | (use->by_lane ? unknown & lanes : -(uint64_t)(unknown != 0)));
+        } else if (mask & lanes) {
+            if (use->role == ROLE_ADDRESS || op.decides || !slice->next_depth)
+                return use->reg;
+            *(use->upper ? &in_upper : &everywhere) |= use->by_lane ? mask & lanes : UINT64_MAX;
+        }
+    }
+    return REG_COUNT;
 }

@@ -77,23 +77,36 @@ static void watch(void *context, const struct cu_wave *wave, uint32_t op, const 
         echoes_label(context, request->line, request->kind == REQUEST_READ ? READS : WRITES, offsets);
 }
 
-/* The dies take turns at coming first, so that each has its share of the misses on lines that they all want. */
+/* Each die has its share of the misses on a line that several want, so their order must be random. */
+static void shuffle(uint8_t *order, unsigned count, uint32_t line)
+{
+    uint64_t random = mix(line);
+    for (unsigned i = 0; i < count; i++, random = random * MIX_GOLDEN + 1) {
+        const unsigned place = (unsigned)((random >> 32) * (i + 1) >> 32);
+        order[i] = (uint8_t)i;
+        order[i] = order[place];
+        order[place] = (uint8_t)i;
+    }
+}
+
 static ticks serve(void *context, const struct transfer *transfer, struct counters *counters)
 {
     struct echoes *echoes = context;
     const struct offsets *label = *label_of(echoes, transfer->line, transfer->direction),
                          *offsets = label ? label : &echoes->alone;
     const unsigned xcds = echoes->chip->xcds;
-
+    for (unsigned xcd = 0; xcd < xcds && echoes->sides[xcd]->has_mall; xcd++)
+        cache_expect(&echoes->sides[xcd]->mall, transfer->line + (uint32_t)offsets->lines[xcd]);
+    uint8_t order[XCDS_MAX];
+    shuffle(order, xcds, transfer->line);
     struct transfer echo = *transfer;
     ticks done = 0;
-    for (unsigned i = 0, xcd = (unsigned)((mix(transfer->line) >> 32) * xcds >> 32); i < xcds; i++) {
-        echo.line = transfer->line + (uint32_t)offsets->lines[xcd];
-        if (xcd == echoes->xcd)
-            done = memory_side_serve(echoes->sides[xcd], transfer, counters);
-        else if (offsets_reach(offsets, xcd, transfer->line))
-            memory_side_serve(echoes->sides[xcd], &echo, &echoes->uncounted);
-        xcd = xcd + 1 < xcds ? xcd + 1 : 0;
+    for (const uint8_t *xcd = order; xcd < order + xcds; xcd++) {
+        echo.line = transfer->line + (uint32_t)offsets->lines[*xcd];
+        if (*xcd == echoes->xcd)
+            done = memory_side_serve(echoes->sides[*xcd], transfer, counters);
+        else if (offsets_reach(offsets, *xcd, transfer->line))
+            memory_side_serve(echoes->sides[*xcd], &echo, &echoes->uncounted);
     }
     return done;
 }

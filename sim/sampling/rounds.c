@@ -2,7 +2,7 @@
 
 #include "sim/sampling/extrapolate.h"
 
-enum { WINDOWS_MAX = 8, SKIPPED_WINDOWS_MIN = 2 };
+enum { WINDOWS_MAX = 8, SKIPPED_WINDOWS_MIN = 1 };
 
 /* Warming aims at this many times the last cache's lines, but takes at most one step of the scout for each of them. */
 #define WARMED_CAPACITIES 1.25

@@ -9,7 +9,7 @@
 #define OUTLIER_WORK 4           /* times the mean */
 #define IRREGULAR_SHARE_MAX 0.25 /* of the accesses */
 #define DIES_ALIKE 1.05
-#define LAPS_REACH_MIN 8.0
+#define LAPS_REACH_MIN 24.0
 
 enum { NEIGHBOURHOODS_TRIED = 6 };
 

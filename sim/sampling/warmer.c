@@ -15,6 +15,15 @@ struct strand {
 
 enum { BACKWARDS = 1, WRITTEN = 2, OWNER_SHIFT = 2, STRIDE_SHIFT = 8 };
 
+/* Lines wait in a short queue on their way into the MALL, while the host fetches its tags. */
+enum { QUEUE = 16 };
+
+struct queued {
+    struct memory_side *side; /* NULL in an empty place */
+    uint32_t line;
+    enum direction direction;
+};
+
 struct warmer {
     struct chip *chip;
     struct echoes *echoes;
@@ -22,6 +31,8 @@ struct warmer {
     unsigned shift;            /* of a line */
     unsigned owners[XCDS_MAX]; /* the first die that uses the same memory side as each */
     GArray *l2_strands, *mall_strands;
+    struct queued queue[QUEUE];
+    unsigned next;
 };
 
 struct warmer *warmer_new(struct chip *chip, struct echoes *echoes, struct scout *scout)
@@ -44,6 +55,16 @@ void warmer_free(struct warmer *warmer)
     g_array_unref(warmer->l2_strands);
     g_array_unref(warmer->mall_strands);
     g_free(warmer);
+}
+
+static void put_in_mall(struct warmer *warmer, struct queued fresh)
+{
+    struct queued *oldest = &warmer->queue[warmer->next++ % QUEUE];
+    if (fresh.side)
+        cache_expect(&fresh.side->mall, fresh.line);
+    if (oldest->side)
+        memory_side_warm(oldest->side, oldest->line, oldest->direction);
+    *oldest = fresh;
 }
 
 /* Neighbouring lanes in one line give it once. */
@@ -100,7 +121,7 @@ static void add_line(struct warmer *warmer, const struct access_run *run, const 
     const unsigned count = warmer->chip->config->mall_size ? echoes_of(warmer, offsets, xcd, line, lines, owners) : 0;
     for (unsigned i = 0; i < count; i++)
         if (single)
-            memory_side_warm(hierarchy_side(hierarchy, owners[i]), lines[i], direction);
+            put_in_mall(warmer, (struct queued){hierarchy_side(hierarchy, owners[i]), lines[i], direction});
         else
             g_array_append_vals(warmer->mall_strands,
                                 (struct strand[]){strand_of(warmer, lines[i], run, owners[i], direction)}, 1);
@@ -169,7 +190,7 @@ static void put_part(struct warmer *warmer, const struct strand *strand, double 
         if (in_l2)
             hierarchy_warm(hierarchy, owner, line, direction);
         else
-            memory_side_warm(side, line, direction);
+            put_in_mall(warmer, (struct queued){side, line, direction});
     }
 }
 
@@ -189,4 +210,6 @@ void warmer_flush(struct warmer *warmer)
     const struct chip *chip = warmer->chip;
     put_strands(warmer, warmer->l2_strands, (double)chip->config->l2_size * (warmer->echoes ? 1 : chip->xcds), true);
     put_strands(warmer, warmer->mall_strands, (double)chip->config->mall_size, false);
+    for (int i = 0; i < QUEUE; i++)
+        put_in_mall(warmer, (struct queued){0});
 }

@@ -3,8 +3,9 @@
 #include "sim/timing/cache.h"
 
 #include <glib.h>
+#include <sys/mman.h>
 
-enum { VECTOR_WAYS = 16, HOST_LINE_BYTES = 64 };
+enum { VECTOR_WAYS = 16, HOST_LINE_BYTES = 64, HOST_HUGE_PAGE_BYTES = 2 << 20, BUSY_FILLS = 4096 };
 
 typedef int8_t recency_vector __attribute__((vector_size(VECTOR_WAYS)));
 typedef uint32_t tag_vector __attribute__((vector_size(VECTOR_WAYS)));
@@ -73,11 +74,33 @@ static inline uint32_t find_way(const struct cache *cache, const uint8_t *set, u
     return found[0] | found[1] | found[2] | found[3];
 }
 
-struct cache_slot cache_peek(const struct cache *cache, uint32_t line)
+/* The first whose recency is 0. Eight at a time: subtracting 1 sets the top bit of a zero byte, and of none below it.
+ */
+static inline uint16_t oldest_way(const int8_t *recency)
+{
+    for (uint16_t first = 0;; first += 8) {
+        uint64_t eight;
+        memcpy(&eight, recency + first, sizeof eight);
+        const uint64_t zeros = (eight - UINT64_C(0x0101010101010101)) & UINT64_C(0x8080808080808080);
+        if (zeros)
+            return (uint16_t)(first + __builtin_ctzll(zeros) / 8);
+    }
+}
+
+inline struct cache_slot cache_peek(const struct cache *cache, uint32_t line)
 {
     uint8_t *set = cache_set(cache, line);
     const uint32_t found = find_way(cache, set, line);
     return (struct cache_slot){set, (uint16_t)(found - 1), found != 0, NO_LINE};
+}
+
+/* A large cache that is in real use is quicker on the host's huge pages. A small job would only pay to clear them. */
+static void ask_for_huge_pages(const struct cache *cache)
+{
+    const size_t bytes = (size_t)cache->sets.buckets * cache->set_bytes,
+                 skipped = -(uintptr_t)cache->storage % HOST_HUGE_PAGE_BYTES;
+    if (bytes > skipped + HOST_HUGE_PAGE_BYTES)
+        madvise(cache->storage + skipped, (bytes - skipped) & -(size_t)HOST_HUGE_PAGE_BYTES, MADV_HUGEPAGE);
 }
 
 struct cache_slot cache_touch(struct cache *cache, uint32_t line)
@@ -86,8 +109,10 @@ struct cache_slot cache_touch(struct cache *cache, uint32_t line)
     int8_t *recency = (int8_t *)(slot.set + cache->padded_ways * sizeof(uint32_t));
     if (!slot.hit) {
         uint32_t *tags = (uint32_t *)slot.set;
-        slot.way = (uint16_t)((int8_t *)memchr(recency, 0, cache->ways) - recency);
+        slot.way = oldest_way(recency);
         slot.evicted = tags[slot.way] - 1;
+        if (set_is_empty(slot.set) && ++cache->first_fills == BUSY_FILLS)
+            ask_for_huge_pages(cache);
         tags[slot.way] = line + 1;
     }
     const int8_t old = recency[slot.way];

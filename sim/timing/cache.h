@@ -46,6 +46,7 @@ struct cache {
     uint32_t ways, padded_ways, set_bytes;
     uint8_t *storage; /* per set: tags, recencies, states, ready times */
     void *allocation;
+    uint32_t first_fills; /* of way 0 of a set */
 };
 
 /* Holds `lines`, rounded down to whole ways. False where the host lacks the memory. */
@@ -72,6 +73,14 @@ struct cache_slot cache_peek(const struct cache *cache, uint32_t line);
 static inline uint8_t *cache_set(const struct cache *cache, uint32_t line)
 {
     return cache->storage + (size_t)spread_bucket(&cache->sets, line) * cache->set_bytes;
+}
+
+/* A hint to the host that the line is about to be touched. */
+static inline void cache_expect(const struct cache *cache, uint32_t line)
+{
+    const uint8_t *set = cache_set(cache, line);
+    __builtin_prefetch(set);
+    __builtin_prefetch(set + 64);
 }
 
 static inline uint8_t *cache_state(const struct cache *cache, struct cache_slot slot)
