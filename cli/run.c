@@ -4,6 +4,7 @@
 #include "cli/load.h"
 #include "cli/options.h"
 #include "cli/report.h"
+#include "cli/run_progress.h"
 #include "schema/npy.h"
 #include "sim/mfmasim.h"
 
@@ -60,8 +61,12 @@ static bool write_dump(const struct run *run, const char *name, const char *path
 static bool simulate(struct run *run, struct error *err)
 {
     struct sim_options options = {.mode = MODE_FAST, .verify = run->verify, .keep = run->dumps ? run->keep : NULL};
-    return (!run->mode || mode_find(run->mode, &options.mode, err)) &&
-           sim_run(&run->config, &run->plan, &options, &run->result, err);
+    struct run_progress progress;
+    run_progress_start(&progress, &options);
+    const bool ok = (!run->mode || mode_find(run->mode, &options.mode, err)) &&
+                    sim_run(&run->config, &run->plan, &options, &run->result, err);
+    run_progress_end(&progress);
+    return ok;
 }
 
 static bool report(const struct run *run, struct error *err)

@@ -58,8 +58,10 @@ static bool run_round(struct sequence *sequence, size_t index, struct clock *clo
         chip_make_cold(chip);
     chip_begin_launch(chip, &device->launches[index], &device->occupancies[index], clock);
     chip->observer = (struct chip_observer){sequence->options->progress ? observe : NULL, sequence};
-    const bool ok = sequence->options->mode == MODE_FAST ? sampler_run_launch(chip, &device->obstacles[index])
-                                                         : chip_run_launch(chip);
+    const bool ok =
+        sequence->options->mode == MODE_FAST
+            ? sampler_run_launch(chip, sampler_budget(device->plan->launch_count), &device->obstacles[index])
+            : chip_run_launch(chip);
     sequence->instructions_before += chip->total.timed_instructions;
     return ok;
 }

@@ -3,11 +3,8 @@
 #include "sim/sampling/laps.h"
 #include "sim/sampling/rounds.h"
 
-/* Rounds and laps are skipped to bring the timed instructions down towards this. */
-#define BUDGET 1.5e6
-
 #define OUTLIER_WORK 4           /* times the mean */
-#define IRREGULAR_SHARE_MAX 0.25 /* of the accesses */
+#define IRREGULAR_SHARE_MAX 0.25 /* of the accesses, at the edges of a grid; none if they follow data */
 #define DIES_ALIKE 1.05
 #define LAPS_REACH_MIN 24.0
 
@@ -15,6 +12,7 @@ enum { NEIGHBOURHOODS_TRIED = 6 };
 
 struct sampler {
     struct chip *chip;
+    double budget;
     struct scout *scout;
     struct survey survey;
     struct offset_finder *finder;
@@ -71,7 +69,7 @@ static bool check_neighbours(struct sampler *sampler, unsigned xcd)
         if (!offsets_find(sampler->finder, mix(i) % groups * sampler->chip->xcds + xcd, (uint32_t)(i % launch->waves),
                           table))
             return false;
-    if (offset_finder_irregular_share(sampler->finder) > IRREGULAR_SHARE_MAX)
+    if (offset_finder_irregular_share(sampler->finder) > (launch->executor->slice->heavy_ops ? 0 : IRREGULAR_SHARE_MAX))
         sampler->obstacle = "its addresses on one die do not tell those on another";
     return true;
 }
@@ -114,11 +112,12 @@ static bool plan(struct sampler *sampler)
 
     double instructions = all_work * survey->reference.all / chip->sampling.work_scale;
     if (!outliers && (sampler->echoes || die_work(sampler, busiest) * chip->xcds <= DIES_ALIKE * all_work)) {
-        instructions *= rounds_plan(&sampler->rounds, BUDGET);
+        instructions *= rounds_plan(&sampler->rounds, sampler->budget);
         chip->sampling.before_group = sampler->rounds.skips_left ? before_group : NULL;
     }
-    if (instructions > BUDGET && survey->effort < survey->reference.all)
-        sampler->laps = laps_new(chip, sampler->scout, sampler->warmer, MAX(instructions / BUDGET, LAPS_REACH_MIN));
+    if (instructions > sampler->budget && survey->effort < survey->reference.all)
+        sampler->laps =
+            laps_new(chip, sampler->scout, sampler->warmer, MAX(instructions / sampler->budget, LAPS_REACH_MIN));
     chip->sampling.after_quantum = sampler->laps || sampler->echoes ? after_quantum : NULL;
     chip->sampling.context = sampler;
     if (sampler->laps || sampler->echoes || chip->sampling.before_group)
@@ -141,12 +140,12 @@ static bool prepare(struct sampler *sampler)
     return state == SCOUT_ENDED ? plan(sampler) : state != SCOUT_FAILED;
 }
 
-bool sampler_run_launch(struct chip *chip, const char **obstacle)
+bool sampler_run_launch(struct chip *chip, double budget, const char **obstacle)
 {
     *obstacle = scout_obstacle(chip->model.launch->executor);
     if (*obstacle)
         return chip_run_launch(chip);
-    struct sampler sampler = {.chip = chip, .scout = scout_new(chip->model.launch)};
+    struct sampler sampler = {.chip = chip, .budget = budget, .scout = scout_new(chip->model.launch)};
     const bool ok = prepare(&sampler) && chip_run_launch(chip);
     *obstacle = sampler.obstacle;
     g_clear_pointer(&sampler.laps, laps_free);

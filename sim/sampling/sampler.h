@@ -7,5 +7,11 @@
 /* Smaller work is not worth sampling. */
 #define SAMPLED_INSTRUCTIONS_MIN 5e5
 
+/* What the timed instructions of each of so many launches are brought down towards. Their errors average out. */
+static inline double sampler_budget(size_t launches)
+{
+    return MAX(1.5e6 / sqrt((double)launches), SAMPLED_INSTRUCTIONS_MIN);
+}
+
 /* In place of chip_run_launch. *obstacle says what held sampling back, to follow "because"; or it is NULL. */
-bool sampler_run_launch(struct chip *chip, const char **obstacle);
+bool sampler_run_launch(struct chip *chip, double budget, const char **obstacle);

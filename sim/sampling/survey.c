@@ -2,10 +2,13 @@
 
 #include "sim/mix.h"
 
-/* So many workgroups must be alike before all are taken to be. Otherwise the survey goes on for so many steps, or,
- * where the work depends on data, through that share of the launch. */
-enum { ALIKE_SAMPLES = 64, STEPS_MAX = 1 << 21, DATA_DEPENDENT_SHARE = 32 };
-enum { REFERENCE_CANDIDATES = 3, GROUP_WAVES_MAX = PLAN_BLOCK_THREADS_MAX / WAVE_LANES };
+/* The survey stops short of every workgroup only after so many of them and so many steps: few if all were alike. If
+ * they differ by their data, it also goes through that share of the launch's wavefronts. */
+enum { SAMPLES_MIN = 64, ALIKE_STEPS = 1 << 17, UNALIKE_STEPS = 1 << 20, DATA_DEPENDENT_SHARE = 32 };
+
+/* Odd ones out are likeliest among the first and the last workgroups. */
+enum { END_GROUPS = 8 };
+enum { REFERENCE_CANDIDATES = 3 };
 
 struct survey_sample {
     uint64_t group;
@@ -68,8 +71,7 @@ static void hear(void *context, const struct access_run *run)
 }
 
 /* Takes the candidate with the most work. Running the last workgroup whole also finds most faults at a buffer's end. */
-static enum scout_state find_reference(struct survey *survey, struct scout *scout, const struct cu_model *model,
-                                       double *wave_instructions)
+static enum scout_state find_reference(struct survey *survey, struct scout *scout, const struct cu_model *model)
 {
     const struct launch *launch = model->launch;
     for (unsigned i = 0; i < REFERENCE_CANDIDATES; i++) {
@@ -86,7 +88,7 @@ static enum scout_state find_reference(struct survey *survey, struct scout *scou
         if (sum.all > survey->reference.all) {
             survey->reference = sum;
             survey->effort = (double)(scout->effort - effort);
-            memcpy(wave_instructions, instructions, sizeof instructions);
+            memcpy(survey->wave_instructions, instructions, sizeof instructions);
         }
     }
     return SCOUT_ENDED;
@@ -111,41 +113,46 @@ static uint64_t spreading_step(uint64_t groups)
     return step;
 }
 
-static bool has_seen_enough(const struct survey *survey, double steps)
+static bool has_seen_enough(const struct survey *survey, uint64_t steps)
 {
     const struct launch *launch = survey->launch;
-    const bool data_dependent = launch->executor->slice->heavy_ops;
-    if (survey->samples->len < ALIKE_SAMPLES)
-        return false;
-    if (!data_dependent)
-        return survey->least == survey->most || steps > STEPS_MAX;
-    return steps > STEPS_MAX && (survey->least == survey->most ||
-                                 survey->samples->len > launch->groups * launch->waves / DATA_DEPENDENT_SHARE);
+    const bool data_dependent = launch->executor->slice->heavy_ops, alike = survey->least == survey->most;
+    const uint64_t samples = data_dependent && !alike ? launch->groups * launch->waves / DATA_DEPENDENT_SHARE : 0;
+    return survey->samples->len >= MAX(samples, SAMPLES_MIN) &&
+           steps > (alike && !data_dependent ? ALIKE_STEPS : UNALIKE_STEPS);
 }
 
-static enum scout_state take_samples(struct survey *survey, struct scout *scout, const struct cu_model *model,
-                                     const double *wave_instructions)
+static enum scout_state weigh(struct survey *survey, struct scout *scout, const struct cu_model *model,
+                              struct survey_sample *sample)
 {
-    const struct launch *launch = model->launch;
-    const uint64_t step = spreading_step(launch->groups), effort = scout->effort;
+    /* A wavefront that does little says little of its workgroup. */
+    const uint32_t waves = model->launch->waves;
+    uint32_t wave = (uint32_t)(mix(sample->group) % waves);
+    while (survey->wave_instructions[wave] * waves < survey->reference.all / 2)
+        wave = (wave + 1) % waves;
+    const enum scout_state state = run_wave(scout, model, sample->group, wave);
+    sample->work = scout->tally.all / survey->wave_instructions[wave];
+    survey->least = MIN(survey->least, sample->work);
+    survey->most = MAX(survey->most, sample->work);
+    return state;
+}
+
+static enum scout_state take_samples(struct survey *survey, struct scout *scout, const struct cu_model *model)
+{
+    const uint64_t groups = model->launch->groups, step = spreading_step(groups), effort = scout->effort;
+    enum scout_state state = SCOUT_ENDED;
+    for (uint64_t i = 0; state == SCOUT_ENDED && groups > SAMPLES_MIN && i < 2 * END_GROUPS; i++)
+        state = weigh(survey, scout, model, &(struct survey_sample){(groups - END_GROUPS + i) % groups, 0});
     double sum = 0;
-    for (uint64_t i = 0, group = 0; i < launch->groups && !has_seen_enough(survey, (double)(scout->effort - effort));
-         i++, group = (group + step) % launch->groups) {
-        /* A wavefront that does little says little of its workgroup. */
-        uint32_t wave = (uint32_t)(mix(i) % launch->waves);
-        while (wave_instructions[wave] * launch->waves < survey->reference.all / 2)
-            wave = (wave + 1) % launch->waves;
-        const enum scout_state state = run_wave(scout, model, group, wave);
-        if (state != SCOUT_ENDED)
-            return state;
-        const struct survey_sample sample = {group, scout->tally.all / wave_instructions[wave]};
+    for (struct survey_sample sample = {0};
+         state == SCOUT_ENDED && survey->samples->len < groups && !has_seen_enough(survey, scout->effort - effort);
+         sample.group = (sample.group + step) % groups) {
+        state = weigh(survey, scout, model, &sample);
         g_array_append_val(survey->samples, sample);
-        survey->least = MIN(survey->least, sample.work);
-        survey->most = MAX(survey->most, sample.work);
         sum += sample.work;
     }
-    survey->mean = sum / survey->samples->len;
-    return SCOUT_ENDED;
+    survey->mean = sum / MAX(survey->samples->len, 1);
+    return state;
 }
 
 enum scout_state survey_take(struct survey *survey, struct scout *scout, const struct cu_model *model)
@@ -160,11 +167,10 @@ enum scout_state survey_take(struct survey *survey, struct scout *scout, const s
         .loaded = g_new0(bool, executor->memory->regions->len),
         .stored = g_new0(bool, executor->memory->regions->len),
     };
-    double wave_instructions[GROUP_WAVES_MAX] = {0};
     scout->listener = (struct scout_listener){hear, survey};
-    enum scout_state state = find_reference(survey, scout, model, wave_instructions);
+    enum scout_state state = find_reference(survey, scout, model);
     if (state == SCOUT_ENDED)
-        state = take_samples(survey, scout, model, wave_instructions);
+        state = take_samples(survey, scout, model);
     scout->listener.hear = NULL;
     return state;
 }

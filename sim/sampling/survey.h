@@ -5,12 +5,15 @@
 #include "sim/exec/scout.h"
 #include "sim/timing/cu.h"
 
+enum { GROUP_WAVES_MAX = PLAN_BLOCK_THREADS_MAX / WAVE_LANES };
+
 struct survey {
     const struct launch *launch;
     unsigned xcds;
     struct tally reference; /* a whole workgroup; the unit of work */
-    double effort;          /* the scout's steps through it */
-    GArray *samples;        /* of struct survey_sample */
+    double wave_instructions[GROUP_WAVES_MAX];
+    double effort;   /* the scout's steps through it */
+    GArray *samples; /* of struct survey_sample */
     double mean, least, most;
     bool has_atomics;
     bool *reached;         /* per op: it addressed device memory */

@@ -13,6 +13,8 @@ static bool read_words(const char *words, Run *run, struct settings *params, str
             options->verify = true;
         else if (strcmp(*word, "--values") == 0)
             options->all_values = true;
+        else if (g_str_equal(*word, "--fast"))
+            options->mode = MODE_FAST;
         else if (strchr(*word, '='))
             g_ptr_array_add((*word)[strcspn(*word, ".=")] == '.' ? sets : assignments, *word);
         else if (**word)

@@ -19,7 +19,7 @@ typedef struct {
 void run_free(Run *run);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_free)
 
-/* The words are a GPU's name, KEY=VALUE for keys (they have a dot) and for parameters, --values and --verify.
+/* The words are a GPU's name, KEY=VALUE for keys (they have a dot) and for parameters, --values, --verify and --fast.
  * --values keeps every buffer. The clock is pinned unless they set a cap. */
 Run *try_workload(const char *workload, const char *words);
 

@@ -98,11 +98,11 @@ START_TEST(a_gemm_evaluates_no_mfma_and_loads_no_data)
         g_strdup_printf("%s type=%s m=300 n=259 k=133", _i % 2 ? "mi300x" : "mi210", gemm_types[_i / 2]);
     g_autoptr(Run) run = succeeded(try_workload("gemm", words));
     struct device device;
-    struct counters counters = {0};
     ck_assert(device_open(&device, &run->config, &run->plan, &run->err) && device_reset(&device, &run->err));
     struct chip *chip = chip_new(&run->config, &run->err);
-    ck_assert_msg(chip_run(chip, device.launches, device.occupancies, &(struct clock){.mhz = 1000}, &counters),
-                  "the first slice was too narrow");
+    struct clock clock = {.mhz = 1000};
+    chip_begin_launch(chip, device.launches, device.occupancies, &clock);
+    ck_assert_msg(chip_run_launch(chip), "the first slice was too narrow");
     ck_assert_uint_eq(device.launches->executor->slice->heavy_ops, 0);
     chip_free(chip);
     device_close(&device);

@@ -6,14 +6,13 @@
 static void assert_narrow_slices(Run *run, const char *words)
 {
     struct device device;
-    struct counters counters = {0};
+    struct clock clock = {.mhz = 1000};
     ck_assert(device_open(&device, &run->config, &run->plan, &run->err) && device_reset(&device, &run->err));
     struct chip *chip = chip_new(&run->config, &run->err);
     for (size_t i = 0; i < run->plan.launch_count; i++) {
         const char *kernel = run->plan.launches[i].kernel;
-        ck_assert_msg(
-            chip_run(chip, &device.launches[i], &device.occupancies[i], &(struct clock){.mhz = 1000}, &counters),
-            "%s: the first slice of %s was too narrow", words, kernel);
+        chip_begin_launch(chip, &device.launches[i], &device.occupancies[i], &clock);
+        ck_assert_msg(chip_run_launch(chip), "%s: the first slice of %s was too narrow", words, kernel);
         ck_assert_msg(!device.launches[i].executor->slice->heavy_ops, "%s: %s computes values", words, kernel);
         ck_assert_msg(!device.launches[i].scratch_bytes, "%s: %s spills registers", words, kernel);
     }

@@ -1,0 +1,9 @@
+/* A line on standard error that is drawn over and over. */
+#pragma once
+
+#include <stdbool.h>
+
+bool terminal_is_there(void);
+
+/* A line that wrapped could not be redrawn, so it is cut to the terminal's width. */
+void terminal_redraw(const char *line);

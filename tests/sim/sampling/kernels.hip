@@ -1,0 +1,72 @@
+// Kernels that repeat in awkward ways. Each takes the same arguments, and `n` says how much it does.
+#define CASE(name) extern "C" __global__ void name(const float *data, unsigned *index, float *out, int n)
+
+constexpr unsigned words = 1 << 24; // of `data`
+
+__device__ unsigned me()
+{
+    return blockIdx.x * blockDim.x + threadIdx.x;
+}
+
+// Loops that load one word a trip, at the index that scout_test.c works out too.
+#define LOOP(name, header, at)                                                                                         \
+    CASE(name)                                                                                                         \
+    {                                                                                                                  \
+        float sum = 0;                                                                                                 \
+        _Pragma("nounroll") for header sum += ((const volatile __attribute__((address_space(1))) float *)data)[(at) + threadIdx.x];                                      \
+        out[me()] = sum;                                                                                               \
+    }
+#include "loops.def"
+
+CASE(copy)
+{
+    out[me()] = data[me()];
+}
+
+CASE(walk)
+{
+    float sum = 0;
+#pragma nounroll
+    for (int i = 0; i < n; i++)
+        sum += data[i * gridDim.x * blockDim.x + me()];
+    out[me()] = sum;
+}
+
+// The first workgroup on the fourth die has a hundred times the work.
+CASE(straggler)
+{
+    float x = data[me()];
+#pragma nounroll
+    for (int i = 0; i < (blockIdx.x == 3 ? 100 * n : n); i++)
+        x = x * x + 1;
+    out[me()] = x;
+}
+
+CASE(overrun)
+{
+    out[me()] = data[blockIdx.x + 1 == gridDim.x ? words + threadIdx.x : me()];
+}
+
+// Only the workgroups of one die write indices that lead far apart.
+CASE(write_indices)
+{
+    index[me()] = blockIdx.x % 8 == 5 ? me() * 37 % words : threadIdx.x;
+}
+
+CASE(gather)
+{
+    out[me()] = data[index[me()] % n];
+}
+
+// Each workgroup waits for the one before.
+CASE(relay)
+{
+    while (blockIdx.x && !__atomic_load_n(&index[blockIdx.x - 1], __ATOMIC_RELAXED)) {
+    }
+    float x = data[me()];
+#pragma nounroll
+    for (int i = 0; i < n; i++)
+        x = x * x + 1;
+    out[me()] = x;
+    __atomic_store_n(&index[blockIdx.x], 1, __ATOMIC_RELAXED);
+}

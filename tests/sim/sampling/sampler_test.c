@@ -1,0 +1,110 @@
+/* Fast mode against exact mode, on work just large enough for each kind of sampling; and what it must not sample. */
+#include "tests/sim/running.h"
+
+#define KERNELS "tests/sim/sampling/kernels.json"
+
+static Run *run_fast(const char *workload, const char *words)
+{
+    g_autofree char *fast = g_strconcat(words, " --fast", NULL);
+    return try_workload(workload, fast);
+}
+
+static const struct {
+    const char *workload, *words;
+    double most_timed;
+} sampled[] = {
+    {"gemm", "mi300x m=1024 n=2048 k=1024 tile=128x128 power.cap_w=300", 0.2}, /* dies */
+    {"attention", "mi300x seq=512 heads=8 causal=1", 0.3},                     /* uneven dies */
+    {KERNELS, "mi210 kernel=copy groups=36000", 0.8},                          /* rounds */
+    {KERNELS, "mi210 kernel=walk groups=26 n=2000", 0.5},                      /* laps */
+    {KERNELS, "mi210 kernel=copy groups=400 repeat=50", 0.1},                  /* repeats */
+};
+
+START_TEST(a_sample_gives_the_figures_of_the_whole)
+{
+    g_autoptr(Run) exact = succeeded(try_workload(sampled[_i].workload, sampled[_i].words));
+    g_autoptr(Run) fast = succeeded(run_fast(sampled[_i].workload, sampled[_i].words));
+    const struct metrics *want = &exact->result.total.metrics, *got = &fast->result.total.metrics;
+    ck_assert_double_eq(want->simulated_fraction, 1);
+    ck_assert_double_lt(got->simulated_fraction, sampled[_i].most_timed);
+    assert_near(got->time_us, want->time_us, 0.05);
+    assert_near(got->energy_j, want->energy_j, 0.05);
+    assert_near(got->wave_instructions, want->wave_instructions, 0.01);
+    assert_near(got->mfma_instructions, want->mfma_instructions, 0.01);
+    assert_near(got->hbm_bytes, want->hbm_bytes, 0.1);
+    ck_assert_double_eq_tol(got->l2_hit_rate, want->l2_hit_rate, 0.05);
+    ck_assert_double_eq_tol(got->mall_hit_rate, want->mall_hit_rate, 0.05);
+}
+END_TEST
+
+static const char *const unsampled[] = {
+    "kernel=copy groups=64",               /* small */
+    "kernel=straggler groups=300 n=120",   /* one workgroup sets the time */
+    "mi210 kernel=relay groups=2 n=20000", /* workgroups wait for each other */
+};
+
+START_TEST(what_cannot_be_sampled_is_timed_whole)
+{
+    g_autoptr(Run) exact = succeeded(try_workload(KERNELS, unsampled[_i]));
+    g_autoptr(Run) fast = succeeded(run_fast(KERNELS, unsampled[_i]));
+    ck_assert_double_eq(fast->result.total.metrics.simulated_fraction, 1);
+    ck_assert_double_eq(fast->result.total.metrics.cycles, exact->result.total.metrics.cycles);
+}
+END_TEST
+
+/* Were the first launch sampled, the second would follow zeros, and hit in every cache. */
+START_TEST(a_launch_whose_stores_are_followed_is_timed_whole)
+{
+    const char *words = "kernel=gather indexed=1 groups=8000 n=16777216";
+    g_autoptr(Run) exact = succeeded(try_workload(KERNELS, words));
+    g_autoptr(Run) fast = succeeded(run_fast(KERNELS, words));
+    ck_assert_double_eq(fast->result.launches[0].metrics.simulated_fraction, 1);
+    assert_near(fast->result.launches[1].metrics.fabric_bytes, exact->result.launches[1].metrics.fabric_bytes, 0.05);
+}
+END_TEST
+
+START_TEST(a_fault_on_a_die_that_is_left_out_is_found)
+{
+    g_autoptr(Run) run = run_fast(KERNELS, "kernel=overrun groups=16000");
+    ck_assert(!run->ok);
+    ck_assert_msg(strstr(run->err.message, "outside every buffer") && strstr(run->err.message, "workgroup 15999"), "%s",
+                  run->err.message);
+}
+END_TEST
+
+START_TEST(a_kernel_that_reads_the_clock_gets_true_values)
+{
+    const char *words = "mi210 bytes=65536";
+    g_autoptr(Run) exact = succeeded(try_workload("pointer-chase", words));
+    g_autoptr(Run) fast = succeeded(run_fast("pointer-chase", words));
+    ck_assert_double_eq(own_metric(fast, "cycles_per_load"), own_metric(exact, "cycles_per_load"));
+}
+END_TEST
+
+/* A, B, A, B, ...: each launch evicts the other's data from the L2. */
+START_TEST(a_cycle_of_launches_is_timed_twice)
+{
+    enum { LAUNCHES = 12 };
+    g_autoptr(GString) json =
+        g_string_new("{\"code\": \"k.hip\", \"buffers\": {\"a\": {\"type\": \"f32\", \"count\": 1572864},"
+                     " \"b\": {\"type\": \"f32\", \"count\": 1572864}}, \"launches\": [");
+    for (int i = 0; i < LAUNCHES; i++)
+        g_string_append_printf(json, "{\"kernel\": \"k\", \"grid\": [%d], \"block\": [256], \"args\": [\"%s\"]}%s",
+                               i % 2 ? 4096 : 2048, i % 2 ? "b" : "a", i + 1 < LAUNCHES ? "," : "]}");
+    const char *source = "extern \"C\" __global__ void k(float *x) { x[blockIdx.x * 256 + threadIdx.x] *= 3; }";
+    g_autoptr(Run) exact = succeeded(try_files(json->str, "k.hip", source, "mi210"));
+    g_autoptr(Run) fast = succeeded(try_files(json->str, "k.hip", source, "mi210 --fast"));
+    ck_assert_double_eq(fast->result.launches[LAUNCHES - 1].metrics.simulated_fraction, 0);
+    assert_near(fast->result.total.metrics.time_us, exact->result.total.metrics.time_us, 0.02);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    add_table_test(tests, a_sample_gives_the_figures_of_the_whole, sampled);
+    add_table_test(tests, what_cannot_be_sampled_is_timed_whole, unsampled);
+    tcase_add_test(tests, a_launch_whose_stores_are_followed_is_timed_whole);
+    tcase_add_test(tests, a_fault_on_a_die_that_is_left_out_is_found);
+    tcase_add_test(tests, a_kernel_that_reads_the_clock_gets_true_values);
+    tcase_add_test(tests, a_cycle_of_launches_is_timed_twice);
+}
