@@ -16,16 +16,21 @@
 
 RULES = $(MAKE) --no-print-directory -f rules.mk $(if $(findstring -j,$(MAKEFLAGS)),,-j$(shell nproc))
 
-.PHONY: all demo install triton deb test test-sanitized test-install test-slurm lint ci bench fuzz clean
-all demo install triton deb test test-sanitized test-install test-slurm lint ci bench fuzz:
+TESTS := test test-sanitized test-slurm test-chaos
+BENCHMARKS := bench bench-service search-bench
+GOALS := all demo install deb triton triton-workloads test-package test-install lint ci fuzz $(TESTS) $(BENCHMARKS)
+
+.PHONY: $(GOALS) clean
+$(GOALS):
 	@deploy/setup.sh build $(PURPOSES)
 	+@$(RULES) $@
 
-deb test-install: PURPOSES := deb
-test test-sanitized test-slurm: PURPOSES := test
+deb: PURPOSES := deb
+test-package test-install: PURPOSES := test deb
+$(TESTS): PURPOSES := test
 lint: PURPOSES := test lint
 ci: PURPOSES := test deb lint
-bench: PURPOSES := test bench
+$(BENCHMARKS): PURPOSES := test bench
 fuzz: PURPOSES := fuzz
 
 clean:

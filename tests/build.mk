@@ -21,7 +21,7 @@ $(BUILD)/bench: $(call objects,$(call sources,tests/bench)) $(BUILD)/libmfmasim.
 .PHONY: check check-sanitized test test-sanitized ci bench
 check: $(TEST_PROGRAMS:=.run)
 
-test: check e2e
+test: e2e check
 
 check-sanitized test-sanitized: assets
 	+@$(AGAIN) $(SANITIZED) $(@:-sanitized=)

@@ -2,8 +2,8 @@
 #include "schema/service/json_schema_parts.h"
 #include "schema/suggest.h"
 
-const char *const json_schema_kinds[] = {"gpu", "workload", NULL};
-static cJSON *(*const makers[])(cJSON *defs) = {schema_gpu_file, schema_workload_file};
+const char *const json_schema_kinds[] = {"gpu", "workload", "sweep", NULL};
+static cJSON *(*const makers[])(cJSON *defs) = {schema_gpu_file, schema_workload_file, schema_sweep_file};
 
 cJSON *schema_literal(const char *quoted)
 {

@@ -5,6 +5,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { it } from "node:test";
 import { Sandbox } from "./support/sandbox.js";
+import { startServer } from "./support/server.js";
 
 const readJson = (file) => JSON.parse(fs.readFileSync(file, "utf8"));
 
@@ -77,5 +78,60 @@ it("describes workload files", async (test) => {
     [launch({ blocks: [1] }), "launches"],
     [launch({ args: [{ i32: 1, f32: 1 }] }), "args"],
     [launch({ args: [1] }), "args"],
+  ]);
+});
+
+it("describes sweep files", async (test) => {
+  const box = new Sandbox(test);
+  const complain = await validator(box, "sweep");
+  const { properties } = JSON.parse(await box.output(["schema", "sweep"]));
+  for (const [key, schema] of Object.entries(properties)) assert.notEqual(schema, true, `${key} may hold anything`);
+  const sweeps = FILES.filter((file) => file.endsWith(".sweep.json"));
+  assert.ok(sweeps.length > 0);
+  for (const file of sweeps) assert.equal(complain(readJson(file)), undefined, file);
+
+  const server = await startServer(box, { workers: 0 });
+  const submit = (file) => server.command("sweep", file);
+  const sweep = {
+    name: "most keys",
+    gpu: { base: "mi300x", set: { "l1.size": "64k" } },
+    set: { "power.cap_w": 750 },
+    workloads: [{ workload: "gemm", params: { m: 256, n: 256, k: 256 }, label: "small", weight: 2 }, "stream"],
+    space: {
+      "mfma.cores_per_cu": [2, 4],
+      "param.k": [256, 512],
+      "mfma.scale": { min: 0.5, max: 2, step: 0.5 },
+      "l2.size": { min: "1MiB", max: "16MiB", factor: 2 },
+    },
+    together: [["mfma.cores_per_cu", "param.k"]],
+    solve: { "chip.cus_per_xcd": "area_mm2 <= baseline.area_mm2" },
+    constraints: ["area_mm2 <= 1.1 * baseline.area_mm2"],
+    objectives: { time_us: "min", "small.energy_j": "MIN" },
+    sampler: "LHS",
+    budget: 4,
+    seed: 1,
+    refine: { top: 1 },
+    mode: "fast",
+    priority: -1,
+  };
+  assert.equal(complain(sweep), undefined);
+  assert.equal(complain({ ...sweep, gpu: "mi210", refine: "pareto" }), undefined);
+  await server.output("sweep", box.write("sweep.json", sweep));
+
+  const withAxis = (axis) => ({ ...sweep, space: { ...sweep.space, ...axis } });
+  await bothRefuse(box, complain, submit, [
+    [{ ...sweep, space: undefined }, "space"],
+    [{ ...sweep, workloads: [] }, "workloads"],
+    [{ ...sweep, workloads: [{ label: "x" }] }, "workload"],
+    [{ ...sweep, gpu: { base: "mi1" } }, "base"],
+    [{ ...sweep, sampler: "sobol" }, "sampler"],
+    [{ ...sweep, budget: 0 }, "budget"],
+    [{ ...sweep, objectives: { time_us: "least" } }, "objectives"],
+    [{ ...sweep, refine: { top: 0 } }, "top"],
+    [withAxis({ "l2.sise": [1] }), "space"],
+    [withAxis({ "chip.xcds": [0] }), "chip.xcds"],
+    [withAxis({ "chip.xcds": [] }), "chip.xcds"],
+    [withAxis({ "chip.xcds": { min: 1, max: 2 } }), "step"],
+    [{ workloads: ["stream"], space: { gpu: ["mi1"] } }, "gpu"],
   ]);
 });
