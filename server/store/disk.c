@@ -24,7 +24,7 @@ static const struct {
     {0xaad7aaea, "PanFS"}, {0x01021997, "9P"},   {0x01161970, "GFS2"},   {0x7461636f, "OCFS2"}, {0x73757245, "Coda"},
 };
 
-const char *disk_network_name(uint32_t type)
+static const char *network_name(uint32_t type)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(network_file_systems); i++)
         if (network_file_systems[i].type == type)
@@ -38,7 +38,7 @@ bool disk_check_local(const char *path, struct error *err)
     struct statfs disk;
     if (statfs(path, &disk) != 0 && statfs(folder, &disk) != 0)
         return error_set(err, ERR_INVALID, "%s", g_strerror(errno));
-    const char *name = disk_network_name((uint32_t)disk.f_type);
+    const char *name = network_name((uint32_t)disk.f_type);
     return !name || error_set(err, ERR_INVALID,
                               "this is on a network file system (%s), where SQLite's log can be corrupted; "
                               "give --db a path on a local disk",

@@ -5,11 +5,6 @@
 
 #include "schema/error.h"
 
-#include <stdint.h>
-
-/* The name of the network file system that has this statfs type, or NULL if it is none. */
-const char *disk_network_name(uint32_t type);
-
 /* Refuses a file on a network file system. */
 bool disk_check_local(const char *path, struct error *err);
 

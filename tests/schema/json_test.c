@@ -77,6 +77,25 @@ START_TEST(every_double_reads_back)
 }
 END_TEST
 
+START_TEST(fractions_get_the_digits_of_printf)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int i = 0; i < 30000; i++) {
+        const double scale = pow(10, g_rand_int_range(random, -6, 16)), unit = g_rand_double_range(random, -1, 1);
+        const double kinds[] = {unit * scale, round(unit * 1000) / scale, nextafter(scale, unit * 1e20),
+                                ldexp(round(unit * 8), -(i % 23))};
+        const double number = kinds[i % G_N_ELEMENTS(kinds)];
+        char ours[JSON_NUMBER_MAX], theirs[JSON_NUMBER_MAX];
+        int digits = 15;
+        do
+            g_snprintf(theirs, sizeof theirs, "%.*g", digits++, number);
+        while (strtod(theirs, NULL) != number);
+        if (number != floor(number) && strcmp(json_format_number(number, ours), theirs) != 0)
+            ck_abort_msg("%s is printed as %s", theirs, ours);
+    }
+}
+END_TEST
+
 START_TEST(prints_compact_and_pretty)
 {
     g_autoptr(cJSON) json = quoted_json("{'a': [1, true, null], 'b': {}, 'c': [{'d': '\\'\\\\\\n\\t\xc3\xa9'}]}");
@@ -107,6 +126,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, accepts_a_byte_order_mark_and_equal_keys_in_different_objects);
     add_table_test(tests, formats_the_shortest_number, numbers);
     tcase_add_test(tests, every_double_reads_back);
+    tcase_add_test(tests, fractions_get_the_digits_of_printf);
     tcase_add_test(tests, prints_compact_and_pretty);
     tcase_add_test(tests, reads_settings);
 }

@@ -1,8 +1,6 @@
 /* Sets up and drives a store for tests. */
 #include "tests/server/fixture.h"
 
-#include "server/store/transaction.h"
-
 #include <glib/gstdio.h>
 
 struct store *store;
@@ -110,7 +108,8 @@ struct lease *claim_job(const char *name)
     assert_succeeds(leases);
     ck_assert_uint_eq(leases->len, 1);
     struct lease *lease = g_ptr_array_steal_index(leases, 0);
-    ck_assert_str_eq(lease->job, name);
+    if (name)
+        ck_assert_str_eq(lease->job, name);
     return lease;
 }
 
@@ -121,13 +120,41 @@ void assert_queue_empty(void)
     ck_assert(!any);
 }
 
-void report(const struct lease *lease, enum outcome outcome, const char *text)
+void report_after(const struct lease *lease, enum outcome outcome, const char *text, int64_t cpu_us)
 {
-    struct report one = {.token = lease->token, .outcome = outcome, .text = (char *)text, .figures = (char *)text};
+    struct report one = {
+        .token = lease->token, .outcome = outcome, .cpu_us = cpu_us, .text = (char *)text, .figures = (char *)text};
     g_strlcpy(one.input_hash, lease->job, sizeof one.input_hash);
     g_autoptr(GPtrArray) reports = g_ptr_array_new();
     g_ptr_array_add(reports, &one);
     assert_succeeds(store_report(store, reports, &err));
+}
+
+void report(const struct lease *lease, enum outcome outcome, const char *text)
+{
+    report_after(lease, outcome, text, 0);
+}
+
+void attempt(const char *name, enum outcome outcome, const char *text)
+{
+    struct lease *lease = claim_job(name);
+    report(lease, outcome, text);
+    lease_free(lease);
+}
+
+int64_t add_user(const char *name)
+{
+    int64_t id = 0;
+    assert_succeeds(store_add_user(store, &(struct user_settings){.name = name}, &id, &err));
+    return id;
+}
+
+int64_t select_int(const char *sql)
+{
+    struct db *db = read_begin(store);
+    const int64_t number = db_int(db, sql);
+    assert_succeeds(read_end(store, db, &err));
+    return number;
 }
 
 void assert_job(int64_t id, const char *state, const char *text)

@@ -16,13 +16,6 @@ static bool renews(const struct lease *lease, int64_t lease_us)
     return lost->len == 0;
 }
 
-static void attempt(const char *name, enum outcome outcome, const char *text)
-{
-    struct lease *lease = claim_job(name);
-    report(lease, outcome, text);
-    lease_free(lease);
-}
-
 START_TEST(leases_by_priority_then_age)
 {
     add_job("old", 0);

@@ -1,7 +1,9 @@
 /* The database as a whole: which files it opens, blobs, and writers that share commits. */
-#include "server/store/transaction.h"
+#include "server/store/migrations.h"
 #include "server/store/uploads.h"
 #include "tests/server/fixture.h"
+
+#include <unistd.h>
 
 static void run_script(const char *sql)
 {
@@ -22,6 +24,39 @@ START_TEST(refuses_a_file_that_it_cannot_know)
     g_clear_pointer(&store, store_close);
     ck_assert_ptr_null(store_open(store_path, &err));
     assert_contains(err.message, foreign_files[_i].message);
+}
+END_TEST
+
+START_TEST(backs_up_before_each_migration_and_undoes_one_that_fails)
+{
+    add_job("a", 0);
+    g_clear_pointer(&store, store_close);
+    const int version = (int)g_strv_length((char **)migrations);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_addv(builder, (const char **)migrations);
+    g_strv_builder_add_many(builder, "UPDATE jobs SET priority = 1", "UPDATE jobs SET priority = 2; nonsense", NULL);
+    g_auto(GStrv) steps = g_strv_builder_end(builder);
+    struct db *db = db_open(store_path, SQLITE_OPEN_READWRITE);
+    migrate(db, (const char *const *)steps);
+    ck_assert(!db_take_status(db, &err));
+    db_close(db);
+    for (int i = 0; i < 3; i++) {
+        g_autofree char *path =
+            i < 2 ? g_strdup_printf("%s.v%d.backup", store_path, version + i) : g_strdup(store_path);
+        db = db_open(path, SQLITE_OPEN_READONLY);
+        ck_assert_int_eq(db_int(db, "PRAGMA user_version"), version + MIN(i, 1));
+        ck_assert_int_eq(db_int(db, "SELECT priority FROM jobs"), MIN(i, 1));
+        db_close(db);
+    }
+}
+END_TEST
+
+START_TEST(a_link_to_an_open_database_is_refused_too)
+{
+    g_autofree char *link = g_strconcat(store_path, ".link", NULL);
+    ck_assert_int_eq(symlink(store_path, link), 0);
+    ck_assert_ptr_null(store_open(link, &err));
+    assert_contains(err.message, "another server is using this database");
 }
 END_TEST
 
@@ -90,6 +125,8 @@ void add_tests(TCase *tests)
 {
     add_store_fixture(tests);
     add_table_test(tests, refuses_a_file_that_it_cannot_know, foreign_files);
+    tcase_add_test(tests, backs_up_before_each_migration_and_undoes_one_that_fails);
+    tcase_add_test(tests, a_link_to_an_open_database_is_refused_too);
     tcase_add_test(tests, a_blob_of_several_parts_reads_back);
     tcase_add_test(tests, a_full_disk_refuses_a_write_and_loses_nothing);
     tcase_add_test(tests, each_writer_returns_after_its_own_outcome_is_committed);
