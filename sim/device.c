@@ -11,7 +11,7 @@ static bool check_launch(const struct code_object *object, const struct plan_lau
                    most = kernel->metadata->max_threads;
     if (most && threads > most)
         return error_set(err, ERR_INVALID, "block: %u threads, but kernel %s was compiled for at most %u", threads,
-                         kernel->metadata->name, most);
+                         kernel->metadata->title, most);
     return kernarg_check(kernel, launch, err);
 }
 

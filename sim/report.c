@@ -17,7 +17,7 @@ static void warn_of_mistakes(const struct executor *executor, struct result *res
         result_warn(
             result,
             "kernel %s addresses LDS past its workgroup's share, which reads as zero; does the launch lack \"lds\"?",
-            kernel->metadata->name);
+            kernel->metadata->title);
     for (const struct op *op = program->ops; op < program->ops + program->op_count; op++)
         for (int i = 0; op->address >= kernel->code.start && op->address < kernel->code.end && i < op->use_count; i++)
             if (op->uses[i].first >= REG_VGPR &&
@@ -25,7 +25,7 @@ static void warn_of_mistakes(const struct executor *executor, struct result *res
                 result_warn(result,
                             "kernel %s at 0x%x names a vector register past the %u that its descriptor asks for; "
                             "hardware would ignore it",
-                            kernel->metadata->name, op->address, kernel->descriptor.vgprs);
+                            kernel->metadata->title, op->address, kernel->descriptor.vgprs);
                 return;
             }
 }

@@ -1,6 +1,7 @@
 #include "sim/exec/execute.h"
 
 #include "sim/exec/alu.h"
+#include "sim/exec/kernarg.h"
 
 #include <inttypes.h>
 
@@ -72,7 +73,7 @@ bool execute_refuse(const struct executor *executor, const struct context *conte
     const struct op *op = &executor->program->ops[context->op];
     const char *cause = op->defect == OP_UNKNOWN        ? "unknown instruction"
                         : op->defect == OP_PAST_THE_END ? "ran past the end of the code, with no s_endpgm"
-                        : op->insn.class == CLASS_TRAP  ? "the kernel trapped"
+                        : op->insn.class == CLASS_TRAP  ? "the kernel trapped, as on abort or a failed assert"
                                                         : "unsupported instruction";
     return program_fault(executor->program, context->op, executor->err, "%s", cause);
 }
@@ -112,6 +113,9 @@ static inline bool track_range(struct executor *executor, uint32_t index, struct
 static bool fault_outside(const struct executor *executor, uint32_t index, int lane, uint64_t address, unsigned bytes)
 {
     const struct insn *insn = &executor->program->ops[index].insn;
+    if (kernarg_service_user(address))
+        return program_fault(executor->program, index, executor->err, "%s needs the host, which is not simulated",
+                             kernarg_service_user(address));
     g_autofree char *place = memory_describe(executor->memory, address);
     g_autofree char *who = insn->class == CLASS_SMEM ? g_strdup("the wavefront") : g_strdup_printf("lane %d", lane);
     return program_fault(executor->program, index, executor->err,

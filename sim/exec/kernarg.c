@@ -60,7 +60,21 @@ bool kernarg_check(const struct kernel *kernel, const struct plan_launch *launch
     return check_sizes(kernel, launch, err);
 }
 
-size_t kernarg_bytes(const struct kernel *kernel, const struct plan_launch *launch)
+/* What ROCm's grid.sync() reads from gfx942 on. It follows the arguments of a kernel that asks for it. */
+struct grid_sync {
+    uint64_t several_grids[4];
+    uint32_t barrier[2], groups, padding;
+};
+
+static const struct kernel_arg *grid_sync_arg(const struct kernel *kernel)
+{
+    for (guint i = 0; i < kernel->metadata->args->len; i++)
+        if (g_str_equal(arg_at(kernel, i)->kind, "hidden_multigrid_sync_arg"))
+            return arg_at(kernel, i);
+    return NULL;
+}
+
+static size_t argument_bytes(const struct kernel *kernel, const struct plan_launch *launch)
 {
     const struct kernel_descriptor *descriptor = &kernel->descriptor;
     size_t bytes =
@@ -68,6 +82,29 @@ size_t kernarg_bytes(const struct kernel *kernel, const struct plan_launch *laun
     for (size_t i = 0; has_own_offsets(launch) && i < launch->arg_count; i++)
         bytes = MAX(bytes, (size_t)launch->args[i].offset + size_of(&launch->args[i]));
     return bytes;
+}
+
+static size_t grid_sync_offset(const struct kernel *kernel, const struct plan_launch *launch)
+{
+    return (argument_bytes(kernel, launch) + 63) / 64 * 64;
+}
+
+size_t kernarg_bytes(const struct kernel *kernel, const struct plan_launch *launch)
+{
+    return grid_sync_arg(kernel) ? grid_sync_offset(kernel, launch) + sizeof(struct grid_sync)
+                                 : argument_bytes(kernel, launch);
+}
+
+static void put_grid_sync(const struct kernel *kernel, const struct plan_launch *launch, uint64_t address,
+                          uint8_t *block)
+{
+    const struct kernel_arg *arg = grid_sync_arg(kernel);
+    if (!arg)
+        return;
+    const struct grid_sync sync = {.groups = launch->grid[0] * launch->grid[1] * launch->grid[2]};
+    const uint64_t offset = grid_sync_offset(kernel, launch), pointer = address + offset;
+    memcpy(block + offset, &sync, sizeof sync);
+    memcpy(block + arg->offset, &pointer, MIN(arg->size, sizeof pointer));
 }
 
 unsigned launch_dimensions(const struct plan_launch *launch)
@@ -140,7 +177,7 @@ static void place_local_pointers(const struct kernel *kernel, uint8_t *block)
 }
 
 void kernarg_fill(const struct kernel *kernel, const struct plan_launch *launch, const uint64_t *buffer_addresses,
-                  uint8_t *block)
+                  uint64_t address, uint8_t *block)
 {
     size_t given = 0;
     for (guint i = 0; i < kernel->metadata->args->len; i++) {
@@ -155,4 +192,5 @@ void kernarg_fill(const struct kernel *kernel, const struct plan_launch *launch,
     for (size_t i = 0; has_own_offsets(launch) && i < launch->arg_count; i++)
         put_arg(&launch->args[i], buffer_addresses, block + launch->args[i].offset);
     place_local_pointers(kernel, block);
+    put_grid_sync(kernel, launch, address, block);
 }

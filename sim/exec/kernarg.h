@@ -9,9 +9,9 @@ bool kernarg_check(const struct kernel *kernel, const struct plan_launch *launch
 
 size_t kernarg_bytes(const struct kernel *kernel, const struct plan_launch *launch);
 
-/* The arguments have been checked. `block` has kernarg_bytes zeros. */
+/* The arguments have been checked. `block` has kernarg_bytes zeros, and will lie at `address`. */
 void kernarg_fill(const struct kernel *kernel, const struct plan_launch *launch, const uint64_t *buffer_addresses,
-                  uint8_t *block);
+                  uint64_t address, uint8_t *block);
 
 /* What in the source must have led to this address, such as "printf", if a hidden argument for a service of the host
  * points there. Otherwise NULL. */

@@ -65,7 +65,7 @@ void launch_write_arguments(struct launch *launch, uint64_t address, const uint6
     }
     g_autofree uint8_t *bytes = g_malloc0(launch_argument_bytes(launch));
     memcpy(bytes, &packet, sizeof packet);
-    kernarg_fill(kernel_of(launch), launch->plan, buffer_addresses, bytes + HEADER_BYTES);
+    kernarg_fill(kernel_of(launch), launch->plan, buffer_addresses, launch->kernarg_address, bytes + HEADER_BYTES);
     memory_write(launch->executor->memory, address, bytes, launch_argument_bytes(launch));
 }
 

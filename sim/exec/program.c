@@ -127,6 +127,6 @@ bool program_fault(const struct program *program, uint32_t index, struct error *
     va_start(args, format);
     g_autofree char *cause = g_strdup_vprintf(format, args);
     va_end(args);
-    return error_set(err, ERR_FAILED, "kernel %s at 0x%x (%s): %s", program->kernel->metadata->name, op->address, text,
+    return error_set(err, ERR_FAILED, "kernel %s at 0x%x (%s): %s", program->kernel->metadata->title, op->address, text,
                      cause);
 }

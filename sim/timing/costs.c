@@ -141,7 +141,6 @@ struct op_cost *op_costs_new(const struct program *program, const struct config 
         costs[i].is_public =
             insn->class == CLASS_SMEM || insn->class == CLASS_END ||
             (insn->class == CLASS_VMEM && (insn->memory.action != MEMORY_LOAD || insn->memory.bypass_l1));
-        costs[i].straddles = costs[i].gap == 2 * TURN;
         set_limits(insn, &costs[i]);
     }
     for (uint32_t i = 0; i < program->op_count; i++)

@@ -35,7 +35,6 @@ struct op_cost {
     bool writes_sgpr : 1;    /* a VALU instruction that does */
     bool starts_block : 1;   /* of the instruction cache */
     bool repeats_inputs : 1; /* an MFMA right after one with the same A and B, so that its multipliers barely switch */
-    bool straddles : 1;      /* it has a gap */
     bool accesses : 1;       /* a memory instruction with addresses, not cache control */
     bool is_public : 1;      /* other CUs or the dispatcher may notice when it issues, or it may notice them */
 };

@@ -75,7 +75,7 @@ static inline bool issue_mfma(const struct issue *issue)
     cu->counters.mfma_busy += (double)cost->core;
     cu->counters.valu_busy += (double)TURN;
     cu->counters.mfma_flops += cost->flops;
-    cu->counters.mfma_work += cost->work;
+    cu->counters.mfma_work += issue->cost->repeats_inputs ? cost->repeat_work : cost->work;
     return execute_alu(issue->executor, &issue->wave->context);
 }
 
@@ -289,8 +289,8 @@ static inline void fetch_next(const struct issue *issue)
 {
     struct cu_wave *wave = issue->wave;
     const struct op_cost *next = &issue->model->ops[wave->context.op];
-    if (next->straddles)
-        hold_until(&wave->not_before, &wave->wait_reason, issue->now + 2 * TURN, STALL_fetch);
+    if (next->gap)
+        hold_until(&wave->not_before, &wave->wait_reason, issue->now + next->gap, STALL_fetch);
     if (next->starts_block) {
         const ticks there =
             fetch_ready(&issue->cu->fetch, issue->executor->program->ops[wave->context.op].address, issue->now);

@@ -119,11 +119,11 @@ void vmem_issue(struct vmem *vmem, const struct vmem_model *model, const struct 
     struct blocks blocks;
     blocks.count = blocks.quads = blocks.quarter_cycles = 0;
     if (access)
-        coalesce(access, insn->memory.bytes, shift, model->line_shift, &blocks);
+        coalesce(access, access->lane_bytes, shift, model->line_shift, &blocks);
     else if (insn->memory.action == MEMORY_INVALIDATE_L1)
         cache_clear(&vmem->l1);
 
-    const ticks service = service_time(model, &blocks, insn->memory.bytes);
+    const ticks service = service_time(model, &blocks, access ? access->lane_bytes : 0);
     const ticks start = reserve(&vmem->address_free, now, service);
     const unsigned requests_before = vmem->request_count;
     (loads ? look_up : write_through)(vmem, model, insn, &blocks, start, counters);

@@ -48,6 +48,38 @@ START_TEST(cooperative_groups_synchronise_a_grid)
 }
 END_TEST
 
+/* ROCm's library finds a barrier at byte 32 of the twelfth hidden word's target, and the workgroups at byte 40. */
+START_TEST(a_built_grid_barrier_finds_its_state)
+{
+    const char *source =
+        "__global__ void k(int *out) {\n"
+        "  int *state = ((int *const __attribute__((address_space(4))) *)__builtin_amdgcn_implicitarg_ptr())[11];\n"
+        "  atomicAdd(state + 8, 1); while (atomicAdd(state + 8, 0) < state[10]) {}\n"
+        "  out[blockIdx.y * 32 + blockIdx.x] = atomicAdd(state + 8, 0); }";
+    g_autoptr(Run) run =
+        succeeded(try_kernel("k.hip", source, "\"grid\": [32, 2], \"block\": [1], \"args\": [\"out\"]", "--values"));
+    assert_all(run, 64);
+}
+END_TEST
+
+START_TEST(printf_is_refused_by_name)
+{
+    const char *source = "#include <hip/hip_runtime.h>\n__global__ void k(int *out) { printf(\"%d\", *out); }";
+    g_autoptr(Run) run = try_kernel("k.hip", source, "\"grid\": [1], \"block\": [1], \"args\": [\"out\"]", "");
+    assert_contains(run->err.message, "kernel k at 0x");
+    assert_contains(run->err.message, "printf, malloc or a failed assert needs the host");
+}
+END_TEST
+
+START_TEST(a_formatted_load_takes_the_time_of_its_element)
+{
+    const char *setup = "s_mov_b64 s[8:9], s[4:5]\ns_mov_b32 s10, 4096\ns_mov_b32 s11, 0\nv_lshlrev_b32 v1, 2, v0";
+    const double formatted =
+        cycles_per_copy(setup, "tbuffer_load_format_x v2, v1, s[8:11], 0 format:[BUF_DATA_FORMAT_32] offen", "");
+    assert_near(formatted, cycles_per_copy(setup, "buffer_load_dword v2, v1, s[8:11], 0 offen", ""), 0.001);
+}
+END_TEST
+
 /* LLVM saves and restores the floating-point environment through MODE and TRAPSTS. */
 START_TEST(the_trap_status_and_interrupts_are_harmless)
 {
@@ -67,5 +99,8 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, local_pointers_get_lds_of_their_own);
     tcase_add_test(tests, cooperative_groups_synchronise_a_grid);
+    tcase_add_test(tests, a_built_grid_barrier_finds_its_state);
+    tcase_add_test(tests, printf_is_refused_by_name);
+    tcase_add_test(tests, a_formatted_load_takes_the_time_of_its_element);
     tcase_add_test(tests, the_trap_status_and_interrupts_are_harmless);
 }

@@ -8,6 +8,7 @@
 #define ADD "v_add_f32 v20, v21, v22\n"
 #define FMA "v_fma_f32 v20, v21, v22, v23\n"
 #define EXP "v_exp_f32 v23, v21\n"
+#define PK_ADD "v_pk_add_f32 v[20:21], v[22:23], v[24:25]\n"
 #define READ_RESULT "v_mov_b32 v20, v8\n"
 
 static const struct {
@@ -25,6 +26,8 @@ static const struct {
     {MFMA_A EXP EXP, "", 36},
     {MFMA_A ADD ADD ADD MFMA_B EXP, "", 36},
     {MFMA_A MFMA_B ADD ADD ADD EXP, "", 48},
+    {MFMA_A PK_ADD, "", 28},
+    {MFMA_A PK_ADD PK_ADD, "", 32},
     {FMA, "", 4},
     {ADD FMA FMA FMA FMA FMA FMA FMA ADD, "", 9 * 4 + 4}, /* one of these straddles a 32-byte fetch */
     {"ds_read_b32 v2, v1", "", 4},
@@ -40,6 +43,11 @@ static const struct {
     {"s_sleep 2", "", 128},
     {"s_branch 0", "", 20},
     {"s_cbranch_scc1 0", "", 4},
+    {"s_and_b64 exec, exec, -1\ns_cbranch_execz 0", "", 16 + 4},
+    /* Two trips of a loop: four long instructions drain the fetch that the branch brought; eight short ones do not. */
+    {"s_nop 0\ns_mov_b32 s8, 1\n1:" FMA FMA FMA FMA "s_sub_u32 s8, s8, 1\ns_cbranch_scc0 1b", "",
+     8 + 2 * (28 + 4) + 20 + 4},
+    {"s_mov_b32 s8, 1\n1:\n.rept 8\n" ADD ".endr\ns_sub_u32 s8, s8, 1\ns_cbranch_scc0 1b", "", 4 + 2 * 36 + 20 + 4},
     {"s_memtime s[8:9]\ns_waitcnt lgkmcnt(0)", "", 41},
 
     /* Wavefronts of one SIMD share each port, but not different ports. */
