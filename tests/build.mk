@@ -18,7 +18,7 @@ $(BUILD)/tests/%_test: $(BUILD)/obj/tests/%_test.o $(BUILD)/libtests.a $(BUILD)/
 $(BUILD)/bench: $(call objects,$(call sources,tests/bench)) $(BUILD)/libmfmasim.a
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LDLIBS) -o $@
 
-.PHONY: check check-sanitized test test-sanitized ci bench
+.PHONY: check check-sanitized test test-sanitized ci bench sim-bench
 check: $(TEST_PROGRAMS:=.run)
 
 test: e2e check
@@ -29,8 +29,10 @@ check-sanitized test-sanitized: assets
 # In one run of make, so that the linters and the compiler use the cores while end-to-end tests wait.
 ci: test test-sanitized test-package lint
 
-bench: $(BUILD)/bench $(BUILD)/mfmasim
-	@$^
+# `make sim-bench PARTS="fast fidelity"` runs some parts of the simulator's own benchmark.
+bench: sim-bench
+sim-bench: $(BUILD)/bench $(BUILD)/mfmasim
+	@$^ $(TRITON_WORKLOADS) $(PARTS)
 
 # Installations, used by an ordinary user in another folder. The clone is of the last commit, and is built from nothing.
 .PHONY: test-package test-install

@@ -61,7 +61,7 @@ CASE(gather)
 // Each workgroup waits for the one before.
 CASE(relay)
 {
-    while (blockIdx.x && !__atomic_load_n(&index[blockIdx.x - 1], __ATOMIC_RELAXED)) {
+    while (blockIdx.x && __atomic_load_n(&index[blockIdx.x - 1], __ATOMIC_RELAXED) != 1) {
     }
     float x = data[me()];
 #pragma nounroll

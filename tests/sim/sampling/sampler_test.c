@@ -52,7 +52,7 @@ START_TEST(what_cannot_be_sampled_is_timed_whole)
 }
 END_TEST
 
-/* Were the first launch sampled, the second would follow zeros, and hit in every cache. */
+/* Were the first launch sampled, the second would follow the random numbers that were there before. */
 START_TEST(a_launch_whose_stores_are_followed_is_timed_whole)
 {
     const char *words = "kernel=gather indexed=1 groups=8000 n=16777216";

@@ -1,0 +1,115 @@
+/* Fast mode against exact mode, over seeded pairs of a workload and a random design. */
+#include "tests/bench/measure.h"
+#include "validate/statistics.h"
+
+#include <math.h>
+
+enum { DESIGNS = 8, SEED = 1 };
+
+static const struct workload {
+    const char *file, *params; /* parameters are parted by spaces */
+    const char *gpu;
+    bool from_triton;
+} workloads[] = {
+    {"gemm", "m=3072 n=2560 k=1024", "mi300x", false},
+    {"gemm", "m=4096 n=4096 k=3072 type=bf16", "mi300x", false},
+    {"gemm", "m=16 n=8192 k=8192", "mi300x", false},
+    {"gemm", "m=2000 n=1800 k=1500 type=i8", "mi210", false},
+    {"attention", "seq=1024 heads=16 causal=1", "mi300x", false},
+    {"attention", "seq=1 kv_seq=4096 batch=8 kv_heads=8", "mi300x", false},
+    {"transformer-layer", "hidden=1024 heads=8 ffn=2816 tokens=1024", "mi300x", false},
+    {"stream", "op=triad n=4000000 cache=warm", "mi300x", false},
+    {"stream", "op=copy n=12000000 cache=cold", "mi210", false},
+    {"mfma-throughput", "waves=1000 count=2048", "mi210", false},
+    {"mfma-latency", "count=1000", "mi300x", false},
+    {"pointer-chase", "bytes=2000000", "mi300x", false},
+    {"tests/sim/sampling/kernels.json", "kernel=gather groups=14000 n=16777216", "mi300x", false},
+    {"matmul.json", "m=2048 n=2048 k=1024", "mi300x", true},
+    {"attention-causal.json", "tokens=1024 heads=8", "mi300x", true},
+};
+
+static const char *const hit_rates[] = {"l1_hit_rate", "l2_hit_rate", "mall_hit_rate"};
+
+struct outcome {
+    GArray *times; /* of struct pair */
+    double tau_sum, worst_hit_rate;
+    unsigned sampled;
+};
+
+/* From an eighth to eight times, evenly in the logarithm. */
+static double scaled_kib(GRand *random, double kib)
+{
+    return round(kib * exp2(g_rand_double_range(random, -3, 3)));
+}
+
+static void append_design(GString *arguments, const char *gpu, GRand *random)
+{
+    const bool cdna3 = g_str_equal(gpu, "mi300x");
+    g_string_append_printf(arguments, " --gpu %s --set l1.size=%gk", gpu, scaled_kib(random, cdna3 ? 32 : 16));
+    g_string_append_printf(arguments, " --set l2.size=%gk", scaled_kib(random, cdna3 ? 4096 : 8192));
+    if (cdna3)
+        g_string_append_printf(arguments, " --set mall.size=%gk", scaled_kib(random, 262144));
+    g_string_append_printf(arguments, " --set mfma.cores_per_cu=%d", 1 << g_rand_int_range(random, 1, 4));
+    g_string_append_printf(arguments, " --set mfma.scale=%.2f", exp2(g_rand_double_range(random, -1, 1)));
+    g_string_append_printf(arguments, " --set chip.cus_per_xcd=%d", (cdna3 ? 1 : 3) * g_rand_int_range(random, 12, 45));
+    g_string_append_printf(arguments, " --set hbm.gb_per_s=%.0f",
+                           (cdna3 ? 5300 : 1600) * exp2(g_rand_double_range(random, -1, 1)));
+    g_string_append(arguments, g_rand_boolean(random) ? " --set power.cap_w=0" : "");
+}
+
+static struct pair compare(const struct bench *bench, const char *arguments, struct outcome *outcome)
+{
+    double rates[G_N_ELEMENTS(hit_rates)], worst = 0;
+    simulate(bench, arguments, "exact", 1);
+    struct pair times = {metric(bench, "time_us"), 0};
+    printf("    %s\n      exact %.2f us, hit rates", arguments, times.measured);
+    for (size_t i = 0; i < G_N_ELEMENTS(hit_rates); i++)
+        printf(" %.3f", rates[i] = metric(bench, hit_rates[i]));
+    simulate(bench, arguments, "fast", 1);
+    times.simulated = metric(bench, "time_us");
+    for (size_t i = 0; i < G_N_ELEMENTS(hit_rates); i++)
+        worst = fmax(worst, fabs(metric(bench, hit_rates[i]) - rates[i]));
+    printf("; fast %+.1f%%, hit rates within %.3f, %.1f%% timed\n", error_percent(times), worst,
+           100 * metric(bench, "simulated_fraction"));
+    outcome->worst_hit_rate = fmax(outcome->worst_hit_rate, worst);
+    outcome->sampled += metric(bench, "simulated_fraction") < 1;
+    return times;
+}
+
+static void try_designs(const struct bench *bench, const char *file, const struct workload *workload,
+                        struct outcome *outcome)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(SEED + (guint32)(workload - workloads));
+    g_auto(GStrv) params = g_strsplit(workload->params, " ", -1);
+    g_autofree char *quoted = g_shell_quote(file), *options = g_strjoinv(" --param ", params);
+    struct pair times[DESIGNS];
+    for (int i = 0; i < DESIGNS; i++) {
+        g_autoptr(GString) arguments = g_string_new(NULL);
+        g_string_printf(arguments, "%s --param %s", quoted, options);
+        append_design(arguments, workload->gpu, random);
+        times[i] = compare(bench, arguments->str, outcome);
+    }
+    g_array_append_vals(outcome->times, times, DESIGNS);
+    outcome->tau_sum += statistics_of(times, DESIGNS).tau;
+}
+
+bool bench_fidelity(const struct bench *bench)
+{
+    g_autoptr(GArray) times = g_array_new(false, false, sizeof(struct pair));
+    struct outcome outcome = {.times = times};
+    puts("Fast mode against exact mode.");
+    for (const struct workload *workload = workloads; workload < workloads + G_N_ELEMENTS(workloads); workload++) {
+        g_autofree char *file = g_build_filename(workload->from_triton ? bench->triton : "", workload->file, NULL);
+        if (!workload->from_triton || g_file_test(file, G_FILE_TEST_EXISTS))
+            try_designs(bench, file, workload, &outcome);
+        else
+            printf("    Left out %s, which `make triton-workloads` writes.\n", file);
+    }
+    const struct statistics statistics = statistics_of((const struct pair *)times->data, times->len);
+    printf("  %u pairs, %u of them sampled\n", times->len, outcome.sampled);
+    bool met = at_most("mean error in time_us", statistics.mean_percent, "%", 3);
+    met &= at_most("worst error in time_us", statistics.worst_percent, "%", 10);
+    met &= at_least("Kendall's tau between designs, mean over workloads", outcome.tau_sum * DESIGNS / times->len, "",
+                    0.95);
+    return at_most("worst error in a hit rate", outcome.worst_hit_rate, "", 0.05) && met;
+}
