@@ -82,20 +82,17 @@ static gboolean kill_worker(void *context)
     return G_SOURCE_REMOVE;
 }
 
-void local_worker_hurry(const struct local_worker *worker)
+void local_worker_signal(const struct local_worker *worker, int signal)
 {
     if (worker->pid)
-        kill(worker->pid, SIGINT);
+        kill(worker->pid, signal);
 }
 
-void local_worker_stop(struct local_worker *worker, double drain_seconds)
+void local_worker_await(struct local_worker *worker, double drain_seconds)
 {
     worker->stopping = true;
     g_clear_handle_id(&worker->timer, g_source_remove);
-    if (worker->pid) {
-        kill(worker->pid, SIGTERM);
-        worker->timer = g_timeout_add_seconds((unsigned)drain_seconds + STOP_SECONDS_MAX, kill_worker, worker);
-    }
+    worker->timer = g_timeout_add_seconds((unsigned)drain_seconds + STOP_SECONDS_MAX, kill_worker, worker);
     while (worker->pid)
         g_main_context_iteration(NULL, true);
     g_clear_handle_id(&worker->timer, g_source_remove);

@@ -9,8 +9,8 @@ struct local_worker;
 /* Needs GLib's main loop, from which it restarts a worker that dies. */
 struct local_worker *local_worker_start(const struct server *server, int slots, const struct limit_options *limits);
 
-/* Waits for it to drain, for which it has `drain_seconds`. */
-void local_worker_stop(struct local_worker *worker, double drain_seconds);
+/* SIGTERM has it drain, and SIGINT hand back its jobs at once. */
+void local_worker_signal(const struct local_worker *worker, int signal);
 
-/* Has it hand back its jobs without draining. */
-void local_worker_hurry(const struct local_worker *worker);
+/* Waits for it to leave after a signal, killing it if it takes much longer than `drain_seconds`, and frees it. */
+void local_worker_await(struct local_worker *worker, double drain_seconds);

@@ -41,7 +41,7 @@ static gboolean on_interrupt(void *context)
 {
     const struct serving *serving = context;
     if (serving->worker)
-        local_worker_hurry(serving->worker);
+        local_worker_signal(serving->worker, SIGINT);
     return on_terminate(context);
 }
 
@@ -67,9 +67,12 @@ static bool serve_until_stopped(struct server *server, const struct serve_option
     print_links(server);
     g_main_loop_run(loop);
     service_log("stopping");
+    if (serving.worker)
+        local_worker_signal(serving.worker, SIGTERM);
     server_drain(server);
     if (serving.worker)
-        local_worker_stop(serving.worker, options->worker.drain_seconds);
+        local_worker_await(serving.worker, options->worker.drain_seconds);
+    serving.worker = NULL;
     g_clear_pointer(&slurm, slurm_stop);
     return true;
 }

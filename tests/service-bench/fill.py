@@ -28,7 +28,7 @@ db.executescript(
     INSERT INTO results SELECT design + 1, result FROM copies CROSS JOIN real ON real.rowid = original;
     INSERT INTO jobs (owner, priority, held, run, state, cached, bytes, finished_us, sweep, design, label, axes)
         SELECT 1, 0, 0, id, 'done', 0, bytes, id, 1, id - 1, 'tiny',
-            json_object('hbm.latency', 1 + (id - 1) / 1000, 'l2.latency', 1 + (id - 1) % 1000) FROM runs;
+            json_object('hbm.latency', (id - 1) / 1000, 'l2.latency', (id - 1) % 1000) FROM runs;
     COMMIT; PRAGMA journal_mode = WAL;
     """
 )
