@@ -2,10 +2,8 @@
 #include "cli/progress.h"
 
 #include "cli/listing.h"
+#include "cli/terminal.h"
 #include "schema/service/printable.h"
-
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 enum { BAR_CELLS = 24, LOG_STEPS = 10, IDLE_POLLS_BEFORE_HINT = 5, OUTAGE_SECONDS_MAX = 3600 };
 
@@ -78,14 +76,20 @@ char *progress_text(const cJSON *sweep)
     return g_string_free(text, false);
 }
 
-/* A line that wrapped could not be redrawn, so it is cut to the terminal's width. */
+void progress_warn_unfinished(const cJSON *sweep)
+{
+    g_autofree char *progress = progress_text(sweep);
+    if (!sweep_is_done(sweep))
+        fprintf(stderr, "The sweep has not finished: %s\n", progress);
+}
+
 static void draw_bar(const cJSON *sweep, const char *text)
 {
     g_autofree char *bar = g_strnfill(steps_taken(sweep, BAR_CELLS), '#');
     g_autofree char *line = g_strdup_printf("[%-*s] %s", BAR_CELLS, bar, text);
-    struct winsize size = {0};
-    ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
-    fprintf(stderr, "\r%.*s\033[K%s", size.ws_col ? size.ws_col - 1 : INT_MAX, line, sweep_is_done(sweep) ? "\n" : "");
+    terminal_redraw(line);
+    if (sweep_is_done(sweep))
+        fputc('\n', stderr);
 }
 
 static void show(struct display *display, const cJSON *sweep)
@@ -134,7 +138,7 @@ static bool wait_out_outage(struct display *display, const struct error *err)
 
 cJSON *progress_follow(struct client *client, const char *id, struct error *err)
 {
-    struct display display = {.terminal = isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0};
+    struct display display = {.terminal = terminal_is_there()};
     g_autofree char *path = g_strdup_printf("/sweeps/%s?wait=1", id);
     for (;;) {
         g_autoptr(cJSON) sweep = client_get(client, path, err);

@@ -12,5 +12,8 @@ char *duration_text(int64_t seconds);
 /* "12 of 27 jobs, 1 failed, 1 min 20 s left". Free with g_free. */
 char *progress_text(const cJSON *sweep);
 
+/* For a command whose answer is then only a part. */
+void progress_warn_unfinished(const cJSON *sweep);
+
 /* Shows progress on standard error until the sweep is done, and returns it. Waits out a restart of the server. */
 cJSON *progress_follow(struct client *client, const char *id, struct error *err);

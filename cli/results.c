@@ -16,9 +16,12 @@ struct results_flags {
     gboolean pareto, importance;
 };
 
-static bool print_importance(struct client *client, const char *name, enum format format, struct error *err)
+static bool print_importance(struct client *client, const char *name, const char *where, enum format format,
+                             struct error *err)
 {
-    g_autofree char *path = sweep_operand_route(name, "/analysis", err);
+    g_autofree char *escaped = g_uri_escape_string(where ? where : "", NULL, false);
+    g_autofree char *suffix = g_strconcat("/analysis?where=", escaped, NULL),
+                    *path = sweep_operand_route(name, suffix, err);
     g_autoptr(cJSON) analysis = path ? client_get(client, path, err) : NULL;
     if (analysis)
         (format == FORMAT_JSON ? print_json : importance_print)(analysis);
@@ -31,18 +34,15 @@ static bool print_results(struct client *client, const char *name, const struct 
     int format = FORMAT_TABLE;
     if (flags->format && !choice_find("format", flags->format, formats, &format, err))
         return error_prefix(err, "--format");
-    if (flags->importance && (flags->where || flags->sort || flags->pareto || format == FORMAT_CSV))
-        return error_set(err, ERR_INVALID, "--importance: is of the whole sweep, as a table or as JSON");
+    if (flags->importance && (flags->sort || flags->pareto || format == FORMAT_CSV))
+        return error_set(err, ERR_INVALID, "--importance: goes with neither --sort, --pareto nor CSV");
     g_autofree char *path = sweep_operand_route(name, "", err);
     g_autoptr(cJSON) sweep = path ? client_get(client, path, err) : NULL;
     if (!sweep)
         return false;
-    if (!sweep_is_done(sweep)) {
-        g_autofree char *progress = progress_text(sweep);
-        fprintf(stderr, "The sweep has not finished: %s\n", progress);
-    }
+    progress_warn_unfinished(sweep);
     if (flags->importance)
-        return print_importance(client, name, format, err);
+        return print_importance(client, name, flags->where, format, err);
     const struct row_choice choice = {name, flags->where, flags->sort, flags->pareto};
     if (format == FORMAT_TABLE)
         return sweep_table_print(client, sweep, &choice, err);

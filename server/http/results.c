@@ -69,25 +69,27 @@ bool sweep_results(struct request *request, struct error *err)
     return true;
 }
 
-static bool reply_about(struct request *request,
-                        cJSON *(*describe)(struct store *, const struct study *, struct error *), struct error *err)
+static bool load_study(const struct request *request, struct study *study, struct error *err)
 {
-    struct store *store = request->server->store;
-    struct study study = {0};
     int64_t id = 0;
-    cJSON *json = request_number(request, "sweep", &id, err) && study_load_whole(store, id, &study, err)
-                      ? describe(store, &study, err)
+    *study = (struct study){0};
+    return request_number(request, "sweep", &id, err) && study_load_whole(request->server->store, id, study, err);
+}
+
+bool sweep_analysis(struct request *request, struct error *err)
+{
+    struct study study;
+    cJSON *json = load_study(request, &study, err)
+                      ? analysis_of(request->server->store, &study, given_query(request, "where"), err)
                       : NULL;
     study_free(&study);
     return json && reply_json(request, MHD_HTTP_OK, json);
 }
 
-bool sweep_analysis(struct request *request, struct error *err)
-{
-    return reply_about(request, analysis_of, err);
-}
-
 bool sweep_baseline(struct request *request, struct error *err)
 {
-    return reply_about(request, baseline_of, err);
+    struct study study;
+    cJSON *json = load_study(request, &study, err) ? baseline_of(request->server->store, &study, err) : NULL;
+    study_free(&study);
+    return json && reply_json(request, MHD_HTTP_OK, json);
 }

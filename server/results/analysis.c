@@ -2,7 +2,7 @@
 #include "server/results/analysis.h"
 
 #include "schema/gpu.h"
-#include "server/results/view.h"
+#include "server/results/select.h"
 #include "server/search/importance.h"
 #include "server/search/volume.h"
 #include "server/store/lookup.h"
@@ -126,17 +126,31 @@ static cJSON *describe(const struct summary *summary)
     return json;
 }
 
-cJSON *analysis_of(struct store *store, const struct study *study, struct error *err)
+/* Sets aside the trials that have no such row. */
+static bool narrow(struct view *view, const char *where, struct scores *scores, struct error *err)
+{
+    g_autoptr(GArray) rows = select_rows(view, &(struct row_query){.where = where}, err);
+    g_autofree uint8_t *states = g_memdup2(scores->states, scores->count);
+    memset(scores->states, TRIAL_ASIDE, scores->count);
+    for (size_t i = 0; rows && i < rows->len; i++) {
+        const size_t trial = g_array_index(rows, uint32_t, i) / view->sheet.width;
+        scores->states[trial] = states[trial];
+    }
+    return rows != NULL;
+}
+
+cJSON *analysis_of(struct store *store, const struct study *study, const char *where, struct error *err)
 {
     struct summary summary = {.study = study};
     struct view *view = view_open(store, study);
-    g_autoptr(GMutexLocker) turn = view_await_turn(view);
+    g_autoptr(GRecMutexLocker) turn = view_await_turn(view);
     space_init(&summary.space, study->sweep);
     for (size_t d = 0; d < summary.space.count; d++)
         summary.levels[d] = sheet_levels(&view->sheet, study->sweep->axes[summary.space.dimensions[d].axis].name);
     scores_read(study->goals, &view->sheet, &summary.scores);
+    const bool ok = !where || narrow(view, where, &summary.scores, err);
     summary.front = scores_front(&summary.scores, summary.scores.count);
-    cJSON *json = view_close(view, err) ? describe(&summary) : NULL;
+    cJSON *json = view_close(view, err) && ok ? describe(&summary) : NULL;
     for (size_t d = 0; d < summary.space.count; d++)
         g_free(summary.levels[d]);
     g_array_unref(summary.front.members);

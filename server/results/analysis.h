@@ -3,8 +3,9 @@
 
 #include "server/study.h"
 
-/* How many designs are feasible and on the front, each axis's importance, and the hypervolume as designs were run. */
-cJSON *analysis_of(struct store *store, const struct study *study, struct error *err);
+/* How many designs are feasible and on the front, each axis's importance, and the hypervolume as designs were run.
+ * Unless `where` is NULL, it is all of the designs that have a row for which that holds. */
+cJSON *analysis_of(struct store *store, const struct study *study, const char *where, struct error *err);
 
 /* The unchanged GPU's area, and its figures on each workload where the store has them. */
 cJSON *baseline_of(struct store *store, const struct study *study, struct error *err);

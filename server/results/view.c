@@ -50,10 +50,10 @@ static const double *loose_cells(struct view *view, size_t block)
     return loose->cells;
 }
 
-GMutexLocker *view_await_turn(const struct view *view)
+GRecMutexLocker *view_await_turn(const struct view *view)
 {
-    static GMutex large_lock;
-    return view->sheet.rows > SWEEP_JOBS_MAX / 8 ? g_mutex_locker_new(&large_lock) : NULL;
+    static GRecMutex large_lock;
+    return view->sheet.rows > SWEEP_JOBS_MAX / 8 ? g_rec_mutex_locker_new(&large_lock) : NULL;
 }
 
 const uint8_t *view_marks(struct view *view)
@@ -62,7 +62,7 @@ const uint8_t *view_marks(struct view *view)
         view->marks = rows_read_marks(view->db, view->study->id, &view->layout);
     if (view->marks || !view->study->goals)
         return view->marks;
-    g_autoptr(GMutexLocker) turn = view_await_turn(view);
+    g_autoptr(GRecMutexLocker) turn = view_await_turn(view);
     return view->marks = marks_read(view->study->goals, &view->sheet);
 }
 

@@ -35,7 +35,7 @@ bool view_pause(struct view *view, struct error *err);
 void view_resume(struct view *view);
 
 /* Hold this while the sweep's scores are in memory, so that no two large sweeps' are at once. It may be NULL. */
-GMutexLocker *view_await_turn(const struct view *view);
+GRecMutexLocker *view_await_turn(const struct view *view);
 
 /* A byte for each row, as marks.h has them, or NULL if the sweep's file cannot be read. */
 const uint8_t *view_marks(struct view *view);

@@ -74,8 +74,6 @@ static bool refuse_name(const struct binder *binder, const char *name, struct er
     if (g_str_has_prefix(name, PARAM_PREFIX))
         return error_set(err, ERR_INVALID, "%s: only a design's own axes can name a parameter", name);
     g_autoptr(GPtrArray) known = g_ptr_array_new_null_terminated(0, g_free, true);
-    for (size_t i = 0; i < PARAM_DEF_COUNT; i++)
-        g_ptr_array_add(known, g_strdup(param_defs[i].key));
     for (size_t i = 0; i < binder->columns->count; i++) {
         const struct column *column = &binder->columns->items[i];
         if (!is_result(column) && column->kind != COLUMN_AXIS)
@@ -84,6 +82,8 @@ static bool refuse_name(const struct binder *binder, const char *name, struct er
         for (const char *const *label = binder->labels; *label && is_result(column); label++)
             g_ptr_array_add(known, g_strjoin(".", *label, column->name, NULL));
     }
+    for (size_t i = 0; i < PARAM_DEF_COUNT; i++)
+        g_ptr_array_add(known, g_strdup(param_defs[i].key));
     return suggest_nearest(err, "name", name, (const char *const *)known->pdata);
 }
 

@@ -58,18 +58,38 @@ static bool start_residuals(struct fit *fit, const struct scores *scores, size_t
     return least < most;
 }
 
-/* A sample with about as many values as trials would fit anything, so neighbouring values share a bin. */
-static struct effect effect_new(const struct space *space, size_t d, const uint16_t *levels, const GArray *trials)
+/* With a bin for each value that occurs, in order. */
+static struct effect effect_new(const struct dimension *dimension, const uint16_t *levels, const GArray *trials)
 {
-    const struct dimension *dimension = &space->dimensions[d];
-    const size_t affordable = MAX(2, trials->len / (TRIALS_PER_BIN * space->count));
-    const bool binned = dimension->ordered && trials->len < space->size && affordable < dimension->count;
-    struct effect effect = {g_new(uint16_t, trials->len), binned ? affordable : dimension->count, NULL};
-    effect.means = g_new0(double, effect.bin_count);
+    struct effect effect = {g_new(uint16_t, trials->len), 0, g_new0(double, dimension->count)};
+    g_autofree uint16_t *bin_of_rank = g_new0(uint16_t, dimension->count);
+    for (size_t i = 0; i < trials->len; i++) {
+        effect.bins[i] = dimension->rank[levels[g_array_index(trials, uint32_t, i)]];
+        bin_of_rank[effect.bins[i]] = 1;
+    }
+    for (size_t rank = 0; rank < dimension->count; rank++)
+        if (bin_of_rank[rank])
+            bin_of_rank[rank] = effect.bin_count++;
     for (size_t i = 0; i < trials->len; i++)
-        effect.bins[i] =
-            dimension->rank[levels[g_array_index(trials, uint32_t, i)]] * effect.bin_count / dimension->count;
+        effect.bins[i] = bin_of_rank[effect.bins[i]];
     return effect;
+}
+
+/* A sample with about as many values as trials would fit anything, so unless they make a full grid, neighbouring values
+ * share a bin. */
+static void merge_bins(const struct space *space, struct effect *effects, size_t trials)
+{
+    const size_t affordable = MAX(2, trials / (TRIALS_PER_BIN * space->count + 1));
+    double grid = 1;
+    for (size_t d = 0; d < space->count; d++)
+        grid *= (double)effects[d].bin_count;
+    for (size_t d = 0; (double)trials < grid && d < space->count; d++) {
+        if (!space->dimensions[d].ordered || effects[d].bin_count <= affordable)
+            continue;
+        for (size_t i = 0; i < trials; i++)
+            effects[d].bins[i] = effects[d].bins[i] * affordable / effects[d].bin_count;
+        effects[d].bin_count = affordable;
+    }
 }
 
 /* Moves what the dimension explains of the residuals into its effect, and returns the effect's sum of squares. */
@@ -100,7 +120,8 @@ bool importance_of(const struct space *space, uint16_t *const *levels, const str
     if (!start_residuals(&fit, scores, objective))
         return false;
     for (size_t d = 0; d < space->count; d++)
-        effects[d] = effect_new(space, d, levels[d], trials);
+        effects[d] = effect_new(&space->dimensions[d], levels[d], trials);
+    merge_bins(space, effects, trials->len);
     for (int round = 0; round < ROUNDS; round++)
         for (size_t d = 0; d < space->count; d++)
             shares[d] = absorb(&effects[d], &fit);

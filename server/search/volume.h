@@ -1,5 +1,6 @@
 /* Hypervolume: how much of a box of costs a set of points beats. It is measured along rays from the box's worst corner,
- * so a point is added in constant time, in any number of dimensions. The error is about 1%. */
+ * so a point is added in constant time, in any number of dimensions. The error is within 2% in up to three, and
+ * grows to a tenth in six. */
 #pragma once
 
 #include "schema/service/sweep_aims.h"

@@ -73,11 +73,18 @@ def compare(server):
     front = front_of(np.array(list(grid.values())))
     reference = front.max(0) + 0.1 * (front.max(0) - front.min(0))
     whole, budget = hypervolume(front, reference), len(grid) // 20
-    print(f"{len(grid)} designs, {len(front)} on the front. Share of its hypervolume with {budget}, over {len(SEEDS)} seeds:")
+    best = set(map(tuple, front))
+    print(f"{len(grid)} designs, of which each sampler runs {budget}, with {len(SEEDS)} seeds:")
 
     def report(name, run):
-        shares = [hypervolume(np.array(list(run(seed).values())), reference) / whole for seed in SEEDS]
-        print(f"  {name:32} median {statistics.median(shares):.2%}, from {min(shares):.2%} to {max(shares):.2%}", flush=True)
+        runs = [np.array(list(run(seed).values())) for seed in SEEDS]
+        shares = [hypervolume(costs, reference) / whole for costs in runs]
+        found = statistics.median(len(best & set(map(tuple, costs))) for costs in runs)
+        print(
+            f"  {name:32} median {statistics.median(shares):.2%} of the hypervolume",
+            f"({min(shares):.2%} to {max(shares):.2%}), and {found:g} of the front's {len(best)} points",
+            flush=True,
+        )
         return statistics.median(shares)
 
     search = report("search", lambda seed: run_sampler(server, "search", budget, seed))
