@@ -4,7 +4,7 @@
 #include "schema/service/limit.h"
 
 /* Bits, so that a route can admit several. */
-enum role { ROLE_USER = 1, ROLE_WORKER = 2, ROLE_ADMIN = 4 };
+enum role { ROLE_NONE = 0, ROLE_USER = 1, ROLE_WORKER = 2, ROLE_ADMIN = 4 };
 
 const char *role_name(enum role role);
 bool role_find(const char *name, enum role *role, struct error *err);
@@ -14,7 +14,7 @@ enum { USER_NAME_MAX = 64 };
 /* What the administrator says of a user. */
 struct user_settings {
     const char *name; /* points into the JSON; NULL in a change */
-    enum role role;   /* or 0 to leave it */
+    enum role role;   /* or ROLE_NONE to leave it */
     int64_t storage_bytes_max, sweep_cpu_us_max;
 };
 

@@ -78,7 +78,7 @@ bool access_admit(struct request *request, const struct route *route)
 
 bool access_has_lapsed(const struct request *request)
 {
-    struct caller now;
+    struct caller now = {0};
     struct error err;
     return !identify(request, &now, &err) || now.role != request->caller.role;
 }

@@ -24,6 +24,7 @@ struct route {
     const char *method;
     const char *path; /* may have one part in braces, which becomes request->id */
     unsigned roles;
+    unsigned status; /* of success, where it is not 200 */
     const char *summary;
 
     /* Finds who owns the thing that the path numbers. Only they and the administrator are admitted. */
@@ -36,7 +37,6 @@ struct route {
     const char *takes, *gives;             /* the types of its JSON bodies */
     const char *takes_media, *gives_media; /* of bodies that are not JSON */
     int64_t body_bytes_max;                /* where it is not the usual */
-    unsigned status;                       /* of success, where it is not 200 */
 };
 
 /* Ends at a row without a path. */

@@ -1,5 +1,6 @@
 // Measures the service: tiny jobs end to end against Optuna, then a store of a million results against an empty one.
 // Each figure is given by the clock and by CPU time, which other programs on the machine disturb less.
+/* global console, performance, process, setTimeout, URL */
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { fileURLToPath } from "node:url";

@@ -4,3 +4,10 @@ bench: | service-bench
 
 service-bench: $(BUILD)/mfmasim node_modules/.installed
 	@MFMASIM=$(abspath $<) node tests/service-bench/bench.js
+
+.PHONY: lint-service-bench
+lint: lint-service-bench
+
+lint-service-bench: node_modules/.installed
+	node_modules/.bin/prettier --log-level warn --check tests/service-bench
+	node_modules/.bin/eslint --config web/eslint.config.js --max-warnings 0 tests/service-bench
