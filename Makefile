@@ -10,6 +10,7 @@
 # make ci              runs the tests, plain and sanitized, the package's test and the linters, side by side
 # make fuzz            fuzzes the readers of code
 # make triton          checks Triton kernels against NumPy; needs a Python with both
+# make studies         repeats the published studies and redraws their plots
 # make bench           measures speed and memory
 #
 # Each installs the Debian packages that it lacks, then hands over to rules.mk.
@@ -18,7 +19,7 @@ RULES = $(MAKE) --no-print-directory -f rules.mk $(if $(findstring -j,$(MAKEFLAG
 
 TESTS := test test-sanitized test-slurm test-chaos
 BENCHMARKS := bench bench-service search-bench
-GOALS := all demo install deb triton triton-workloads test-package test-install lint ci fuzz $(TESTS) $(BENCHMARKS)
+GOALS := all demo install deb triton triton-workloads test-package test-install lint ci fuzz studies $(TESTS) $(BENCHMARKS)
 
 .PHONY: $(GOALS) clean
 $(GOALS):
@@ -31,7 +32,7 @@ $(TESTS): PURPOSES := test
 lint: PURPOSES := test lint
 ci: PURPOSES := test deb lint
 $(BENCHMARKS): PURPOSES := test bench
-fuzz: PURPOSES := fuzz
+fuzz studies: PURPOSES = $@
 
 clean:
 	rm -rf build node_modules

@@ -13,8 +13,8 @@ INSTALLED += bin/mfmasim=$(BUILD)/mfmasim \
 	$(foreach file,README.md $(shell find docs examples -type f),share/doc/mfmasim/$(file)=$(file)) \
 	$(foreach file,$(wildcard deploy/systemd/*),lib/systemd/system/$(notdir $(file))=$(file))
 
-# What the program runs. dpkg-shlibdeps finds what it links.
-DEB_DEPENDS += clang$(LLVM_SUFFIX) lld$(LLVM_SUFFIX)
+# What compiles kernels. dpkg-shlibdeps finds what it links.
+DEB_DEPENDS += clang$(LLVM_SUFFIX) lld$(LLVM_SUFFIX) libamdhip64-dev rocm-device-libs
 
 installed_source = $(lastword $(subst =, ,$(1)))
 INSTALLED_SOURCES = $(foreach file,$(INSTALLED),$(call installed_source,$(file)))
@@ -41,5 +41,5 @@ uninstall:
 
 deb: $(BUILD)/mfmasim.deb
 
-$(BUILD)/mfmasim.deb: $(INSTALLED_SOURCES) deploy/deb.sh deploy/install.sh deploy/control
+$(BUILD)/mfmasim.deb: $(INSTALLED_SOURCES) deploy/deb.sh deploy/install.sh deploy/control deploy/install.mk
 	@deploy/deb.sh $@ '$(VERSION)' '$(DEB_DEPENDS)' $(INSTALLED)

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs the Debian 12 packages that are missing for the given purposes: build, test, bench, deb, lint, fuzz.
+# Installs the Debian 12 packages that are missing for the given purposes: build, test, bench, deb, studies, lint, fuzz.
 set -eu
 
 packages=
@@ -17,10 +17,11 @@ for purpose in "$@"; do
         ;;
     bench) packages="$packages python3-optuna" ;;
     deb) packages="$packages git dpkg-dev" ;;
+    studies) packages="$packages python3-matplotlib" ;;
     lint) packages="$packages git clang-format-22 clang-tidy-22 shellcheck" ;;
     fuzz) packages="$packages libclang-rt-22-dev clang-tools-22 llvm-22" ;;
     *)
-        echo "usage: $0 [build] [test] [bench] [deb] [lint] [fuzz]" >&2
+        echo "usage: $0 [build] [test] [bench] [deb] [studies] [lint] [fuzz]" >&2
         exit 2
         ;;
     esac
@@ -37,4 +38,4 @@ as_root=
 [ "$(id -u)" = 0 ] || as_root=sudo
 $as_root apt-get update -qq
 # shellcheck disable=SC2086 # one word for each package
-$as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing >&2
+$as_root env DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=300 install -y -qq --no-install-recommends $missing >&2

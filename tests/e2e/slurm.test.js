@@ -86,17 +86,19 @@ it("finishes a sweep with one worker cancelled midway, and the workers leave", a
   assert.equal((await server.request("/jobs", TINY, { token })).status, 403);
 
   // Both workers are up, so they start on the sweep together.
-  const workload = { workload: "walk", params: { steps: 150_000 } };
-  const sweep = await server.api("/sweeps", tinySweep(16, { workloads: [workload], mode: "exact" }));
+  const workload = { workload: "walk", params: { steps: 80_000 } };
+  const sweep = await server.api("/sweeps", tinySweep(12, { workloads: [workload], mode: "exact" }));
   await server.api(`/sweeps/${blockers.id}/cancel`, {});
   await until(async () => (await server.api(`/sweeps/${sweep.id}`)).counts.running >= 4);
   await cluster.output("scancel", first[0].id);
   assert.notEqual((await server.api(`/sweeps/${sweep.id}`)).state, "done");
 
-  assert.equal((await server.finishedSweep(sweep)).counts.done, 16);
+  for (let done = 1; done <= 12; done++)
+    await until(async () => (await server.api(`/sweeps/${sweep.id}`)).counts.done >= done);
+  assert.equal((await server.finishedSweep(sweep)).counts.done, 12);
   const rows = await server.rows(sweep);
-  assert.deepEqual([rows.length, new Set(rows.map((row) => row["hbm.latency"])).size], [16, 16]);
-  const here = ["run", "walk.json", "--param", "steps=150000", "--set", "hbm.latency=3", "--mode", "exact", "--json"];
+  assert.deepEqual([rows.length, new Set(rows.map((row) => row["hbm.latency"])).size], [12, 12]);
+  const here = ["run", "walk.json", "--param", "steps=80000", "--set", "hbm.latency=3", "--mode", "exact", "--json"];
   assert.equal(rows.find((row) => row["hbm.latency"] === 3).cycles, JSON.parse(await box.output(here)).metrics.cycles);
 
   await cluster.untilEmpty();

@@ -19,12 +19,15 @@ it("installs, works for an ordinary user, and is removed without a trace", async
   const usr = box.path("root/usr");
   await test.test("runs a sweep", (inner) => useInstallation(inner, usr));
 
-  await test.test("depends on the package of each library that it links, and on its compiler", async () => {
+  await test.test("depends on the package of each library that it links, and on what compiles kernels", async () => {
     const depends = (await shell(box, 'dpkg-deb --field "$DEB" Depends', { DEB })).match(/(?<=^|, )[^\s,]+/g);
     const headers = await shell(box, "objdump -p root/usr/bin/mfmasim");
     const libraries = [...headers.matchAll(/NEEDED +(\S+)/g)].map(([, name]) => `*-linux-gnu/${name}`);
     assert.ok(libraries.length > 5);
-    const owners = await box.output(["--search", ...libraries, "bin/clang-22", "bin/ld.lld-22"], { command: "dpkg" });
+    const owners = await box.output(
+      ["--search", ...libraries, "bin/clang-22", "bin/ld.lld-22", "hip/hip_runtime.h", "bitcode/ocml.bc"],
+      { command: "dpkg" },
+    );
     for (const owner of owners.match(/^[^:\n]+/gm)) assert.ok(depends.includes(owner), `${owner} in ${depends}`);
   });
 
