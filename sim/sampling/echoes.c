@@ -18,7 +18,6 @@ struct echoes {
     struct offset_finder *finder;
     bool failed;
     struct offsets alone;
-    struct counters uncounted; /* the die's own counts are scaled up instead */
     struct memory_side *sides[XCDS_MAX];
     size_t table_bytes;
     GPtrArray *tables;
@@ -77,7 +76,7 @@ static void watch(void *context, const struct cu_wave *wave, uint32_t op, const 
         echoes_label(context, request->line, request->kind == REQUEST_READ ? READS : WRITES, offsets);
 }
 
-/* Each die has its share of the misses on a line that several want, so their order must be random. */
+/* The dies come in a random order, so that the timed one has its share of the waiting. */
 static void shuffle(uint8_t *order, unsigned count, uint32_t line)
 {
     uint64_t random = mix(line);
@@ -89,9 +88,10 @@ static void shuffle(uint8_t *order, unsigned count, uint32_t line)
     }
 }
 
-static ticks serve(void *context, const struct transfer *transfer, struct counters *counters)
+static ticks serve(void *context, const struct transfer *transfer)
 {
-    struct echoes *echoes = context;
+    const struct echoes *echoes = context;
+    struct counters *counters = &echoes->chip->unscaled;
     const struct offsets *label = *label_of(echoes, transfer->line, transfer->direction),
                          *offsets = label ? label : &echoes->alone;
     const unsigned xcds = echoes->chip->xcds;
@@ -106,7 +106,7 @@ static ticks serve(void *context, const struct transfer *transfer, struct counte
         if (*xcd == echoes->xcd)
             done = memory_side_serve(echoes->sides[*xcd], transfer, counters);
         else if (offsets_reach(offsets, *xcd, transfer->line))
-            memory_side_serve(echoes->sides[*xcd], &echo, &echoes->uncounted);
+            memory_side_serve(echoes->sides[*xcd], &echo, counters);
     }
     return done;
 }

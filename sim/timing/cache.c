@@ -2,13 +2,14 @@
  * in rows padded to whole vectors, and searched a vector at a time. */
 #include "sim/timing/cache.h"
 
+#include "sim/exec/alu/vectorise.h"
+
 #include <glib.h>
 #include <sys/mman.h>
 
 enum { VECTOR_WAYS = 16, HOST_LINE_BYTES = 64, HOST_HUGE_PAGE_BYTES = 2 << 20, BUSY_FILLS = 4096 };
 
 typedef int8_t recency_vector __attribute__((vector_size(VECTOR_WAYS)));
-typedef uint32_t tag_vector __attribute__((vector_size(VECTOR_WAYS)));
 
 struct spread spread_of(uint32_t buckets, enum spread_kind kind)
 {
@@ -51,7 +52,7 @@ void cache_destroy(struct cache *cache)
 }
 
 /* The first line to enter an empty set takes way 0, so sets that were never used need not be written. */
-static bool set_is_empty(const uint8_t *set)
+LANE_INLINE bool set_is_empty(const uint8_t *set)
 {
     return *(const uint32_t *)set == 0;
 }
@@ -64,19 +65,18 @@ void cache_clear(struct cache *cache)
 }
 
 /* One more than the way that holds the line, or 0. */
-static inline uint32_t find_way(const struct cache *cache, const uint8_t *set, uint32_t line)
+LANE_INLINE uint32_t find_way(const uint8_t *set, uint32_t padded_ways, uint32_t line)
 {
-    const tag_vector *tags = (const tag_vector *)set;
-    tag_vector found = {0}, number = {1, 2, 3, 4};
-    for (uint32_t first = 0; first < cache->padded_ways / 4; first += 4)
-        for (uint32_t i = 0; i < 4; i++, number += 4)
-            found |= (tag_vector)(tags[first + i] == line + 1) & number;
-    return found[0] | found[1] | found[2] | found[3];
+    const uint32_t *tags = __builtin_assume_aligned(set, HOST_LINE_BYTES);
+    uint32_t found = 0;
+    for (uint32_t way = 0; way < padded_ways; way++)
+        found |= -(uint32_t)(tags[way] == line + 1) & (way + 1);
+    return found;
 }
 
 /* The first whose recency is 0. Eight at a time: subtracting 1 sets the top bit of a zero byte, and of none below it.
  */
-static inline uint16_t oldest_way(const int8_t *recency)
+LANE_INLINE uint16_t oldest_way(const int8_t *recency)
 {
     for (uint16_t first = 0;; first += 8) {
         uint64_t eight;
@@ -87,15 +87,15 @@ static inline uint16_t oldest_way(const int8_t *recency)
     }
 }
 
-inline struct cache_slot cache_peek(const struct cache *cache, uint32_t line)
+struct cache_slot cache_peek(const struct cache *cache, uint32_t line)
 {
     uint8_t *set = cache_set(cache, line);
-    const uint32_t found = find_way(cache, set, line);
+    const uint32_t found = find_way(set, cache->padded_ways, line);
     return (struct cache_slot){set, (uint16_t)(found - 1), found != 0, NO_LINE};
 }
 
 /* A large cache that is in real use is quicker on the host's huge pages. A small job would only pay to clear them. */
-static void ask_for_huge_pages(const struct cache *cache)
+__attribute__((cold, noinline)) static void ask_for_huge_pages(const struct cache *cache)
 {
     const size_t bytes = (size_t)cache->sets.buckets * cache->set_bytes,
                  skipped = -(uintptr_t)cache->storage % HOST_HUGE_PAGE_BYTES;
@@ -103,24 +103,34 @@ static void ask_for_huge_pages(const struct cache *cache)
         madvise(cache->storage + skipped, (bytes - skipped) & -(size_t)HOST_HUGE_PAGE_BYTES, MADV_HUGEPAGE);
 }
 
-struct cache_slot cache_touch(struct cache *cache, uint32_t line)
+LANE_INLINE struct cache_slot touch(struct cache *cache, uint32_t padded_ways, uint32_t line)
 {
-    struct cache_slot slot = cache_peek(cache, line);
-    int8_t *recency = (int8_t *)(slot.set + cache->padded_ways * sizeof(uint32_t));
-    if (!slot.hit) {
-        uint32_t *tags = (uint32_t *)slot.set;
-        slot.way = oldest_way(recency);
-        slot.evicted = tags[slot.way] - 1;
-        if (set_is_empty(slot.set) && ++cache->first_fills == BUSY_FILLS)
-            ask_for_huge_pages(cache);
-        tags[slot.way] = line + 1;
-    }
-    const int8_t old = recency[slot.way];
+    uint8_t *set = cache_set(cache, line);
+    int8_t *recency = (int8_t *)(set + padded_ways * sizeof(uint32_t));
+    const int8_t newest = (int8_t)(cache->ways - 1);
+    const uint32_t found = find_way(set, padded_ways, line), way = found ? found - 1 : oldest_way(recency);
+    uint32_t *tags = (uint32_t *)set;
+    const uint32_t evicted = found ? NO_LINE : tags[way] - 1;
+    if (!found && set_is_empty(set) && ++cache->first_fills == BUSY_FILLS)
+        ask_for_huge_pages(cache);
+    if (!found)
+        tags[way] = line + 1;
+    const int8_t old = recency[way];
     recency_vector *rows = (recency_vector *)recency;
-    for (uint32_t i = 0; i < cache->padded_ways / VECTOR_WAYS; i++)
+    for (uint32_t i = 0; i < padded_ways / VECTOR_WAYS; i++)
         rows[i] += rows[i] > old; /* true is -1 */
-    recency[slot.way] = (int8_t)(cache->ways - 1);
-    return slot;
+    recency[way] = newest;
+    return (struct cache_slot){set, (uint16_t)way, found != 0, evicted};
+}
+
+/* The usual numbers of ways get loops of a fixed length. */
+VECTORISED struct cache_slot cache_touch(struct cache *cache, uint32_t line)
+{
+    switch (cache->padded_ways) {
+    case 16: return touch(cache, 16, line);
+    case 64: return touch(cache, 64, line);
+    default: return touch(cache, cache->padded_ways, line);
+    }
 }
 
 void cache_visit(const struct cache *cache, uint8_t mask, void (*visit)(void *context, uint32_t line, uint8_t state),

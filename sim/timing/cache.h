@@ -23,7 +23,7 @@ struct spread {
 
 struct spread spread_of(uint32_t buckets, enum spread_kind kind);
 
-static inline uint32_t spread_bucket(const struct spread *spread, uint32_t line)
+static inline __attribute__((always_inline)) uint32_t spread_bucket(const struct spread *spread, uint32_t line)
 {
     const uint32_t lap = spread->kind == SPREAD_RANDOM
                              ? line
@@ -70,7 +70,7 @@ struct cache_slot cache_touch(struct cache *cache, uint32_t line);
 /* Looks without changing anything. */
 struct cache_slot cache_peek(const struct cache *cache, uint32_t line);
 
-static inline uint8_t *cache_set(const struct cache *cache, uint32_t line)
+static inline __attribute__((always_inline)) uint8_t *cache_set(const struct cache *cache, uint32_t line)
 {
     return cache->storage + (size_t)spread_bucket(&cache->sets, line) * cache->set_bytes;
 }

@@ -191,6 +191,8 @@ struct counters *chip_count(struct chip *chip, ticks time)
     }
     hierarchy_collect(chip->hierarchy, &sum);
     counters_add_times(total, &sum, chip->sampling.work_scale);
+    counters_add(total, &chip->unscaled);
+    chip->unscaled = (struct counters){0};
 
     const double elapsed = (double)(time - chip->counted_to);
     chip->counted_to = time;

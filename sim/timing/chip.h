@@ -43,6 +43,7 @@ struct chip {
     struct chip_sampling sampling; /* these two may be set once it has begun */
     struct chip_observer observer;
     struct clock *clock;
+    struct counters unscaled;       /* not yet in `total`, and already those of the whole chip */
     struct counters total, steered; /* up to counted_to; up to the last change of clock */
     ticks counted_to, next_steer;
 };

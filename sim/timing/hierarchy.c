@@ -82,8 +82,7 @@ static ticks cross_fabric(struct hierarchy *h, struct die *die, struct transfer 
     h->counters.fabric_bytes += SECTOR_BYTES * sectors;
     const ticks sent = reserve(&die->fabric_free[transfer.direction], transfer.time, service);
     transfer.earliest = MAX(transfer.earliest, sent);
-    return h->proxy ? h->proxy(h->proxy_context, &transfer, &h->counters)
-                    : memory_side_serve(die->side, &transfer, &h->counters);
+    return h->proxy ? h->proxy(h->proxy_context, &transfer) : memory_side_serve(die->side, &transfer, &h->counters);
 }
 
 /* The L2s of several dies are not coherent, so atomics and coherent accesses go to the memory side. */

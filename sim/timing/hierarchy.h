@@ -43,8 +43,9 @@ void hierarchy_expect(const struct hierarchy *h, unsigned xcd, const struct requ
 /* Does what the chip does with its L2s after a launch that ends at `time`. Returns when that is over. */
 ticks hierarchy_end_launch(struct hierarchy *h, ticks time);
 
-/* Fast mode stands between the L2s and the memory side, to add the traffic of the dies that it leaves out. */
-typedef ticks memory_side_proxy(void *context, const struct transfer *transfer, struct counters *counters);
+/* Fast mode stands between the L2s and the memory side, to add the traffic of the dies that it leaves out. It
+ * keeps the memory side's counts itself. */
+typedef ticks memory_side_proxy(void *context, const struct transfer *transfer);
 void hierarchy_set_proxy(struct hierarchy *h, memory_side_proxy *proxy, void *context);
 struct memory_side *hierarchy_side(const struct hierarchy *h, unsigned xcd);
 
