@@ -38,6 +38,12 @@ void echoes_label(struct echoes *echoes, uint32_t line, enum direction direction
     *label_of(echoes, line, direction) = offsets;
 }
 
+const struct offsets *echoes_label_of(const struct echoes *echoes, uint32_t line, enum direction direction)
+{
+    const struct offsets *label = *label_of(echoes, line, direction);
+    return label ? label : &echoes->alone;
+}
+
 static offset_table table_for(struct echoes *echoes, uint64_t group, uint32_t wave)
 {
     offset_table last = echoes->tables->len ? g_ptr_array_index(echoes->tables, echoes->tables->len - 1) : NULL;
@@ -92,8 +98,7 @@ static ticks serve(void *context, const struct transfer *transfer)
 {
     const struct echoes *echoes = context;
     struct counters *counters = &echoes->chip->unscaled;
-    const struct offsets *label = *label_of(echoes, transfer->line, transfer->direction),
-                         *offsets = label ? label : &echoes->alone;
+    const struct offsets *offsets = echoes_label_of(echoes, transfer->line, transfer->direction);
     const unsigned xcds = echoes->chip->xcds;
     for (unsigned xcd = 0; xcd < xcds && echoes->sides[xcd]->has_mall; xcd++)
         cache_expect(&echoes->sides[xcd]->mall, transfer->line + (uint32_t)offsets->lines[xcd]);

@@ -18,6 +18,8 @@ const struct offsets *echoes_offsets(struct echoes *echoes, uint64_t group, uint
 /* Says what goes with the line when it leaves the L2. */
 void echoes_label(struct echoes *echoes, uint32_t line, enum direction direction, const struct offsets *offsets);
 
+const struct offsets *echoes_label_of(const struct echoes *echoes, uint32_t line, enum direction direction);
+
 /* Whether a die with less work has an access that goes with this line. */
 static inline bool offsets_reach(const struct offsets *offsets, unsigned xcd, uint32_t line)
 {

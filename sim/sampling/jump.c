@@ -100,7 +100,7 @@ static bool move(const struct field *field, double time, struct tally *skipped)
     return true;
 }
 
-bool jump(const struct jumper *jumper, const double *rates, double least, double most, struct tally *skipped)
+bool jump(const struct jumper *jumper, const double *rates, double least, double most, struct jumped *jumped)
 {
     const struct chip *chip = jumper->chip;
     const struct occupancy *occupancy = &chip->model.occupancy;
@@ -117,8 +117,8 @@ bool jump(const struct jumper *jumper, const double *rates, double least, double
     if (time < least)
         return true;
     warmer_listen(jumper->warmer, true);
-    const bool ok = move(&field, time, skipped);
+    const bool ok = move(&field, time, &jumped->skipped);
     warmer_listen(jumper->warmer, false);
-    warmer_flush(jumper->warmer);
+    jumped->written = warmer_flush(jumper->warmer);
     return ok;
 }

@@ -21,6 +21,11 @@ struct jumper {
     struct warmer *warmer;
 };
 
+struct jumped {
+    struct tally skipped;
+    struct write_backs written;
+};
+
 /* `rates` has each wavefront's instructions per tick, by wave_number. Jumps between `least` and `most` ticks ahead and
- * adds what was skipped, or does nothing if some wavefront cannot. False where the executor has stopped. */
-bool jump(const struct jumper *jumper, const double *rates, double least, double most, struct tally *skipped);
+ * fills in `jumped`, or does nothing if some wavefront cannot. False where the executor has stopped. */
+bool jump(const struct jumper *jumper, const double *rates, double least, double most, struct jumped *jumped);

@@ -114,22 +114,44 @@ static void start_over(struct laps *laps, ticks time)
     laps->marked = false;
 }
 
-static bool try_jump(struct laps *laps)
+static void add_write_backs(struct counters *counters, struct write_backs written, double times)
+{
+    counters->fabric_bytes += written.fabric_write_bytes * times;
+    counters->fabric_write_bytes += written.fabric_write_bytes * times;
+    counters->mall_requests += written.mall_writes * times;
+    counters->mall_writes += written.mall_writes * times;
+    counters->mall_hits += written.mall_write_hits * times;
+    counters->mall_write_hits += written.mall_write_hits * times;
+}
+
+static void account(const struct laps *laps, const struct jumped *jumped, double rate)
 {
     struct chip *chip = laps->chip;
+    struct counters window = counters_since(laps->now.counters, &laps->start.counters);
+    /* A loop that stores nothing only pushes out what was written before it, and each such line goes once. */
+    if (window.l2_writes < 1) {
+        add_write_backs(
+            &window, (struct write_backs){window.fabric_write_bytes, window.mall_writes, window.mall_write_hits}, -1);
+        add_write_backs(&chip->total, jumped->written, 1);
+    }
+    struct tally skipped = {0};
+    tally_add(&skipped, &jumped->skipped, chip->sampling.work_scale);
+    extrapolate(&chip->total, &window, &skipped, jumped->skipped.all / rate / window.elapsed);
+}
+
+static bool try_jump(struct laps *laps)
+{
     const double rate = measure(laps, &laps->start, &laps->now),
                  timed = (double)(laps->now.time - laps->settling_since);
-    struct tally skipped = {0}, scaled = {0};
-    if (!jump(&laps->jumper, laps->rates, timed / 2, timed * laps->reach, &skipped))
+    struct jumped jumped = {0};
+    if (!jump(&laps->jumper, laps->rates, timed / 2, timed * laps->reach, &jumped))
         return false;
-    if (skipped.all == 0) {
+    if (jumped.skipped.all > 0) {
+        account(laps, &jumped, rate);
+        start_over(laps, laps->now.time);
+    } else {
         laps->patience = 2 * laps->stretches;
-        return true;
     }
-    const struct counters window = counters_since(laps->now.counters, &laps->start.counters);
-    tally_add(&scaled, &skipped, chip->sampling.work_scale);
-    extrapolate(&chip->total, &window, &scaled, skipped.all / rate / window.elapsed);
-    start_over(laps, laps->now.time);
     return true;
 }
 

@@ -11,6 +11,7 @@ enum { STEPS = 16 };
 struct strand {
     uint64_t kind; /* what strands must share to be merged, but the residue: stride, owner, direction and order */
     uint64_t residue, first, end;
+    const struct offsets *offsets; /* in the L2: what labels its lines */
 };
 
 enum { BACKWARDS = 1, WRITTEN = 2, OWNER_SHIFT = 2, STRIDE_SHIFT = 8 };
@@ -33,6 +34,8 @@ struct warmer {
     GArray *l2_strands, *mall_strands;
     struct queued queue[QUEUE];
     unsigned next;
+    struct write_backs written;
+    struct memory_side *sides[XCDS_MAX];
 };
 
 struct warmer *warmer_new(struct chip *chip, struct echoes *echoes, struct scout *scout)
@@ -44,9 +47,11 @@ struct warmer *warmer_new(struct chip *chip, struct echoes *echoes, struct scout
                               .shift = chip->model.vmem.l2_line_shift,
                               .l2_strands = g_array_new(false, false, sizeof(struct strand)),
                               .mall_strands = g_array_new(false, false, sizeof(struct strand))};
-    for (unsigned xcd = 0; xcd < chip->xcds; xcd++)
-        while (hierarchy_side(chip->hierarchy, warmer->owners[xcd]) != hierarchy_side(chip->hierarchy, xcd))
+    for (unsigned xcd = 0; xcd < chip->xcds; xcd++) {
+        warmer->sides[xcd] = hierarchy_side(chip->hierarchy, xcd);
+        while (warmer->sides[warmer->owners[xcd]] != warmer->sides[xcd])
             warmer->owners[xcd]++;
+    }
     return warmer;
 }
 
@@ -62,8 +67,11 @@ static void put_in_mall(struct warmer *warmer, struct queued fresh)
     struct queued *oldest = &warmer->queue[warmer->next++ % QUEUE];
     if (fresh.side)
         cache_expect(&fresh.side->mall, fresh.line);
-    if (oldest->side)
-        memory_side_warm(oldest->side, oldest->line, oldest->direction);
+    if (oldest->side) {
+        const bool hit = memory_side_warm(oldest->side, oldest->line, oldest->direction).hit;
+        warmer->written.mall_writes += oldest->direction == WRITES;
+        warmer->written.mall_write_hits += oldest->direction == WRITES && hit;
+    }
     *oldest = fresh;
 }
 
@@ -87,7 +95,7 @@ static struct strand strand_of(const struct warmer *warmer, uint32_t line, const
     const bool backwards = run->stride_bytes < 0;
     const uint64_t first = backwards ? index - MIN(index, count - 1) : index;
     return (struct strand){stride << STRIDE_SHIFT | owner << OWNER_SHIFT | (direction == WRITES) * WRITTEN | backwards,
-                           at % stride, first, first + count};
+                           at % stride, first, first + count, NULL};
 }
 
 /* Gives the lines that go to the memory side with one of a die's, and for which owners. Returns their number. */
@@ -95,7 +103,8 @@ static unsigned echoes_of(const struct warmer *warmer, const struct offsets *off
                           uint32_t *lines, unsigned *owners)
 {
     unsigned count = 0;
-    for (unsigned i = offsets ? 0 : xcd; i < (offsets ? warmer->chip->xcds : xcd + 1); i++) {
+    for (unsigned i = offsets ? 0 : xcd; warmer->sides[xcd]->has_mall && i < (offsets ? warmer->chip->xcds : xcd + 1);
+         i++) {
         lines[count] = line + (offsets ? (uint32_t)offsets->lines[i] : 0);
         owners[count] = warmer->owners[i];
         count += (!offsets || offsets_reach(offsets, i, line)) &&
@@ -104,27 +113,51 @@ static unsigned echoes_of(const struct warmer *warmer, const struct offsets *off
     return count;
 }
 
-static void add_line(struct warmer *warmer, const struct access_run *run, const struct offsets *offsets, uint32_t line,
+static void leave_l2(struct warmer *warmer, const struct offsets *offsets, unsigned xcd, uint32_t line,
                      enum direction direction)
 {
-    struct hierarchy *hierarchy = warmer->chip->hierarchy;
-    const unsigned xcd = warmer->scout->context->wave.xcc_id;
-    const bool single = run->count == 1 || !run->stride_bytes;
-    if (offsets && direction == WRITES)
-        echoes_label(warmer->echoes, line, WRITES, offsets);
-    if (!single)
-        g_array_append_vals(warmer->l2_strands, (struct strand[]){strand_of(warmer, line, run, xcd, direction)}, 1);
-    else if (hierarchy_warm(hierarchy, xcd, line, direction) && direction == READS)
-        return;
     uint32_t lines[XCDS_MAX];
     unsigned owners[XCDS_MAX];
-    const unsigned count = warmer->chip->config->mall_size ? echoes_of(warmer, offsets, xcd, line, lines, owners) : 0;
+    const unsigned count = echoes_of(warmer, offsets, xcd, line, lines, owners);
     for (unsigned i = 0; i < count; i++)
-        if (single)
-            put_in_mall(warmer, (struct queued){hierarchy_side(hierarchy, owners[i]), lines[i], direction});
-        else
-            g_array_append_vals(warmer->mall_strands,
-                                (struct strand[]){strand_of(warmer, lines[i], run, owners[i], direction)}, 1);
+        put_in_mall(warmer, (struct queued){warmer->sides[owners[i]], lines[i], direction});
+}
+
+/* Returns whether it hit. */
+static bool put_in_l2(struct warmer *warmer, unsigned xcd, uint32_t line, enum direction direction)
+{
+    const struct warmed warmed = hierarchy_warm(warmer->chip->hierarchy, xcd, line, direction);
+    if (warmed.written_back != NO_LINE) {
+        warmer->written.fabric_write_bytes += warmer->chip->sampling.work_scale * (1U << warmer->shift);
+        leave_l2(warmer, warmer->echoes ? echoes_label_of(warmer->echoes, warmed.written_back, WRITES) : NULL, xcd,
+                 warmed.written_back, WRITES);
+    }
+    return warmed.hit;
+}
+
+static void add_strand(struct warmer *warmer, const struct access_run *run, const struct offsets *offsets,
+                       uint32_t line, enum direction direction)
+{
+    const unsigned xcd = warmer->scout->context->wave.xcc_id;
+    uint32_t lines[XCDS_MAX];
+    unsigned owners[XCDS_MAX];
+    const unsigned count = echoes_of(warmer, offsets, xcd, line, lines, owners);
+    struct strand strands[1 + XCDS_MAX];
+    strands[0] = strand_of(warmer, line, run, xcd, direction);
+    strands[0].offsets = offsets;
+    for (unsigned i = 0; i < count; i++)
+        strands[1 + i] = strand_of(warmer, lines[i], run, owners[i], direction);
+    g_array_append_vals(warmer->l2_strands, strands, 1);
+    g_array_append_vals(warmer->mall_strands, strands + 1, count);
+}
+
+static void add_single(struct warmer *warmer, const struct offsets *offsets, uint32_t line, enum direction direction)
+{
+    const unsigned xcd = warmer->scout->context->wave.xcc_id;
+    if (offsets && direction == WRITES)
+        echoes_label(warmer->echoes, line, WRITES, offsets);
+    if (!put_in_l2(warmer, xcd, line, direction) && direction == READS)
+        leave_l2(warmer, offsets, xcd, line, READS);
 }
 
 static void hear(void *context, const struct access_run *run)
@@ -136,8 +169,12 @@ static void hear(void *context, const struct access_run *run)
     const unsigned count = lines_of(run->first, warmer->shift, lines);
     const struct offsets *offsets =
         warmer->echoes ? echoes_offsets(warmer->echoes, wave->group, wave->wave_in_group, run->op) : NULL;
+    const enum direction direction = op_writes_device_memory(op) ? WRITES : READS;
     for (unsigned i = 0; i < count; i++)
-        add_line(warmer, run, offsets, lines[i], op_writes_device_memory(op) ? WRITES : READS);
+        if (run->count > 1 && run->stride_bytes)
+            add_strand(warmer, run, offsets, lines[i], direction);
+        else
+            add_single(warmer, offsets, lines[i], direction);
 }
 
 void warmer_listen(struct warmer *warmer, bool listens)
@@ -179,18 +216,18 @@ static double merge(GArray *array)
 /* Puts in the part of the strand between two shares of its length. */
 static void put_part(struct warmer *warmer, const struct strand *strand, double from, double to, bool in_l2)
 {
-    struct hierarchy *hierarchy = warmer->chip->hierarchy;
     const unsigned owner = (strand->kind & ((1U << STRIDE_SHIFT) - 1)) >> OWNER_SHIFT;
     const enum direction direction = strand->kind & WRITTEN ? WRITES : READS;
-    struct memory_side *side = hierarchy_side(hierarchy, owner);
     const double length = (double)(strand->end - strand->first);
     for (uint64_t i = (uint64_t)(from * length); i < (uint64_t)(to * length); i++) {
         const uint64_t index = strand->kind & BACKWARDS ? strand->end - 1 - i : strand->first + i;
         const uint32_t line = (uint32_t)((strand->residue + index * (strand->kind >> STRIDE_SHIFT)) >> warmer->shift);
+        if (strand->offsets && direction == WRITES)
+            echoes_label(warmer->echoes, line, WRITES, strand->offsets);
         if (in_l2)
-            hierarchy_warm(hierarchy, owner, line, direction);
+            put_in_l2(warmer, owner, line, direction);
         else
-            put_in_mall(warmer, (struct queued){side, line, direction});
+            put_in_mall(warmer, (struct queued){warmer->sides[owner], line, direction});
     }
 }
 
@@ -205,11 +242,14 @@ static void put_strands(struct warmer *warmer, GArray *strands, double capacity_
     g_array_set_size(strands, 0);
 }
 
-void warmer_flush(struct warmer *warmer)
+struct write_backs warmer_flush(struct warmer *warmer)
 {
     const struct chip *chip = warmer->chip;
     put_strands(warmer, warmer->l2_strands, (double)chip->config->l2_size * (warmer->echoes ? 1 : chip->xcds), true);
     put_strands(warmer, warmer->mall_strands, (double)chip->config->mall_size, false);
     for (int i = 0; i < QUEUE; i++)
         put_in_mall(warmer, (struct queued){0});
+    const struct write_backs written = warmer->written;
+    warmer->written = (struct write_backs){0};
+    return written;
 }

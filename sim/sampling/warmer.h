@@ -10,8 +10,14 @@
 struct warmer *warmer_new(struct chip *chip, struct echoes *echoes, struct scout *scout);
 void warmer_free(struct warmer *warmer);
 
-/* Call after each set of wavefronts that would have run at the same time. */
-void warmer_flush(struct warmer *warmer);
+/* For the whole chip, as in struct counters. */
+struct write_backs {
+    double fabric_write_bytes, mall_writes, mall_write_hits;
+};
+
+/* Call after each set of wavefronts that would have run at the same time. Returns what they wrote to the memory side.
+ */
+struct write_backs warmer_flush(struct warmer *warmer);
 
 /* Makes the scout heard, or not. */
 void warmer_listen(struct warmer *warmer, bool listens);

@@ -17,6 +17,7 @@ struct counters {
     double l1_requests, l1_hits, l2_requests, l2_hits, mall_requests, mall_hits;
     double l2_busy, fabric_busy[2], mall_busy, hbm_busy; /* the fabric's reads and writes */
     double l2_bytes, fabric_bytes, hbm_bytes;
+    double l2_writes, mall_writes, mall_write_hits, fabric_write_bytes; /* parts of the above */
     double dispatch_busy;
     double elapsed; /* from the first wavefront to the last */
     double cu_time; /* the same, for each CU that had a workgroup */

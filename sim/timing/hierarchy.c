@@ -80,6 +80,7 @@ static ticks cross_fabric(struct hierarchy *h, struct die *die, struct transfer 
     const ticks service = h->fabric_sector * sectors;
     h->counters.fabric_busy[transfer.direction] += (double)service;
     h->counters.fabric_bytes += SECTOR_BYTES * sectors;
+    h->counters.fabric_write_bytes += transfer.direction == WRITES ? SECTOR_BYTES * sectors : 0;
     const ticks sent = reserve(&die->fabric_free[transfer.direction], transfer.time, service);
     transfer.earliest = MAX(transfer.earliest, sent);
     return h->proxy ? h->proxy(h->proxy_context, &transfer) : memory_side_serve(die->side, &transfer, &h->counters);
@@ -116,6 +117,7 @@ static ticks serve_in_l2(struct hierarchy *h, struct die *die, const struct requ
     }
     h->counters.l2_hits += slot.hit && !fetches;
     if (request->kind != REQUEST_READ) {
+        h->counters.l2_writes++;
         *state |= request->sectors;
         die->dirty = true;
     }
@@ -164,7 +166,7 @@ struct memory_side *hierarchy_side(const struct hierarchy *h, unsigned xcd)
     return h->dies[xcd].side;
 }
 
-bool hierarchy_warm(struct hierarchy *h, unsigned xcd, uint32_t line, enum direction direction)
+struct warmed hierarchy_warm(struct hierarchy *h, unsigned xcd, uint32_t line, enum direction direction)
 {
     struct die *die = &h->dies[xcd];
     die->used = true;

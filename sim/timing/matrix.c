@@ -29,12 +29,12 @@ static ticks use_ready(const struct matrix_result *result, struct reg_use use, b
     return by_mfma && use_writes(use) ? 0 : result->ready;
 }
 
-ticks matrix_ready(const struct matrix_results *results, const struct op *op)
+ticks matrix_ready(const struct matrix_results *results, const struct op *op, ticks after)
 {
     /* Packed instructions pass through the matrix core's last stages, behind any MFMA of their wavefront. */
     ticks ready = op->insn.class == CLASS_VALU_PACKED32 ? results->all_ready - TURN : 0;
     for (unsigned i = 0; i < results->count; i++)
-        for (int u = 0; u < op->use_count; u++) {
+        for (int u = 0; results->result[i].ready > after && u < op->use_count; u++) {
             const ticks time = use_ready(&results->result[i], op->uses[u], op->insn.class == CLASS_MFMA);
             ready = MAX(ready, time);
         }

@@ -20,8 +20,8 @@ struct matrix_results {
 
 void matrix_record(struct matrix_results *results, const struct op *op, const struct mfma_cost *cost, ticks start);
 
-/* When the op's registers are ready. */
-ticks matrix_ready(const struct matrix_results *results, const struct op *op);
+/* When the op's registers are ready, if that is later than `after`. */
+ticks matrix_ready(const struct matrix_results *results, const struct op *op, ticks after);
 
 /* How long an s_nop that issues at `now` takes. */
 ticks matrix_shorten_padding(struct matrix_results *results, ticks padding, ticks now);

@@ -100,6 +100,8 @@ static ticks use_mall(struct memory_side *side, const struct transfer *transfer,
     }
     if (transfer->direction == WRITES) {
         counters->mall_hits += slot.hit;
+        counters->mall_writes++;
+        counters->mall_write_hits += slot.hit;
         *state |= transfer->sectors;
         return start;
     }

@@ -24,14 +24,18 @@ static inline bool line_holds(uint8_t state, unsigned sectors)
     return state & FETCHED || (state & sectors) == sectors;
 }
 
-/* Brings the line in at once and adds to its state. Returns whether it was there. */
-static inline bool line_warm(struct cache *cache, uint32_t line, unsigned state)
+struct warmed {
+    bool hit;
+    uint32_t written_back; /* a dirty line that had to go, or NO_LINE */
+};
+
+/* Brings the line in at once and adds to its state. */
+static inline struct warmed line_warm(struct cache *cache, uint32_t line, unsigned state)
 {
     const struct cache_slot slot = cache_touch(cache, line);
-    *cache_state(cache, slot) = (uint8_t)(state | (slot.hit ? *cache_state(cache, slot) : 0));
-    if (!slot.hit)
-        *cache_ready(cache, slot) = 0;
-    return slot.hit;
+    const uint8_t old = *cache_state(cache, slot);
+    *cache_state(cache, slot) = (uint8_t)(state | (slot.hit ? old : 0));
+    return (struct warmed){slot.hit, old & DIRTY_SECTORS ? slot.evicted : NO_LINE};
 }
 
 struct transfer {
@@ -81,11 +85,10 @@ void memory_side_reset(struct memory_side *side);
 /* When a read's data is back at the L2, or when a write has been taken. */
 ticks memory_side_serve(struct memory_side *side, const struct transfer *transfer, struct counters *counters);
 
-/* Leaves the MALL as a transfer of the whole line would, with no time and no count. */
-static inline void memory_side_warm(struct memory_side *side, uint32_t line, enum direction direction)
+/* Leaves the MALL, which must exist, as a transfer of the whole line would, with no time and no count. */
+static inline struct warmed memory_side_warm(struct memory_side *side, uint32_t line, enum direction direction)
 {
-    if (side->has_mall)
-        line_warm(&side->mall, line, direction == WRITES ? side->whole_line : FETCHED);
+    return line_warm(&side->mall, line, direction == WRITES ? side->whole_line : FETCHED);
 }
 
 /* Engine cycles for one sector at a rate. */

@@ -46,7 +46,8 @@ static inline void simd_prepare(struct simd *simd, unsigned place, const struct 
         hold_until(&ready, &wave->stall, wave->matrix.all_ready, STALL_mfma);
     if (cost->meets_matrix && wave->matrix.all_ready > ready)
         hold_until(&ready, &wave->stall,
-                   matrix_ready(&wave->matrix, &model->launch->executor->program->ops[wave->context.op]), STALL_mfma);
+                   matrix_ready(&wave->matrix, &model->launch->executor->program->ops[wave->context.op], ready),
+                   STALL_mfma);
     simd->awaits_answer |= ready == NEVER;
     simd->ready[place] = ready;
     simd->port[place] = cost->port;
