@@ -3,14 +3,19 @@
 #include "sim/power/governor.h"
 #include "sim/sequence.h"
 
+static bool has_outputs(const struct plan *plan)
+{
+    for (size_t i = 0; i < plan->buffer_count; i++)
+        if (plan->buffers[i].output)
+            return true;
+    return false;
+}
+
 static void make_first_demands(const struct device *device, bool all_values)
 {
-    bool has_output = false;
-    for (size_t i = 0; i < device->plan->buffer_count; i++)
-        has_output |= device->plan->buffers[i].output;
     for (guint i = 0; i < device->executors->len; i++) {
         device_executor(device, i)->demand.everything = all_values;
-        if (has_output && !all_values)
+        if (!all_values && has_outputs(device->plan))
             executor_demand_cheap_stores(device_executor(device, i));
     }
 }
@@ -63,6 +68,20 @@ static bool solve_clocks(const struct device *device, const struct counters *cou
     return doubtful_us > all_us / 10;
 }
 
+/* Values do not depend on the clock, so a run that has them all keeps its memory, and is repeated for its time alone.
+ * Outputs may hold readings of the clock, and must come from the run that is reported. */
+static bool run_again(struct device *device, const struct sim_options *options, const double *clocks, struct error *err)
+{
+    if (!options->all_values || has_outputs(device->plan))
+        return run_sliced(device, options, clocks, err);
+    struct memory *values = g_steal_pointer(&device->memory);
+    make_first_demands(device, false);
+    const bool ok = run_sliced(device, options, clocks, err);
+    memory_free(device->memory);
+    device->memory = values;
+    return ok;
+}
+
 bool simulate(struct device *device, const struct sim_options *options, struct error *err)
 {
     struct counters *counters = device->counters;
@@ -72,7 +91,7 @@ bool simulate(struct device *device, const struct sim_options *options, struct e
     if (device->config->power_cap_w == 0)
         return true;
     double clocks[PLAN_LAUNCHES_MAX] = {0};
-    if (solve_clocks(device, counters, clocks) && !run_sliced(device, options, clocks, err))
+    if (solve_clocks(device, counters, clocks) && !run_again(device, options, clocks, err))
         return false;
     for (size_t i = 0; i < device->plan->launch_count; i++)
         counters[i] = governor_project(&counters[i], device->config, governor_solve(&counters[i], device->config));

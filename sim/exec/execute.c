@@ -1,6 +1,7 @@
 #include "sim/exec/execute.h"
 
 #include "sim/exec/alu.h"
+#include "sim/exec/alu/vectorise.h"
 #include "sim/exec/kernarg.h"
 
 #include <inttypes.h>
@@ -140,7 +141,7 @@ static bool check_each_lane(struct executor *executor, uint32_t index)
     return true;
 }
 
-static bool check_device_access(struct executor *executor, uint32_t index)
+VECTORISED static bool check_device_access(struct executor *executor, uint32_t index)
 {
     const struct insn *insn = &executor->program->ops[index].insn;
     const struct device_access *access = &executor->access.device;

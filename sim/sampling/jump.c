@@ -89,6 +89,7 @@ static bool move(const struct field *field, double time, struct tally *skipped)
     FOR_EACH_WAVE (wave, cu, jumper->chip) {
         const double laps = floor(runner_of(field, cu, wave)->pace * time + 0.5);
         enum scout_state state;
+        wave->memos.valid = 0;
         scout_borrow(jumper->scout, &wave->context);
         do
             state = scout_run(jumper->scout, laps * field->lap_lengths[wave_number(jumper->chip, cu, wave)]);

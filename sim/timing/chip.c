@@ -239,6 +239,8 @@ static bool run_to_end(struct chip *chip)
         if (start > TIME_MAX)
             return error_set(chip->model.launch->executor->err, ERR_FAILED,
                              "the workload runs for more than %.0e cycles", cycles_of(TIME_MAX));
+        /* Quanta lie on a fixed grid, so that how far CUs run ahead changes nothing. */
+        start -= (start - chip->now) % chip->quantum;
         if (start >= chip->next_steer)
             steer(chip, start);
         if (!run_quantum(chip, start, start + chip->quantum) ||
@@ -291,7 +293,10 @@ void chip_begin_launch(struct chip *chip, const struct launch *launch, const str
     chip->warm = true;
     set_clock(chip, clock->mhz, chip->now);
     chip->counted_to = chip->now + ticks_of(chip->config->dispatch_latency);
-    chip->next_steer = clock->steer ? chip->counted_to + PROBE : NEVER;
+    chip->next_steer =
+        clock->steer
+            ? chip->now + (chip->counted_to - chip->now + PROBE) / chip->quantum * chip->quantum + chip->quantum
+            : NEVER;
     for (unsigned xcd = 0; xcd < chip->xcds; xcd++)
         dispatcher_begin_launch(&chip->dispatchers[xcd], &chip->model, chip->now);
 }

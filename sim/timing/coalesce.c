@@ -3,20 +3,24 @@
  */
 #include "sim/timing/coalesce.h"
 
+#include "sim/exec/alu/vectorise.h"
 #include "sim/exec/memory.h"
 
 enum { QUAD = 4, BANKS = 4, QUARTERS = 4, QUARTERS_PER_DWORD_LINE = 3 };
 
 static inline void add_span(struct blocks *blocks, uint64_t offset, unsigned bytes, unsigned shift)
 {
-    const unsigned sector_mask = (1U << shift) / SECTOR_BYTES - 1;
-    for (uint64_t sector = offset / SECTOR_BYTES; sector <= (offset + bytes - 1) / SECTOR_BYTES; sector++) {
+    const unsigned last_place = (1U << shift) / SECTOR_BYTES - 1;
+    const uint64_t last = (offset + bytes - 1) / SECTOR_BYTES;
+    for (uint64_t sector = offset / SECTOR_BYTES; sector <= last; sector = (sector | last_place) + 1) {
         const uint32_t number = (uint32_t)(sector * SECTOR_BYTES >> shift);
-        if (!blocks->count || blocks->number[blocks->count - 1] != number) {
+        const unsigned sectors = (2U << (MIN(last, sector | last_place) & last_place)) - (1U << (sector & last_place));
+        if (blocks->count && blocks->number[blocks->count - 1] == number) {
+            blocks->sectors[blocks->count - 1] |= sectors;
+        } else {
             blocks->number[blocks->count] = number;
-            blocks->sectors[blocks->count++] = 0;
+            blocks->sectors[blocks->count++] = (uint8_t)sectors;
         }
-        blocks->sectors[blocks->count - 1] |= 1U << (sector & sector_mask);
     }
 }
 
@@ -52,6 +56,11 @@ static unsigned scattered_quad_quarters(const uint64_t *offsets, unsigned count,
     return MAX(data, bytes <= 4 ? distinct * QUARTERS_PER_DWORD_LINE : tags);
 }
 
+static inline unsigned regular_quad_quarters(unsigned bytes)
+{
+    return bytes <= 4 ? 1 : QUARTERS;
+}
+
 /* Returns the quad's time in quarters of a cycle. */
 static inline unsigned add_quad(struct blocks *blocks, const uint64_t *address, unsigned lanes, unsigned bytes,
                                 unsigned block_shift, unsigned line_shift)
@@ -60,7 +69,7 @@ static inline unsigned add_quad(struct blocks *blocks, const uint64_t *address, 
     if (lanes == 0xf && (step == bytes || step == 0) && address[2] - address[1] == step &&
         address[3] - address[2] == step) {
         add_span(blocks, address[0] - MEMORY_BASE, (unsigned)(3 * step + bytes), block_shift);
-        return bytes <= 4 ? 1 : QUARTERS;
+        return regular_quad_quarters(bytes);
     }
     uint64_t offsets[QUAD];
     unsigned count = 0;
@@ -71,10 +80,33 @@ static inline unsigned add_quad(struct blocks *blocks, const uint64_t *address, 
     return scattered_quad_quarters(offsets, count, bytes, line_shift);
 }
 
+/* Most often every lane is active, and runs of whole quads read on from each other. Returns false if not. */
+VECTORISED static bool add_runs(const struct device_access *access, unsigned bytes, unsigned shift,
+                                struct blocks *blocks)
+{
+    uint8_t jumps[WAVE_LANES];
+    jumps[WAVE_LANES - 1] = true;
+    for (int lane = 0; lane < WAVE_LANES - 1; lane++)
+        jumps[lane] = access->address[lane + 1] - access->address[lane] != bytes;
+    const uint64_t run_ends = lanes_to_mask(jumps);
+    if (run_ends & ~UINT64_C(0x8888888888888888))
+        return false;
+    unsigned first = 0;
+    FOR_EACH_LANE_OF (last, run_ends) {
+        add_span(blocks, access->address[first] - MEMORY_BASE, (unsigned)(last + 1 - first) * bytes, shift);
+        first = (unsigned)last + 1;
+    }
+    blocks->quads = WAVE_LANES / QUAD;
+    blocks->quarter_cycles = blocks->quads * regular_quad_quarters(bytes);
+    return true;
+}
+
 void coalesce(const struct device_access *access, unsigned bytes, unsigned block_shift, unsigned line_shift,
               struct blocks *blocks)
 {
     blocks->count = blocks->quads = blocks->quarter_cycles = 0;
+    if (access->lanes == ALL_LANES && !access->interleaved_lanes && add_runs(access, bytes, block_shift, blocks))
+        return;
     for (unsigned first = 0; first < WAVE_LANES && access->lanes >> first; first += QUAD) {
         const unsigned lanes = (access->lanes & ~access->interleaved_lanes) >> first & 0xf;
         blocks->quads += (access->lanes >> first & 0xf) != 0;

@@ -1,5 +1,6 @@
 #include "sim/timing/costs.h"
 
+#include "sim/exec/execute.h"
 #include "sim/timing/fetch.h"
 #include "sim/timing/waits.h"
 
@@ -120,11 +121,13 @@ struct op_cost *op_costs_new(const struct program *program, const struct config 
             if (use_writes(op->uses[i]))
                 memset(matrix_results + op->uses[i].first, true, op->uses[i].count);
 
+    g_autofree struct lds_memo_plan *memos = lds_memo_plans_new(program);
     struct op_cost *costs = g_new(struct op_cost, program->op_count);
     for (uint32_t i = 0; i < program->op_count; i++) {
         const struct insn *insn = &program->ops[i].insn;
         costs[i] = (struct op_cost){
             .issue = (int32_t)issue_time(insn, config),
+            .memo = memos[i],
             .class = insn->class,
             .port = port_of(insn->class),
             .flops_per_lane = insn->flops_per_lane,
@@ -136,7 +139,7 @@ struct op_cost *op_costs_new(const struct program *program, const struct config 
             .gap = i ? (int32_t)gap_before(&program->ops[i], config) : 0,
             .meets_matrix = insn->class == CLASS_VALU_PACKED32 || touches_any(&program->ops[i], matrix_results),
             .repeats_inputs = i && repeats_inputs(insn, &program->ops[i - 1].insn),
-            .accesses = insn->memory.space != SPACE_NONE && insn->memory.action <= MEMORY_ATOMIC,
+            .accesses = insn_has_addresses(insn),
         };
         costs[i].is_public =
             insn->class == CLASS_SMEM || insn->class == CLASS_END ||

@@ -3,8 +3,7 @@
 #pragma once
 
 #include "schema/config.h"
-#include "sim/exec/program.h"
-#include "sim/timing/ticks.h"
+#include "sim/timing/lds_memo.h"
 
 /* A SIMD issues through each port independently. */
 enum port {
@@ -24,6 +23,7 @@ enum port {
 struct op_cost {
     int32_t issue; /* until the wavefront may issue again */
     int32_t gap;   /* the least time since the op before it issued, where that is more than a turn; else 0 */
+    struct lds_memo_plan memo;
     uint8_t class; /* enum insn_class */
     uint8_t port;  /* enum port */
     uint8_t flops_per_lane;

@@ -53,6 +53,7 @@ struct cu_wave {
     uint8_t simd, slot, group, priority;
     bool at_barrier;
     uint64_t age, instructions, instructions_watched;
+    struct lds_memos memos;
     struct lap_mark lap;
     struct matrix_results matrix;
     struct waits waits;

@@ -86,23 +86,38 @@ static inline void hold_scalar(const struct issue *issue)
 }
 
 /* Returns when the instruction is through with the LDS. */
-static inline ticks use_lds(const struct issue *issue, const struct lds_access *access)
+static inline ticks use_lds(const struct issue *issue, struct lds_cost cost)
 {
     struct cu *cu = issue->cu;
-    const ticks done =
-        lds_issue(&cu->lds, issue->model->lds, issue->wave->simd, &issue->op->insn, access, issue->now, &cu->counters);
+    const ticks done = lds_issue(&cu->lds, issue->model->lds, issue->wave->simd, cost, issue->now, &cu->counters);
     for (unsigned i = 0; i < SIMDS; i++)
         delay_port(issue, &cu->simds[i], PORT_LDS, cu->lds.accepts[i / 2]);
     return done;
 }
 
+static inline bool execute_lds(const struct issue *issue, struct lds_cost *cost)
+{
+    struct cu_wave *wave = issue->wave;
+    const struct lds_cost *known = lds_recall(&wave->memos, issue->cost->memo.key);
+    if (known && execute_nothing(issue->executor, &wave->context)) {
+        *cost = *known;
+        return true;
+    }
+    const bool permutes = !issue->cost->accesses;
+    if (!(permutes ? execute_alu(issue->executor, &wave->context) : execute_memory(issue->executor, &wave->context)))
+        return false;
+    *cost = lds_cost_of(issue->model->lds, &issue->op->insn, permutes ? NULL : &issue->executor->access.lds);
+    lds_remember(&wave->memos, issue->cost->memo.key, *cost);
+    return true;
+}
+
 static inline bool issue_lds(const struct issue *issue)
 {
-    const bool permutes = !issue->cost->accesses;
-    if (!(permutes ? execute_alu : execute_memory)(issue->executor, &issue->wave->context))
+    struct lds_cost cost;
+    if (!execute_lds(issue, &cost))
         return false;
     issue->cu->counters.lds_instructions++;
-    waits_add_lds(&issue->wave->waits, use_lds(issue, permutes ? NULL : &issue->executor->access.lds));
+    waits_add_lds(&issue->wave->waits, use_lds(issue, cost));
     delay_port(issue, issue->simd, PORT_LDS, issue->now + TURN);
     return true;
 }
@@ -131,7 +146,7 @@ static bool issue_vmem(const struct issue *issue)
     if (!execute_access(issue))
         return false;
     if (access && access->lds.lanes) {
-        const ticks done = use_lds(issue, &access->lds);
+        const ticks done = use_lds(issue, lds_cost_of(issue->model->lds, &issue->op->insn, &access->lds));
         if (!issue->op->insn.memory.to_lds)
             waits_add_lds(&issue->wave->waits, done);
     }
@@ -353,6 +368,7 @@ static inline bool issue_next(struct cu *cu, const struct cu_model *model, struc
     case CLASS_END: issue_end(&issue); return true;
     default: return execute_refuse(executor, context);
     }
+    wave->memos.valid &= ~issue.cost->memo.spoils;
     fetch_next(&issue);
     simd_prepare(simd, simd->next, model);
     simd_choose(simd);

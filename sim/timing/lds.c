@@ -71,7 +71,7 @@ struct lds_cost lds_count_cycles(unsigned banks, const uint32_t address[WAVE_LAN
     const unsigned group_lanes = row_dwords / (dwords == 3 ? 4 : dwords);
     struct lds_cost cost = {0};
     if (dwords == 4 && misaligned(address, lanes)) /* measured on gfx950: a lane a cycle */
-        return (struct lds_cost){WAVE_LANES, 0};
+        return (struct lds_cost){.cycles = WAVE_LANES};
     for (unsigned first = 0; first < WAVE_LANES; first += group_lanes) {
         uint32_t wanted[WAVE_LANES];
         unsigned count = 0;
@@ -109,25 +109,32 @@ static struct lds_cost remembered_cycles(struct lds_model *model, const uint32_t
     return pattern->cost;
 }
 
-ticks lds_issue(struct lds *lds, struct lds_model *model, unsigned simd, const struct insn *insn,
-                const struct lds_access *access, ticks now, struct counters *counters)
+struct lds_cost lds_cost_of(struct lds_model *model, const struct insn *insn, const struct lds_access *access)
 {
-    const bool writes = access && (insn->memory.action != MEMORY_LOAD || insn->memory.to_lds);
-    unsigned cycles = access ? 0 : PERMUTE_CYCLES, conflicts = 0, dwords = !access;
-    for (int row = 0; access && access->lanes && row <= insn->memory.paired; row++) {
+    if (!access)
+        return (struct lds_cost){PERMUTE_CYCLES, 0, 1};
+    /* Written data follows the addresses on the bus; read data returns on its own. */
+    const bool writes = insn->memory.action != MEMORY_LOAD || insn->memory.to_lds;
+    struct lds_cost sum = {.bus_dwords = writes};
+    for (int row = 0; access->lanes && row <= insn->memory.paired; row++) {
         const struct lds_cost cost =
             remembered_cycles(model, access->address[row], access->lanes, insn->memory.bytes, writes);
-        cycles += cost.cycles;
-        conflicts += cost.conflict_cycles;
-        dwords += (insn->memory.bytes + 3) / 4;
+        sum.cycles += cost.cycles;
+        sum.conflict_cycles += cost.conflict_cycles;
+        sum.bus_dwords += (insn->memory.bytes + 3) / 4;
     }
-    /* Written data follows the addresses on the bus; read data returns on its own. */
-    const ticks transfer = model->bus_dword * (dwords + writes), in_banks = cycles * CYCLE;
+    return sum;
+}
+
+ticks lds_issue(struct lds *lds, const struct lds_model *model, unsigned simd, struct lds_cost cost, ticks now,
+                struct counters *counters)
+{
+    const ticks transfer = model->bus_dword * cost.bus_dwords, in_banks = cost.cycles * CYCLE;
     const ticks bus_start = reserve(&lds->bus_free[simd / 2], now, transfer);
     const ticks banks_start = reserve(&lds->banks_free, now, in_banks);
     for (int pair = 0; pair < 2; pair++)
         lds->accepts[pair] = MAX(lds->banks_free, lds->bus_free[pair]) - model->queue;
     counters->lds_busy += (double)MAX(in_banks, transfer >> 1);
-    counters->lds_conflict_cycles += conflicts;
-    return MAX(bus_start, banks_start) + model->latency + MAX(transfer + conflicts * CYCLE, in_banks);
+    counters->lds_conflict_cycles += cost.conflict_cycles;
+    return MAX(bus_start, banks_start) + model->latency + MAX(transfer + cost.conflict_cycles * CYCLE, in_banks);
 }

@@ -9,6 +9,7 @@
 
 struct lds_cost {
     uint16_t cycles, conflict_cycles;
+    uint16_t bus_dwords; /* per lane */
 };
 
 /* Bank cycles for one address per lane. */
@@ -26,6 +27,10 @@ struct lds {
     ticks accepts[2]; /* when the queue of each pair of SIMDs has room for another instruction */
 };
 
-/* Returns when the instruction completes. `access` is NULL for a permute, which uses the crossbar but no bank. */
-ticks lds_issue(struct lds *lds, struct lds_model *model, unsigned simd, const struct insn *insn,
-                const struct lds_access *access, ticks now, struct counters *counters);
+/* Bank cycles for all of an instruction's addresses. `access` is NULL for a permute, which uses the crossbar but no
+ * bank. */
+struct lds_cost lds_cost_of(struct lds_model *model, const struct insn *insn, const struct lds_access *access);
+
+/* Returns when the instruction completes. */
+ticks lds_issue(struct lds *lds, const struct lds_model *model, unsigned simd, struct lds_cost cost, ticks now,
+                struct counters *counters);
