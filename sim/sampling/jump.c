@@ -83,11 +83,32 @@ static void even_out(struct field *field)
     }
 }
 
+/* While a whole round waits for room, the chip stays full, and it matters little which workgroup ends first. */
+static bool has_round_waiting(const struct chip *chip)
+{
+    const uint64_t round = chip->xcds * (uint64_t)chip->config->chip_cus_per_xcd * chip->model.occupancy.groups;
+    bool waiting = true;
+    for (unsigned i = 0; i < chip->active_count; i++)
+        waiting &= chip->dispatchers[chip->active[i]->xcd].next_group + round < chip->model.launch->groups;
+    return waiting;
+}
+
+/* Until the first workgroup leaves its loop, or the last. */
+static double time_left(const struct field *field, bool last)
+{
+    double time = last ? 0 : INFINITY;
+    for (const struct runner *runner = field->runners; runner < field->runners + field->count; runner++)
+        if (runner->pace > 0)
+            time = (last ? fmax : fmin)(time, runner->laps_left / runner->pace);
+    return time;
+}
+
 static bool move(const struct field *field, double time, struct tally *skipped)
 {
     const struct jumper *jumper = field->jumper;
     FOR_EACH_WAVE (wave, cu, jumper->chip) {
-        const double laps = floor(runner_of(field, cu, wave)->pace * time + 0.5);
+        const struct runner *runner = runner_of(field, cu, wave);
+        const double laps = MIN(floor(runner->pace * time + 0.5), runner->laps_left);
         enum scout_state state;
         wave->memos.valid = 0;
         scout_borrow(jumper->scout, &wave->context);
@@ -112,9 +133,7 @@ bool jump(const struct jumper *jumper, const double *rates, double least, double
     if (!find_loops(&field))
         return true;
     even_out(&field);
-    double time = most;
-    for (unsigned i = 0; i < field.count; i++)
-        time = runners[i].pace > 0 ? MIN(time, runners[i].laps_left / runners[i].pace) : time;
+    const double time = MIN(most, time_left(&field, jumper->may_reorder && has_round_waiting(chip)));
     if (time < least)
         return true;
     warmer_listen(jumper->warmer, true);

@@ -19,6 +19,7 @@ struct jumper {
     struct chip *chip;
     struct scout *scout;
     struct warmer *warmer;
+    bool may_reorder; /* workgroups of unequal lengths may all go to the ends of their loops */
 };
 
 struct jumped {

@@ -32,11 +32,12 @@ struct laps {
     struct mark start, middle, last, now; /* of the window, and the end of each of the last stretches */
 };
 
-struct laps *laps_new(struct chip *chip, struct scout *scout, struct warmer *warmer, double reach)
+struct laps *laps_new(struct jumper jumper, double reach)
 {
+    struct chip *chip = jumper.chip;
     struct laps *laps = g_new(struct laps, 1);
     const size_t count = chip->xcds * (size_t)chip->config->chip_cus_per_xcd * SIMDS * chip->model.occupancy.simd_slots;
-    *laps = (struct laps){.chip = chip, .jumper = {chip, scout, warmer}, .reach = reach, .rates = g_new(double, count)};
+    *laps = (struct laps){.chip = chip, .jumper = jumper, .reach = reach, .rates = g_new(double, count)};
     struct mark *marks[] = {&laps->start, &laps->middle, &laps->last, &laps->now};
     for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
         marks[i]->waves = g_new0(struct wave_mark, count);

@@ -4,7 +4,7 @@
 #include "sim/sampling/jump.h"
 
 /* A jump covers at most `reach` times the time that was timed before it. */
-struct laps *laps_new(struct chip *chip, struct scout *scout, struct warmer *warmer, double reach);
+struct laps *laps_new(struct jumper jumper, double reach);
 void laps_free(struct laps *laps);
 
 /* Call after each quantum. False where the executor has stopped. */

@@ -5,6 +5,7 @@
 
 #define OUTLIER_WORK 4           /* times the mean */
 #define IRREGULAR_SHARE_MAX 0.25 /* of the accesses, at the edges of a grid; none if they follow data */
+#define UNEVEN 1.2               /* the longest workgroup over the mean */
 #define DIES_ALIKE 1.05
 #define LAPS_REACH_MIN 24.0
 
@@ -117,7 +118,8 @@ static bool plan(struct sampler *sampler)
     }
     if (instructions > sampler->budget && survey->effort < survey->reference.all)
         sampler->laps =
-            laps_new(chip, sampler->scout, sampler->warmer, MAX(instructions / sampler->budget, LAPS_REACH_MIN));
+            laps_new((struct jumper){chip, sampler->scout, sampler->warmer, survey->most > UNEVEN * survey->mean},
+                     MAX(instructions / sampler->budget, LAPS_REACH_MIN));
     chip->sampling.after_quantum = sampler->laps || sampler->echoes ? after_quantum : NULL;
     chip->sampling.context = sampler;
     if (sampler->laps || sampler->echoes || chip->sampling.before_group)

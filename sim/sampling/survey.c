@@ -137,6 +137,12 @@ static enum scout_state weigh(struct survey *survey, struct scout *scout, const 
     return state;
 }
 
+static int by_group(const void *a, const void *b)
+{
+    const uint64_t x = ((const struct survey_sample *)a)->group, y = ((const struct survey_sample *)b)->group;
+    return (x > y) - (x < y);
+}
+
 static enum scout_state take_samples(struct survey *survey, struct scout *scout, const struct cu_model *model)
 {
     const uint64_t groups = model->launch->groups, step = spreading_step(groups), effort = scout->effort;
@@ -151,6 +157,7 @@ static enum scout_state take_samples(struct survey *survey, struct scout *scout,
         g_array_append_val(survey->samples, sample);
         sum += sample.work;
     }
+    g_array_sort(survey->samples, by_group);
     survey->mean = sum / MAX(survey->samples->len, 1);
     return state;
 }
@@ -189,17 +196,22 @@ uint64_t survey_groups(const struct survey *survey, unsigned xcd, uint64_t first
     return (end + up) / survey->xcds - (first + up) / survey->xcds;
 }
 
+/* Each sample stands for the die's workgroups that are nearest to it. */
 double survey_work(const struct survey *survey, unsigned xcd, uint64_t first, uint64_t end)
 {
-    double sum = 0, count = 0;
+    const struct survey_sample *last = NULL;
+    double sum = 0;
+    uint64_t from = first;
     for (guint i = 0; i < survey->samples->len; i++) {
         const struct survey_sample *sample = &g_array_index(survey->samples, struct survey_sample, i);
-        if (sample->group % survey->xcds == xcd && sample->group >= first && sample->group < end) {
-            sum += sample->work;
-            count++;
-        }
+        if (sample->group % survey->xcds != xcd)
+            continue;
+        const uint64_t to = last ? CLAMP((last->group + sample->group + 1) / 2, first, end) : first;
+        sum += last ? last->work * (double)survey_groups(survey, xcd, from, to) : 0;
+        from = to;
+        last = sample;
     }
-    return (count > 0 ? sum / count : survey->mean) * (double)survey_groups(survey, xcd, first, end);
+    return sum + (last ? last->work : survey->mean) * (double)survey_groups(survey, xcd, from, end);
 }
 
 static void forget(const struct survey *survey, unsigned index, bool seen_stored)

@@ -7,7 +7,7 @@
 #include <glib.h>
 #include <sys/mman.h>
 
-enum { VECTOR_WAYS = 16, HOST_LINE_BYTES = 64, HOST_HUGE_PAGE_BYTES = 2 << 20, BUSY_FILLS = 4096 };
+enum { VECTOR_WAYS = 16, HOST_LINE_BYTES = 64, HOST_HUGE_PAGE_BYTES = 2 << 20 };
 
 typedef int8_t recency_vector __attribute__((vector_size(VECTOR_WAYS)));
 
@@ -52,7 +52,7 @@ void cache_destroy(struct cache *cache)
 }
 
 /* The first line to enter an empty set takes way 0, so sets that were never used need not be written. */
-LANE_INLINE bool set_is_empty(const uint8_t *set)
+static bool set_is_empty(const uint8_t *set)
 {
     return *(const uint32_t *)set == 0;
 }
@@ -94,8 +94,7 @@ struct cache_slot cache_peek(const struct cache *cache, uint32_t line)
     return (struct cache_slot){set, (uint16_t)(found - 1), found != 0, NO_LINE};
 }
 
-/* A large cache that is in real use is quicker on the host's huge pages. A small job would only pay to clear them. */
-__attribute__((cold, noinline)) static void ask_for_huge_pages(const struct cache *cache)
+void cache_expect_much_use(const struct cache *cache)
 {
     const size_t bytes = (size_t)cache->sets.buckets * cache->set_bytes,
                  skipped = -(uintptr_t)cache->storage % HOST_HUGE_PAGE_BYTES;
@@ -111,8 +110,6 @@ LANE_INLINE struct cache_slot touch(struct cache *cache, uint32_t padded_ways, u
     const uint32_t found = find_way(set, padded_ways, line), way = found ? found - 1 : oldest_way(recency);
     uint32_t *tags = (uint32_t *)set;
     const uint32_t evicted = found ? NO_LINE : tags[way] - 1;
-    if (!found && set_is_empty(set) && ++cache->first_fills == BUSY_FILLS)
-        ask_for_huge_pages(cache);
     if (!found)
         tags[way] = line + 1;
     const int8_t old = recency[way];

@@ -46,13 +46,15 @@ struct cache {
     uint32_t ways, padded_ways, set_bytes;
     uint8_t *storage; /* per set: tags, recencies, states, ready times */
     void *allocation;
-    uint32_t first_fills; /* of way 0 of a set */
 };
 
 /* Holds `lines`, rounded down to whole ways. False where the host lacks the memory. */
 bool cache_init(struct cache *cache, uint64_t lines, uint32_t ways, enum cache_kind kind);
 void cache_destroy(struct cache *cache);
 void cache_clear(struct cache *cache);
+
+/* A large cache is quicker on the host's huge pages, but a small job would only pay to clear them. */
+void cache_expect_much_use(const struct cache *cache);
 
 #define NO_LINE UINT32_MAX
 
@@ -75,8 +77,9 @@ static inline __attribute__((always_inline)) uint8_t *cache_set(const struct cac
     return cache->storage + (size_t)spread_bucket(&cache->sets, line) * cache->set_bytes;
 }
 
-/* A hint to the host that the line is about to be touched. */
-static inline void cache_expect(const struct cache *cache, uint32_t line)
+/* A hint to the host that the line is about to be touched. GCC drops a call that only prefetches unless it is inlined.
+ */
+static inline __attribute__((always_inline)) void cache_expect(const struct cache *cache, uint32_t line)
 {
     const uint8_t *set = cache_set(cache, line);
     __builtin_prefetch(set);

@@ -6,6 +6,9 @@
 /* Every CU has run between two looks of the watchdog. */
 enum { AHEAD_QUANTA = 32, WATCHDOG_QUANTA = 2 * AHEAD_QUANTA };
 
+/* A launch of so many workgroups is no small job. */
+enum { MANY_GROUPS = 128 };
+
 /* The first stretch of a launch after which the clock is steered. Each later one ends at twice the time. */
 #define PROBE (2048 * CYCLE)
 
@@ -291,6 +294,8 @@ void chip_begin_launch(struct chip *chip, const struct launch *launch, const str
     chip->clock = clock;
     chip->total = chip->steered = (struct counters){0};
     chip->warm = true;
+    for (unsigned xcd = 0; xcd < chip->xcds && launch->groups >= MANY_GROUPS; xcd++)
+        cache_expect_much_use(&hierarchy_side(chip->hierarchy, xcd)->mall);
     set_clock(chip, clock->mhz, chip->now);
     chip->counted_to = chip->now + ticks_of(chip->config->dispatch_latency);
     chip->next_steer =

@@ -55,12 +55,15 @@ static void set_limits(const struct insn *insn, struct op_cost *cost)
     }
 }
 
-static bool touches_any(const struct op *op, const bool *registers)
+static void find_matrix_uses(const struct op *op, const bool *results, struct op_cost *cost)
 {
-    for (int i = 0; i < op->use_count; i++)
-        if (memchr(registers + op->uses[i].first, true, op->uses[i].count))
-            return true;
-    return false;
+    unsigned hazards = 0;
+    for (const struct reg_use *use = op->uses; use < op->uses + op->use_count; use++)
+        if (op->insn.class == CLASS_MFMA && use_writes(*use))
+            cost->result = *use;
+        else if (memchr(results + use->first, true, use->count))
+            cost->hazard = hazards++ ? (struct reg_use){0} : *use;
+    cost->meets_matrix = hazards || op->insn.class == CLASS_VALU_PACKED32;
 }
 
 static bool writes_scalar(const struct op *op)
@@ -137,13 +140,13 @@ struct op_cost *op_costs_new(const struct program *program, const struct config 
             .starts_block =
                 !i || program->ops[i].address / FETCH_BLOCK_BYTES != program->ops[i - 1].address / FETCH_BLOCK_BYTES,
             .gap = i ? (int32_t)gap_before(&program->ops[i], config) : 0,
-            .meets_matrix = insn->class == CLASS_VALU_PACKED32 || touches_any(&program->ops[i], matrix_results),
             .repeats_inputs = i && repeats_inputs(insn, &program->ops[i - 1].insn),
             .accesses = insn_has_addresses(insn),
         };
         costs[i].is_public =
             insn->class == CLASS_SMEM || insn->class == CLASS_END ||
             (insn->class == CLASS_VMEM && (insn->memory.action != MEMORY_LOAD || insn->memory.bypass_l1));
+        find_matrix_uses(&program->ops[i], matrix_results, &costs[i]);
         set_limits(insn, &costs[i]);
     }
     for (uint32_t i = 0; i < program->op_count; i++)

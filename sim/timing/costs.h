@@ -24,8 +24,10 @@ struct op_cost {
     int32_t issue; /* until the wavefront may issue again */
     int32_t gap;   /* the least time since the op before it issued, where that is more than a turn; else 0 */
     struct lds_memo_plan memo;
-    uint8_t class; /* enum insn_class */
-    uint8_t port;  /* enum port */
+    struct reg_use result; /* of an MFMA */
+    struct reg_use hazard; /* its one use that may have to wait for an MFMA; of no registers if it has several */
+    uint8_t class;         /* enum insn_class */
+    uint8_t port;          /* enum port */
     uint8_t flops_per_lane;
     bool mfma_halved;
     uint8_t mfma; /* enum mfma_id */

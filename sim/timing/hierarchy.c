@@ -147,12 +147,9 @@ ticks hierarchy_serve(struct hierarchy *h, unsigned xcd, const struct request *r
 
 void hierarchy_expect(const struct hierarchy *h, unsigned xcd, const struct request *request)
 {
-    const uint8_t *l2 = cache_set(&h->dies[xcd].l2, request->line),
-                  *mall = cache_set(&h->dies[xcd].side->mall, request->line);
-    for (int part = 0; part < 128; part += 64) {
-        __builtin_prefetch(l2 + part);
-        __builtin_prefetch(mall + part);
-    }
+    cache_expect(&h->dies[xcd].l2, request->line);
+    if (!h->proxy)
+        cache_expect(&h->dies[xcd].side->mall, request->line);
 }
 
 void hierarchy_set_proxy(struct hierarchy *h, memory_side_proxy *proxy, void *context)

@@ -70,7 +70,7 @@ static inline bool issue_mfma(const struct issue *issue)
     simd->valu_blocked = MAX(simd->valu_blocked, issue->now + cost->blocked);
     simd->port_free[PORT_VALU] = MAX(simd->port_free[PORT_VALU], simd->valu_blocked);
     simd->port_free[PORT_PACKED] = MAX(simd->port_free[PORT_PACKED], issue->now + cost->core);
-    matrix_record(&issue->wave->matrix, issue->op, cost, issue->now);
+    matrix_record(&issue->wave->matrix, issue->cost->result, cost, issue->now);
     cu->counters.mfma_instructions++;
     cu->counters.mfma_busy += (double)cost->core;
     cu->counters.valu_busy += (double)TURN;

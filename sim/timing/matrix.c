@@ -1,14 +1,9 @@
 #include "sim/timing/matrix.h"
 
-void matrix_record(struct matrix_results *results, const struct op *op, const struct mfma_cost *cost, ticks start)
+void matrix_record(struct matrix_results *results, struct reg_use result, const struct mfma_cost *cost, ticks start)
 {
-    struct matrix_result fresh = {start + cost->chain, start + MAX(cost->chain, cost->core + TURN),
-                                  start + MAX(cost->result, cost->chain), 0, 0};
-    for (int i = 0; i < op->use_count; i++)
-        if (use_writes(op->uses[i])) {
-            fresh.first = op->uses[i].first;
-            fresh.count = op->uses[i].count;
-        }
+    const struct matrix_result fresh = {start + cost->chain, start + MAX(cost->chain, cost->core + TURN),
+                                        start + MAX(cost->result, cost->chain), result.first, result.count};
     unsigned kept = 0;
     for (unsigned i = results->count == MATRIX_RESULTS_MAX; i < results->count; i++)
         if (results->result[i].ready > start &&
@@ -20,22 +15,26 @@ void matrix_record(struct matrix_results *results, const struct op *op, const st
     results->padding_saved = cost->saved;
 }
 
-static ticks use_ready(const struct matrix_result *result, struct reg_use use, bool by_mfma)
+static ticks use_ready(const struct matrix_results *results, struct reg_use use)
 {
-    if (use.first >= result->first + result->count || result->first >= use.first + use.count)
-        return 0;
-    if (use.role == ROLE_ACCUMULATE)
-        return use.first == result->first && use.count == result->count ? result->chain : result->overlap;
-    return by_mfma && use_writes(use) ? 0 : result->ready;
+    ticks ready = 0;
+    for (const struct matrix_result *result = results->result; result < results->result + results->count; result++) {
+        if (use.first >= result->first + result->count || result->first >= use.first + use.count)
+            continue;
+        const bool same = use.first == result->first && use.count == result->count;
+        ready = MAX(ready, use.role != ROLE_ACCUMULATE ? result->ready : same ? result->chain : result->overlap);
+    }
+    return ready;
 }
 
-ticks matrix_ready(const struct matrix_results *results, const struct op *op, ticks after)
+ticks matrix_ready(const struct matrix_results *results, const struct op *op, const struct op_cost *cost)
 {
     /* Packed instructions pass through the matrix core's last stages, behind any MFMA of their wavefront. */
-    ticks ready = op->insn.class == CLASS_VALU_PACKED32 ? results->all_ready - TURN : 0;
-    for (unsigned i = 0; i < results->count; i++)
-        for (int u = 0; results->result[i].ready > after && u < op->use_count; u++) {
-            const ticks time = use_ready(&results->result[i], op->uses[u], op->insn.class == CLASS_MFMA);
+    ticks ready = cost->class == CLASS_VALU_PACKED32 ? results->all_ready - TURN : 0;
+    const struct reg_use *uses = cost->hazard.count ? &cost->hazard : op->uses;
+    for (int i = 0; i < (cost->hazard.count ? 1 : op->use_count); i++)
+        if (cost->class != CLASS_MFMA || !use_writes(uses[i])) {
+            const ticks time = use_ready(results, uses[i]);
             ready = MAX(ready, time);
         }
     return ready;

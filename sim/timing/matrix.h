@@ -18,10 +18,10 @@ struct matrix_results {
     struct matrix_result result[MATRIX_RESULTS_MAX];
 };
 
-void matrix_record(struct matrix_results *results, const struct op *op, const struct mfma_cost *cost, ticks start);
+void matrix_record(struct matrix_results *results, struct reg_use result, const struct mfma_cost *cost, ticks start);
 
-/* When the op's registers are ready, if that is later than `after`. */
-ticks matrix_ready(const struct matrix_results *results, const struct op *op, ticks after);
+/* When the op's registers are ready. */
+ticks matrix_ready(const struct matrix_results *results, const struct op *op, const struct op_cost *cost);
 
 /* How long an s_nop that issues at `now` takes. */
 ticks matrix_shorten_padding(struct matrix_results *results, ticks padding, ticks now);

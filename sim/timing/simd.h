@@ -46,7 +46,7 @@ static inline void simd_prepare(struct simd *simd, unsigned place, const struct 
         hold_until(&ready, &wave->stall, wave->matrix.all_ready, STALL_mfma);
     if (cost->meets_matrix && wave->matrix.all_ready > ready)
         hold_until(&ready, &wave->stall,
-                   matrix_ready(&wave->matrix, &model->launch->executor->program->ops[wave->context.op], ready),
+                   matrix_ready(&wave->matrix, &model->launch->executor->program->ops[wave->context.op], cost),
                    STALL_mfma);
     simd->awaits_answer |= ready == NEVER;
     simd->ready[place] = ready;
