@@ -5,21 +5,28 @@ static double ratio(double skipped, double timed, double otherwise)
     return timed > 0 ? skipped / timed : otherwise;
 }
 
-/* A window seldom holds a whole number of laps, so each count follows the kind of instruction that causes it. */
-void extrapolate(struct counters *total, const struct counters *window, const struct tally *skipped, double windows)
+void extrapolate_mfma(struct counters *counters, double factor)
 {
-    const double memory = ratio(skipped->of[TALLY_VMEM], window->vmem_instructions, windows),
-                 mfma = ratio(skipped->of[TALLY_MFMA], window->mfma_instructions, 0),
-                 valu = ratio(skipped->of[TALLY_VALU], window->valu_instructions, 0),
-                 salu = ratio(skipped->of[TALLY_SALU], window->salu_instructions, windows),
-                 lds = ratio(skipped->of[TALLY_LDS], window->lds_instructions, windows);
+    counters->mfma_instructions *= factor;
+    counters->mfma_flops *= factor;
+    counters->mfma_work *= factor;
+    counters->mfma_busy *= factor;
+}
+
+/* A window seldom holds a whole number of laps, so each count follows the kind of instruction that causes it. */
+static struct counters scale(const struct counters *window, const struct tally *tally, double windows)
+{
+    const double memory = ratio(tally->of[TALLY_VMEM], window->vmem_instructions, windows),
+                 valu = ratio(tally->of[TALLY_VALU], window->valu_instructions, 0),
+                 salu = ratio(tally->of[TALLY_SALU], window->salu_instructions, windows),
+                 lds = ratio(tally->of[TALLY_LDS], window->lds_instructions, windows);
     struct counters part = {0};
     counters_add_times(&part, window, memory);
 #define FOLLOW(field, factor) part.field = window->field * (factor)
-    FOLLOW(mfma_instructions, mfma);
-    FOLLOW(mfma_flops, mfma);
-    FOLLOW(mfma_work, mfma);
-    FOLLOW(mfma_busy, mfma);
+    FOLLOW(mfma_instructions, 1);
+    FOLLOW(mfma_flops, 1);
+    FOLLOW(mfma_work, 1);
+    FOLLOW(mfma_busy, 1);
     FOLLOW(valu_instructions, valu);
     FOLLOW(vector_flops, valu);
     FOLLOW(valu_busy, windows);
@@ -35,7 +42,34 @@ void extrapolate(struct counters *total, const struct counters *window, const st
     for (int stall = 0; stall < STALL_COUNT; stall++)
         FOLLOW(stall[stall], windows);
 #undef FOLLOW
-    part.instructions = skipped->all;
+    extrapolate_mfma(&part, ratio(tally->of[TALLY_MFMA], window->mfma_instructions, 0));
+    part.instructions = tally->all;
     part.timed_instructions = 0;
+    return part;
+}
+
+/* A loop that stores nothing only pushes out what was written before it, and each such line goes once. */
+static void replace_write_backs(struct counters *part, const struct warming *warming)
+{
+    const double hit_rate = ratio(part->mall_hits - part->mall_write_hits, part->mall_requests - part->mall_writes, 0);
+    part->fabric_bytes += warming->fabric_write_bytes - part->fabric_write_bytes;
+    part->fabric_write_bytes = warming->fabric_write_bytes;
+    part->mall_requests += warming->mall_writes - part->mall_writes;
+    part->mall_writes = warming->mall_writes;
+    part->mall_write_hits = 0;
+    part->mall_hits = hit_rate * (part->mall_requests - part->mall_writes);
+}
+
+void extrapolate(struct counters *total, const struct counters *window, const struct skipped *skipped, double windows)
+{
+    const struct warming *warming = &skipped->warming;
+    struct counters part = scale(window, &skipped->tally, windows);
+    if (window->l2_writes < 1)
+        replace_write_backs(&part, warming);
+    /* The MALL takes long to fill, so its own misses say more than a window's. */
+    if (!warming->partial && part.mall_requests > 0) {
+        part.mall_hits = fmax(part.mall_requests - warming->mall_misses, 0);
+        part.hbm_bytes = warming->hbm_bytes;
+    }
     counters_add(total, &part);
 }

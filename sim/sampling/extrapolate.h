@@ -4,5 +4,19 @@
 #include "sim/exec/tally.h"
 #include "sim/timing/counters.h"
 
-/* Adds the counts of the skipped instructions, which would have taken `windows` times as long as the window did. */
-void extrapolate(struct counters *total, const struct counters *window, const struct tally *skipped, double windows);
+/* What warming the caches showed, for the whole chip. The names are those of struct counters. */
+struct warming {
+    bool partial; /* some of the work was not put through the MALL, so the rest says nothing of the whole */
+    double fabric_write_bytes, mall_writes, mall_misses, hbm_bytes;
+};
+
+struct skipped {
+    struct tally tally;
+    struct warming warming;
+};
+
+/* Adds the counts of the skipped work, which would have taken `windows` times as long as the window did. */
+void extrapolate(struct counters *total, const struct counters *window, const struct skipped *skipped, double windows);
+
+/* Multiplies the counts that follow the number of MFMAs. */
+void extrapolate_mfma(struct counters *counters, double factor);

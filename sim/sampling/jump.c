@@ -117,12 +117,12 @@ static bool move(const struct field *field, double time, struct tally *skipped)
         while (state == SCOUT_GAVE_UP);
         if (state == SCOUT_FAILED)
             return false;
-        tally_add(skipped, &jumper->scout->tally, 1);
+        tally_add(skipped, &jumper->scout->tally, jumper->chip->sampling.work_scale);
     }
     return true;
 }
 
-bool jump(const struct jumper *jumper, const double *rates, double least, double most, struct jumped *jumped)
+bool jump(const struct jumper *jumper, const double *rates, double least, double most, struct skipped *skipped)
 {
     const struct chip *chip = jumper->chip;
     const struct occupancy *occupancy = &chip->model.occupancy;
@@ -137,8 +137,9 @@ bool jump(const struct jumper *jumper, const double *rates, double least, double
     if (time < least)
         return true;
     warmer_listen(jumper->warmer, true);
-    const bool ok = move(&field, time, &jumped->skipped);
+    const bool ok = move(&field, time, &skipped->tally);
     warmer_listen(jumper->warmer, false);
-    jumped->written = warmer_flush(jumper->warmer);
+    warmer_flush(jumper->warmer);
+    skipped->warming = warmer_take(jumper->warmer);
     return ok;
 }

@@ -22,11 +22,6 @@ struct jumper {
     bool may_reorder; /* workgroups of unequal lengths may all go to the ends of their loops */
 };
 
-struct jumped {
-    struct tally skipped;
-    struct write_backs written;
-};
-
 /* `rates` has each wavefront's instructions per tick, by wave_number. Jumps between `least` and `most` ticks ahead and
- * fills in `jumped`, or does nothing if some wavefront cannot. False where the executor has stopped. */
-bool jump(const struct jumper *jumper, const double *rates, double least, double most, struct jumped *jumped);
+ * fills in `skipped`, or does nothing if some wavefront cannot. False where the executor has stopped. */
+bool jump(const struct jumper *jumper, const double *rates, double least, double most, struct skipped *skipped);

@@ -1,7 +1,5 @@
 #include "sim/sampling/laps.h"
 
-#include "sim/sampling/extrapolate.h"
-
 /* Time is cut into stretches of at least so many laps of an average wavefront, and so many cycles. After any change,
  * one stretch is for settling. The next two are the window if their rates agree; else it grows. */
 enum { STRETCH_LAPS = 2, STRETCH_CYCLES = 4096, LOOK_CYCLES = 256, UNSTEADY_STRETCHES_MAX = 8 };
@@ -115,40 +113,17 @@ static void start_over(struct laps *laps, ticks time)
     laps->marked = false;
 }
 
-static void add_write_backs(struct counters *counters, struct write_backs written, double times)
-{
-    counters->fabric_bytes += written.fabric_write_bytes * times;
-    counters->fabric_write_bytes += written.fabric_write_bytes * times;
-    counters->mall_requests += written.mall_writes * times;
-    counters->mall_writes += written.mall_writes * times;
-    counters->mall_hits += written.mall_write_hits * times;
-    counters->mall_write_hits += written.mall_write_hits * times;
-}
-
-static void account(const struct laps *laps, const struct jumped *jumped, double rate)
-{
-    struct chip *chip = laps->chip;
-    struct counters window = counters_since(laps->now.counters, &laps->start.counters);
-    /* A loop that stores nothing only pushes out what was written before it, and each such line goes once. */
-    if (window.l2_writes < 1) {
-        add_write_backs(
-            &window, (struct write_backs){window.fabric_write_bytes, window.mall_writes, window.mall_write_hits}, -1);
-        add_write_backs(&chip->total, jumped->written, 1);
-    }
-    struct tally skipped = {0};
-    tally_add(&skipped, &jumped->skipped, chip->sampling.work_scale);
-    extrapolate(&chip->total, &window, &skipped, jumped->skipped.all / rate / window.elapsed);
-}
-
 static bool try_jump(struct laps *laps)
 {
     const double rate = measure(laps, &laps->start, &laps->now),
                  timed = (double)(laps->now.time - laps->settling_since);
-    struct jumped jumped = {0};
-    if (!jump(&laps->jumper, laps->rates, timed / 2, timed * laps->reach, &jumped))
+    struct skipped skipped = {0};
+    if (!jump(&laps->jumper, laps->rates, timed / 2, timed * laps->reach, &skipped))
         return false;
-    if (jumped.skipped.all > 0) {
-        account(laps, &jumped, rate);
+    if (skipped.tally.all > 0) {
+        const struct counters window = counters_since(laps->now.counters, &laps->start.counters);
+        extrapolate(&laps->chip->total, &window, &skipped,
+                    skipped.tally.all / laps->chip->sampling.work_scale / rate / window.elapsed);
         start_over(laps, laps->now.time);
     } else {
         laps->patience = 2 * laps->stretches;

@@ -1,7 +1,5 @@
 #include "sim/sampling/rounds.h"
 
-#include "sim/sampling/extrapolate.h"
-
 enum { WINDOWS_MAX = 8, SKIPPED_WINDOWS_MIN = 1 };
 
 /* Warming aims at this many times the last cache's lines, but takes at most one step of the scout for each of them. */
@@ -81,8 +79,8 @@ static void skip(struct rounds *rounds, uint64_t groups)
     struct chip *chip = rounds->chip;
     FOR_EACH_DIE (xcd, rounds) {
         const uint64_t first = chip->dispatchers[xcd].next_group, end = first + groups * chip->xcds;
-        tally_add(&rounds->skipped, &rounds->survey->reference,
-                  survey_work(rounds->survey, xcd, first, end) * chip->sampling.work_scale);
+        const struct tally tally = survey_tally(rounds->survey, xcd, first, end);
+        tally_add(&rounds->skipped.tally, &tally, chip->sampling.work_scale);
         chip->dispatchers[xcd].next_group = end;
     }
 }
@@ -92,9 +90,9 @@ static void account(struct rounds *rounds, const struct counters *window)
 {
     struct counters both = *window;
     counters_add(&both, &rounds->last_window);
-    extrapolate(&rounds->chip->total, &both, &rounds->skipped, rounds->skipped.all / both.instructions);
+    extrapolate(&rounds->chip->total, &both, &rounds->skipped, rounds->skipped.tally.all / both.instructions);
     rounds->last_window = *window;
-    rounds->skipped = (struct tally){0};
+    rounds->skipped = (struct skipped){0};
 }
 
 bool rounds_step(struct rounds *rounds, const struct dispatcher *dispatcher, ticks boundary)
@@ -103,7 +101,7 @@ bool rounds_step(struct rounds *rounds, const struct dispatcher *dispatcher, tic
     if (dispatcher->next_group / chip->xcds < rounds->next_event)
         return true;
     const struct counters window = counters_since(*chip_count(chip, boundary), &rounds->window_start);
-    if (rounds->skipped.all > 0)
+    if (rounds->skipped.tally.all > 0)
         account(rounds, &window);
     rounds->window_start = chip->total;
     rounds->next_event = UINT64_MAX;
@@ -113,5 +111,9 @@ bool rounds_step(struct rounds *rounds, const struct dispatcher *dispatcher, tic
     rounds->windows_to_skip -= windows;
     skip(rounds, groups);
     rounds->next_event = dispatcher->next_group / chip->xcds + rounds->window_groups;
-    return warm(rounds, groups_to_warm(rounds, &window, groups));
+    const uint64_t warmed = groups_to_warm(rounds, &window, groups);
+    const bool ok = warm(rounds, warmed);
+    rounds->skipped.warming = warmer_take(rounds->warmer);
+    rounds->skipped.warming.partial |= warmed < groups;
+    return ok;
 }

@@ -16,7 +16,7 @@ struct rounds {
     uint64_t windows_to_skip;
     unsigned skips_left;
     struct counters window_start, last_window;
-    struct tally skipped; /* before the present window */
+    struct skipped skipped; /* before the present window */
 };
 
 /* Plans to time about `budget` instructions on the dies. Returns the share of their workgroups that will be timed. */

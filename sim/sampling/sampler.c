@@ -16,6 +16,7 @@ struct sampler {
     double budget;
     struct scout *scout;
     struct survey survey;
+    struct tally dies[XCDS_MAX], all;
     struct offset_finder *finder;
     struct echoes *echoes;
     struct warmer *warmer;
@@ -36,16 +37,19 @@ static bool after_quantum(void *context, ticks boundary)
            !(sampler->echoes && echoes_failed(sampler->echoes));
 }
 
-static double die_work(const struct sampler *sampler, unsigned xcd)
+static void weigh_dies(struct sampler *sampler)
 {
-    return survey_work(&sampler->survey, xcd, 0, sampler->chip->model.launch->groups);
+    for (unsigned xcd = 0; xcd < sampler->chip->xcds; xcd++) {
+        sampler->dies[xcd] = survey_tally(&sampler->survey, xcd, 0, sampler->chip->model.launch->groups);
+        tally_add(&sampler->all, &sampler->dies[xcd], 1);
+    }
 }
 
 static unsigned busiest_die(const struct sampler *sampler)
 {
     unsigned busiest = 0;
     for (unsigned xcd = 1; xcd < sampler->chip->xcds; xcd++)
-        busiest = die_work(sampler, xcd) > die_work(sampler, busiest) ? xcd : busiest;
+        busiest = sampler->dies[xcd].all > sampler->dies[busiest].all ? xcd : busiest;
     return busiest;
 }
 
@@ -75,7 +79,7 @@ static bool check_neighbours(struct sampler *sampler, unsigned xcd)
     return true;
 }
 
-static void keep_one_die(struct sampler *sampler, unsigned xcd, double all_work)
+static void keep_one_die(struct sampler *sampler, unsigned xcd)
 {
     struct chip *chip = sampler->chip;
     const uint64_t groups = chip->model.launch->groups, cus = (uint64_t)chip->config->chip_cus_per_xcd;
@@ -84,7 +88,7 @@ static void keep_one_die(struct sampler *sampler, unsigned xcd, double all_work)
     for (unsigned other = 0; other < chip->xcds; other++)
         if (other != xcd)
             chip->dispatchers[other].next_group = groups;
-    chip->sampling.work_scale = all_work / die_work(sampler, xcd);
+    chip->sampling.work_scale = sampler->all.all / sampler->dies[xcd].all;
     chip->sampling.cu_scale =
         (double)MIN(groups, cus * chip->xcds) / (double)MIN(survey_groups(&sampler->survey, xcd, 0, groups), cus);
 }
@@ -94,10 +98,8 @@ static bool plan(struct sampler *sampler)
 {
     struct chip *chip = sampler->chip;
     const struct survey *survey = &sampler->survey;
+    weigh_dies(sampler);
     const unsigned busiest = busiest_die(sampler);
-    double all_work = 0;
-    for (unsigned xcd = 0; xcd < chip->xcds; xcd++)
-        all_work += die_work(sampler, xcd);
     const bool outliers = has_outliers(sampler), several_dies = chip->xcds > 1 && chip->model.launch->groups > 1;
     if (outliers)
         sampler->obstacle = "a few of its workgroups do far more than the rest";
@@ -108,11 +110,11 @@ static bool plan(struct sampler *sampler)
 
     sampler->rounds = (struct rounds){chip, survey, sampler->scout, .dies = UINT32_MAX >> (32 - chip->xcds)};
     if (several_dies && !sampler->obstacle)
-        keep_one_die(sampler, busiest, all_work);
+        keep_one_die(sampler, busiest);
     sampler->rounds.warmer = sampler->warmer = warmer_new(chip, sampler->echoes, sampler->scout);
 
-    double instructions = all_work * survey->reference.all / chip->sampling.work_scale;
-    if (!outliers && (sampler->echoes || die_work(sampler, busiest) * chip->xcds <= DIES_ALIKE * all_work)) {
+    double instructions = sampler->all.all / chip->sampling.work_scale;
+    if (!outliers && (sampler->echoes || sampler->dies[busiest].all * chip->xcds <= DIES_ALIKE * sampler->all.all)) {
         instructions *= rounds_plan(&sampler->rounds, sampler->budget);
         chip->sampling.before_group = sampler->rounds.skips_left ? before_group : NULL;
     }
@@ -149,6 +151,10 @@ bool sampler_run_launch(struct chip *chip, double budget, const char **obstacle)
         return chip_run_launch(chip);
     struct sampler sampler = {.chip = chip, .budget = budget, .scout = scout_new(chip->model.launch)};
     const bool ok = prepare(&sampler) && chip_run_launch(chip);
+    /* The busiest die has the longest workgroups, whose mix of instructions is not that of the rest. */
+    const double timed_mfma = sampler.dies[busiest_die(&sampler)].of[TALLY_MFMA] * chip->sampling.work_scale;
+    if (sampler.echoes && timed_mfma > 0)
+        extrapolate_mfma(&chip->total, sampler.all.of[TALLY_MFMA] / timed_mfma);
     *obstacle = sampler.obstacle;
     g_clear_pointer(&sampler.laps, laps_free);
     g_clear_pointer(&sampler.warmer, warmer_free);

@@ -12,7 +12,7 @@ enum { REFERENCE_CANDIDATES = 3 };
 
 struct survey_sample {
     uint64_t group;
-    double work;
+    struct tally tally; /* of the whole workgroup, as estimated */
 };
 
 struct placement survey_placement(const struct cu_model *model, uint64_t group, uint32_t wave)
@@ -76,19 +76,19 @@ static enum scout_state find_reference(struct survey *survey, struct scout *scou
     const struct launch *launch = model->launch;
     for (unsigned i = 0; i < REFERENCE_CANDIDATES; i++) {
         const uint64_t effort = scout->effort;
-        double instructions[GROUP_WAVES_MAX] = {0};
+        struct tally waves[GROUP_WAVES_MAX] = {0};
         struct tally sum = {0};
         for (uint32_t wave = 0; is_new_candidate(launch, i) && wave < launch->waves; wave++) {
             const enum scout_state state = run_wave(scout, model, candidate(launch, i), wave);
             if (state != SCOUT_ENDED)
                 return state;
-            instructions[wave] = scout->tally.all;
+            waves[wave] = scout->tally;
             tally_add(&sum, &scout->tally, 1);
         }
         if (sum.all > survey->reference.all) {
             survey->reference = sum;
             survey->effort = (double)(scout->effort - effort);
-            memcpy(survey->wave_instructions, instructions, sizeof instructions);
+            memcpy(survey->reference_waves, waves, sizeof waves);
         }
     }
     return SCOUT_ENDED;
@@ -128,12 +128,17 @@ static enum scout_state weigh(struct survey *survey, struct scout *scout, const 
     /* A wavefront that does little says little of its workgroup. */
     const uint32_t waves = model->launch->waves;
     uint32_t wave = (uint32_t)(mix(sample->group) % waves);
-    while (survey->wave_instructions[wave] * waves < survey->reference.all / 2)
+    while (survey->reference_waves[wave].all * waves < survey->reference.all / 2)
         wave = (wave + 1) % waves;
     const enum scout_state state = run_wave(scout, model, sample->group, wave);
-    sample->work = scout->tally.all / survey->wave_instructions[wave];
-    survey->least = MIN(survey->least, sample->work);
-    survey->most = MAX(survey->most, sample->work);
+    const struct tally *like = &survey->reference_waves[wave];
+    const double work = scout->tally.all / like->all;
+    sample->tally.all = survey->reference.all * work;
+    for (int kind = 0; kind < TALLY_KINDS; kind++)
+        sample->tally.of[kind] =
+            survey->reference.of[kind] * (like->of[kind] > 0 ? scout->tally.of[kind] / like->of[kind] : work);
+    survey->least = MIN(survey->least, work);
+    survey->most = MAX(survey->most, work);
     return state;
 }
 
@@ -148,14 +153,14 @@ static enum scout_state take_samples(struct survey *survey, struct scout *scout,
     const uint64_t groups = model->launch->groups, step = spreading_step(groups), effort = scout->effort;
     enum scout_state state = SCOUT_ENDED;
     for (uint64_t i = 0; state == SCOUT_ENDED && groups > SAMPLES_MIN && i < 2 * END_GROUPS; i++)
-        state = weigh(survey, scout, model, &(struct survey_sample){(groups - END_GROUPS + i) % groups, 0});
+        state = weigh(survey, scout, model, &(struct survey_sample){.group = (groups - END_GROUPS + i) % groups});
     double sum = 0;
     for (struct survey_sample sample = {0};
          state == SCOUT_ENDED && survey->samples->len < groups && !has_seen_enough(survey, scout->effort - effort);
          sample.group = (sample.group + step) % groups) {
         state = weigh(survey, scout, model, &sample);
         g_array_append_val(survey->samples, sample);
-        sum += sample.work;
+        sum += sample.tally.all / survey->reference.all;
     }
     g_array_sort(survey->samples, by_group);
     survey->mean = sum / MAX(survey->samples->len, 1);
@@ -197,21 +202,24 @@ uint64_t survey_groups(const struct survey *survey, unsigned xcd, uint64_t first
 }
 
 /* Each sample stands for the die's workgroups that are nearest to it. */
-double survey_work(const struct survey *survey, unsigned xcd, uint64_t first, uint64_t end)
+struct tally survey_tally(const struct survey *survey, unsigned xcd, uint64_t first, uint64_t end)
 {
     const struct survey_sample *last = NULL;
-    double sum = 0;
+    struct tally sum = {0};
     uint64_t from = first;
     for (guint i = 0; i < survey->samples->len; i++) {
         const struct survey_sample *sample = &g_array_index(survey->samples, struct survey_sample, i);
         if (sample->group % survey->xcds != xcd)
             continue;
         const uint64_t to = last ? CLAMP((last->group + sample->group + 1) / 2, first, end) : first;
-        sum += last ? last->work * (double)survey_groups(survey, xcd, from, to) : 0;
+        if (last)
+            tally_add(&sum, &last->tally, (double)survey_groups(survey, xcd, from, to));
         from = to;
         last = sample;
     }
-    return sum + (last ? last->work : survey->mean) * (double)survey_groups(survey, xcd, from, end);
+    tally_add(&sum, last ? &last->tally : &survey->reference,
+              (last ? 1 : survey->mean) * (double)survey_groups(survey, xcd, from, end));
+    return sum;
 }
 
 static void forget(const struct survey *survey, unsigned index, bool seen_stored)

@@ -11,7 +11,7 @@ struct survey {
     const struct launch *launch;
     unsigned xcds;
     struct tally reference; /* a whole workgroup; the unit of work */
-    double wave_instructions[GROUP_WAVES_MAX];
+    struct tally reference_waves[GROUP_WAVES_MAX];
     double effort;   /* the scout's steps through it */
     GArray *samples; /* of struct survey_sample */
     double mean, least, most;
@@ -31,7 +31,7 @@ void survey_destroy(struct survey *survey);
 
 /* Of the die's workgroups from `first` to before `end`. */
 uint64_t survey_groups(const struct survey *survey, unsigned xcd, uint64_t first, uint64_t end);
-double survey_work(const struct survey *survey, unsigned xcd, uint64_t first, uint64_t end);
+struct tally survey_tally(const struct survey *survey, unsigned xcd, uint64_t first, uint64_t end);
 
 /* Makes all of each buffer that the launch may write unknown, since not every store will be executed. */
 void survey_forget_stores(const struct survey *survey);

@@ -34,7 +34,7 @@ struct warmer {
     GArray *l2_strands, *mall_strands;
     struct queued queue[QUEUE];
     unsigned next;
-    struct write_backs written;
+    struct warming counted;
     struct memory_side *sides[XCDS_MAX];
 };
 
@@ -68,9 +68,11 @@ static void put_in_mall(struct warmer *warmer, struct queued fresh)
     if (fresh.side)
         cache_expect(&fresh.side->mall, fresh.line);
     if (oldest->side) {
-        const bool hit = memory_side_warm(oldest->side, oldest->line, oldest->direction).hit;
-        warmer->written.mall_writes += oldest->direction == WRITES;
-        warmer->written.mall_write_hits += oldest->direction == WRITES && hit;
+        const struct warmed warmed = memory_side_warm(oldest->side, oldest->line, oldest->direction);
+        const unsigned hbm_lines = (!warmed.hit && oldest->direction == READS) + (warmed.written_back != NO_LINE);
+        warmer->counted.mall_writes += oldest->direction == WRITES;
+        warmer->counted.mall_misses += !warmed.hit;
+        warmer->counted.hbm_bytes += hbm_lines << warmer->shift;
     }
     *oldest = fresh;
 }
@@ -128,7 +130,7 @@ static bool put_in_l2(struct warmer *warmer, unsigned xcd, uint32_t line, enum d
 {
     const struct warmed warmed = hierarchy_warm(warmer->chip->hierarchy, xcd, line, direction);
     if (warmed.written_back != NO_LINE) {
-        warmer->written.fabric_write_bytes += warmer->chip->sampling.work_scale * (1U << warmer->shift);
+        warmer->counted.fabric_write_bytes += warmer->chip->sampling.work_scale * (1U << warmer->shift);
         leave_l2(warmer, warmer->echoes ? echoes_label_of(warmer->echoes, warmed.written_back, WRITES) : NULL, xcd,
                  warmed.written_back, WRITES);
     }
@@ -235,6 +237,7 @@ static void put_strands(struct warmer *warmer, GArray *strands, double capacity_
 {
     const double lines = merge(strands);
     const double share = MIN(OVERFILL * capacity_bytes / (double)(1U << warmer->shift) / MAX(lines, 1), 1);
+    warmer->counted.partial |= !in_l2 && share < 1;
     for (int left = STEPS; left > 0; left--)
         for (guint i = 0; i < strands->len; i++)
             put_part(warmer, &g_array_index(strands, struct strand, i), 1 - share * left / STEPS,
@@ -242,14 +245,18 @@ static void put_strands(struct warmer *warmer, GArray *strands, double capacity_
     g_array_set_size(strands, 0);
 }
 
-struct write_backs warmer_flush(struct warmer *warmer)
+void warmer_flush(struct warmer *warmer)
 {
     const struct chip *chip = warmer->chip;
     put_strands(warmer, warmer->l2_strands, (double)chip->config->l2_size * (warmer->echoes ? 1 : chip->xcds), true);
     put_strands(warmer, warmer->mall_strands, (double)chip->config->mall_size, false);
     for (int i = 0; i < QUEUE; i++)
         put_in_mall(warmer, (struct queued){0});
-    const struct write_backs written = warmer->written;
-    warmer->written = (struct write_backs){0};
-    return written;
+}
+
+struct warming warmer_take(struct warmer *warmer)
+{
+    const struct warming counted = warmer->counted;
+    warmer->counted = (struct warming){0};
+    return counted;
 }

@@ -5,19 +5,17 @@
 #pragma once
 
 #include "sim/sampling/echoes.h"
+#include "sim/sampling/extrapolate.h"
 
 /* `echoes` is NULL where every die is timed. The warmer hears all that the scout does. */
 struct warmer *warmer_new(struct chip *chip, struct echoes *echoes, struct scout *scout);
 void warmer_free(struct warmer *warmer);
 
-/* For the whole chip, as in struct counters. */
-struct write_backs {
-    double fabric_write_bytes, mall_writes, mall_write_hits;
-};
+/* Call after each set of wavefronts that would have run at the same time. */
+void warmer_flush(struct warmer *warmer);
 
-/* Call after each set of wavefronts that would have run at the same time. Returns what they wrote to the memory side.
- */
-struct write_backs warmer_flush(struct warmer *warmer);
+/* What it has counted since the last call. */
+struct warming warmer_take(struct warmer *warmer);
 
 /* Makes the scout heard, or not. */
 void warmer_listen(struct warmer *warmer, bool listens);
