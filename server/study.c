@@ -8,13 +8,14 @@ bool study_load(struct store *store, int64_t id, struct study *study, struct err
 {
     *study = (struct study){.id = id};
     struct sweep_text text;
-    cJSON *columns = NULL;
-    if (store_read_sweep_text(store, id, &text, err) &&
-        (columns = json_parse(text.columns, strlen(text.columns), err))) {
+    cJSON *columns =
+        store_read_sweep_text(store, id, &text, err) ? json_parse(text.columns, strlen(text.columns), err) : NULL;
+    if (columns) {
         columns_init(&study->columns, columns);
         study->sweep = sweep_parse(text.definition, strlen(text.definition), &study->unreadable);
     }
-    if (study->sweep && !(study->goals = goals_new(study->sweep, &study->columns, &study->unreadable)))
+    study->goals = study->sweep ? goals_new(study->sweep, &study->columns, &study->unreadable) : NULL;
+    if (!study->goals)
         g_clear_pointer(&study->sweep, sweep_free);
     sweep_text_free(&text);
     return columns != NULL;

@@ -81,7 +81,7 @@ static double cell_of(const struct column *column, struct span span)
 void fields_to_cells(const struct columns *columns, const struct own_columns *own, const struct stored_row *row,
                      double *cells, size_t stride)
 {
-    g_autofree struct span *spans = g_new(struct span, columns->count);
+    struct span *spans = g_new(struct span, columns->count);
     fields_find(columns, row, spans);
     for (size_t i = 0; i < columns->count; i++)
         cells[i * stride] = cell_of(&columns->items[i], spans[i]);
@@ -92,4 +92,5 @@ void fields_to_cells(const struct columns *columns, const struct own_columns *ow
     cells[own->error * stride] = row->error != NULL;
     cells[own->warnings * stride] = spans[own->warnings].size > strlen("[]");
     cells[own->finished * stride] = row->finished_us ? (double)row->finished_us : NAN;
+    g_free(spans);
 }

@@ -21,7 +21,7 @@ static bool index_block(struct view *view, size_t number, struct error *err)
 {
     const struct columns *columns = view->sheet.columns;
     const size_t rows = sheet_block_rows(view->sheet.width);
-    g_autofree double *cells = g_new0(double, (columns->count * BLOCK_ROWS_MAX));
+    double *cells = g_new0(double, (columns->count * BLOCK_ROWS_MAX));
     for (size_t column = 0; column < columns->count; column++)
         if (columns->items[column].kind != COLUMN_MARK)
             sheet_cells(&view->sheet, column, number, cells + column * rows);
@@ -35,7 +35,9 @@ static bool index_block(struct view *view, size_t number, struct error *err)
                               .rows = rows};
     for (size_t row = 0; row < rows; row++)
         block.lasting &= cells[view->own.state * rows + row] == ROW_DONE;
-    return view_pause(view, err) && store_add_block(view->store, &block, err);
+    const bool ok = view_pause(view, err) && store_add_block(view->store, &block, err);
+    g_free(cells);
+    return ok;
 }
 
 /* Marks are worked out in a later round than the last blocks, so that they are read from the index. */

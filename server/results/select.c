@@ -133,52 +133,59 @@ static bool read_cursor(struct selection *s, int64_t job, struct error *err)
     return error_set(err, ERR_INVALID, "cursor: not a row of this sweep");
 }
 
-/* Each of these narrows a block's wanted rows, and says whether any is left. */
+/* Each of these leaves a block's wanted rows in `entries`, and returns how many. */
 
-static bool keep_in_range(const struct selection *s, size_t block, size_t count, double *keys, bool *wanted)
+static size_t keep_in_range(const struct selection *s, size_t block, struct entry *entries)
 {
-    const uint32_t first = block * sheet_block_rows(s->view->sheet.width);
-    bool any = false;
+    const struct sheet *sheet = &s->view->sheet;
+    const size_t size = sheet_block_rows(sheet->width), first = block * size, count = MIN(size, sheet->rows - first);
+    const struct entry floor = s->floor, ceiling = s->ceiling;
+    double cells[BLOCK_ROWS_MAX];
+    size_t kept = 0;
     if (s->sorted >= 0)
-        sheet_cells(&s->view->sheet, s->sorted, block, keys);
+        sheet_cells(sheet, s->sorted, block, cells);
     for (uint32_t i = 0; i < count; i++) {
-        keys[i] = s->sorted >= 0 ? key_of(s, keys[i]) : 0;
-        const struct entry entry = {keys[i], first + i};
-        wanted[i] = comes_before(entry, s->ceiling) && comes_before(s->floor, entry) &&
-                    (!s->front || s->front[first + i] >> MARK_PARETO & 1);
-        any |= wanted[i];
+        const struct entry entry = {s->sorted >= 0 ? key_of(s, cells[i]) : 0, first + i};
+        if (comes_before(entry, ceiling) && comes_before(floor, entry) &&
+            (!s->front || s->front[entry.row] >> MARK_PARETO & 1))
+            entries[kept++] = entry;
     }
-    return any;
+    return kept;
 }
 
-static bool keep_matching(const struct selection *s, size_t block, size_t count, bool *wanted)
+static size_t keep_matching(const struct selection *s, size_t block, struct entry *entries, size_t count)
 {
+    const size_t first = block * sheet_block_rows(s->view->sheet.width);
     const double *inputs[FORMULA_NAMES_MAX];
     double matches[BLOCK_ROWS_MAX];
-    bool any = false;
-    for (size_t i = 0; i < s->where.names->len; i++) {
-        sheet_values(&s->view->sheet, s->inputs[i], block, s->values + i * BLOCK_ROWS_MAX);
-        inputs[i] = s->values + i * BLOCK_ROWS_MAX;
+    for (size_t n = 0; n < s->where.names->len; n++) {
+        double *values = s->values + n * BLOCK_ROWS_MAX;
+        sheet_cells(&s->view->sheet, s->inputs[n], block, values);
+        for (size_t i = 0; i < count; i++)
+            values[i] = values[entries[i].row - first];
+        cells_to_values(&s->view->sheet.columns->items[s->inputs[n]], values, count);
+        inputs[n] = values;
     }
     formula_run(&s->where, inputs, count, matches);
+    size_t kept = 0;
     for (size_t i = 0; i < count; i++)
-        any |= wanted[i] &= formula_holds(matches[i]);
-    return any;
+        if (formula_holds(matches[i]))
+            entries[kept++] = entries[i];
+    return kept;
 }
 
 static void select_in_block(struct selection *s, size_t block)
 {
-    const struct sheet *sheet = &s->view->sheet;
-    const size_t first = block * sheet_block_rows(sheet->width);
-    const size_t count = MIN(sheet_block_rows(sheet->width), sheet->rows - first);
-    double keys[BLOCK_ROWS_MAX], states[BLOCK_ROWS_MAX];
-    bool wanted[BLOCK_ROWS_MAX];
-    if (!keep_in_range(s, block, count, keys, wanted) || (s->where.steps && !keep_matching(s, block, count, wanted)))
-        return;
-    sheet_cells(sheet, s->view->own.state, block, states);
-    for (size_t i = 0; i < count; i++)
-        if (wanted[i] && !isnan(states[i]))
-            g_array_append_vals(s->entries, &(struct entry){keys[i], first + i}, 1);
+    struct entry entries[BLOCK_ROWS_MAX];
+    double states[BLOCK_ROWS_MAX];
+    size_t count = keep_in_range(s, block, entries);
+    if (count && s->where.steps)
+        count = keep_matching(s, block, entries, count);
+    if (count)
+        sheet_cells(&s->view->sheet, s->view->own.state, block, states);
+    for (size_t i = 0, first = block * sheet_block_rows(s->view->sheet.width); i < count; i++)
+        if (!isnan(states[entries[i].row - first]))
+            g_array_append_val(s->entries, entries[i]);
 }
 
 static void put_in_order(struct selection *s)
@@ -212,7 +219,8 @@ static bool read_query(struct selection *s, const struct row_query *query, struc
         return error_prefix(err, "where");
     if (query->sort && !read_sort(s, query->sort, err))
         return error_prefix(err, "sort");
-    if (query->pareto && !(s->front = view_marks(s->view)))
+    s->front = query->pareto ? view_marks(s->view) : NULL;
+    if (query->pareto && !s->front)
         return error_set(err, ERR_INVALID, "pareto: this model cannot read the sweep's file: %s",
                          s->view->study->unreadable.message);
     return !query->after || read_cursor(s, query->after, err);

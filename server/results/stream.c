@@ -43,13 +43,12 @@ static bool choose_columns(struct row_stream *stream, const char *list, struct e
     for (int column = 0; !list && column < (int)columns->count; column++)
         if (column != stream->view->own.finished)
             g_array_append_val(stream->shown, column);
-    g_autofree bool *named = g_new0(bool, columns->count);
     for (int column; list;) {
         if (!take_column(columns, &list, &column, err))
             return error_prefix(err, "columns");
-        if (named[column])
-            return error_set(err, ERR_INVALID, "columns: \"%s\" is there twice", columns->names[column]);
-        named[column] = true;
+        for (size_t i = 0; i < stream->shown->len; i++)
+            if (g_array_index(stream->shown, int, i) == column)
+                return error_set(err, ERR_INVALID, "columns: \"%s\" is there twice", columns->names[column]);
         g_array_append_val(stream->shown, column);
     }
     return true;
@@ -60,7 +59,8 @@ static bool choose_rows(struct row_stream *stream, struct row_query query, struc
 {
     const size_t limit = query.limit;
     query.limit += limit > 0;
-    if (!(stream->rows = select_rows(stream->view, &query, err)))
+    stream->rows = select_rows(stream->view, &query, err);
+    if (!stream->rows)
         return false;
     stream->more = limit && stream->rows->len > limit;
     if (stream->more)

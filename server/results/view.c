@@ -101,6 +101,8 @@ static void read_cells(void *context, size_t index, size_t number, double *cells
     const size_t count = rows_in_block(view, number);
     if (column->kind == COLUMN_MARK)
         read_mark(view, column->mark, number, cells);
+    else if ((int)index == view->own.state && block->all_done)
+        fill(cells, count, ROW_DONE);
     else if (((int)index == view->own.job && count_jobs(block, cells, count)) ||
              (block->indexed && rows_read_cells(view->db, block, index, cells, count)))
         return;
@@ -144,6 +146,12 @@ bool view_close(struct view *view, struct error *err)
 
 void view_gather(const struct view *view, size_t column, const uint32_t *rows, size_t count, double *cells)
 {
+    const struct column *gathered = &view->sheet.columns->items[column];
+    if (gathered->kind == COLUMN_MARK && view->marks) {
+        for (size_t i = 0; i < count; i++)
+            cells[i] = mark_value(view->marks[rows[i]], gathered->mark);
+        return;
+    }
     const uint32_t size = sheet_block_rows(view->sheet.width);
     /* For each block, a chain through the places that want one of its rows, numbered from 1. */
     g_autofree uint32_t *heads = g_new0(uint32_t, sheet_blocks(&view->sheet) + 1), *next = g_new(uint32_t, count + 1);

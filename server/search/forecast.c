@@ -6,8 +6,6 @@
 
 #include <math.h>
 
-enum { FITTED_MAX = 256 };
-
 /* A hopeful forecast is better than the likely one by this many standard deviations. */
 #define HOPE 1.0
 
@@ -24,10 +22,10 @@ static GArray *choose_trials(const struct history *history, const GArray *front,
     for (uint32_t t = history->first; t < history->known; t++)
         if (history->scores->states[t] >= least)
             g_array_append_val(all, t);
-    g_autofree bool *wanted = g_new0(bool, history->known + 1);
-    want_evenly(wanted, front, FITTED_MAX / 2);
-    want_evenly(wanted, all, FITTED_MAX / 4);
-    size_t spare = FITTED_MAX;
+    bool *wanted = g_new0(bool, history->known + 1);
+    want_evenly(wanted, front, SURROGATE_POINTS_MAX / 2);
+    want_evenly(wanted, all, SURROGATE_POINTS_MAX / 4);
+    size_t spare = SURROGATE_POINTS_MAX;
     for (size_t t = 0; t < history->known; t++)
         spare -= wanted[t];
     GArray *chosen = g_array_new(false, false, sizeof(uint32_t));
@@ -38,13 +36,14 @@ static GArray *choose_trials(const struct history *history, const GArray *front,
             g_array_append_val(chosen, t);
         }
     }
+    g_free(wanted);
     return chosen;
 }
 
 static struct surrogate *fit(const struct space *space, const struct history *history, const GArray *trials,
                              const double *values)
 {
-    struct point points[FITTED_MAX];
+    struct point points[SURROGATE_POINTS_MAX];
     for (size_t i = 0; i < trials->len; i++)
         points[i] = history->points[g_array_index(trials, uint32_t, i)];
     return surrogate_fit(space, points, values, trials->len);
@@ -54,7 +53,7 @@ static void fit_objective(struct forecaster *forecaster, const struct history *h
                           size_t objective)
 {
     const struct scores *scores = history->scores;
-    double values[FITTED_MAX], least = INFINITY, most = -INFINITY;
+    double values[SURROGATE_POINTS_MAX], least = INFINITY, most = -INFINITY;
     for (size_t i = 0; i < trials->len; i++) {
         values[i] = scores->costs[g_array_index(trials, uint32_t, i) * scores->objectives + objective];
         least = fmin(least, values[i]);
@@ -69,7 +68,7 @@ static void fit_objective(struct forecaster *forecaster, const struct history *h
 static void fit_feasibility(struct forecaster *forecaster, const struct history *history, const GArray *front)
 {
     g_autoptr(GArray) trials = choose_trials(history, front, TRIAL_PENDING);
-    double values[FITTED_MAX];
+    double values[SURROGATE_POINTS_MAX];
     bool all = true;
     for (size_t i = 0; i < trials->len; i++) {
         values[i] = history->scores->states[g_array_index(trials, uint32_t, i)] == TRIAL_FEASIBLE;

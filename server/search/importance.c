@@ -62,7 +62,7 @@ static bool start_residuals(struct fit *fit, const struct scores *scores, size_t
 static struct effect effect_new(const struct dimension *dimension, const uint16_t *levels, const GArray *trials)
 {
     struct effect effect = {g_new(uint16_t, trials->len), 0, g_new0(double, dimension->count)};
-    g_autofree uint16_t *bin_of_rank = g_new0(uint16_t, dimension->count);
+    uint16_t bin_of_rank[AXIS_VALUES_MAX] = {0};
     for (size_t i = 0; i < trials->len; i++) {
         effect.bins[i] = dimension->rank[levels[g_array_index(trials, uint32_t, i)]];
         bin_of_rank[effect.bins[i]] = 1;
@@ -95,8 +95,7 @@ static void merge_bins(const struct space *space, struct effect *effects, size_t
 /* Moves what the dimension explains of the residuals into its effect, and returns the effect's sum of squares. */
 static double absorb(struct effect *effect, struct fit *fit)
 {
-    g_autofree double *sums = g_new0(double, effect->bin_count), *counts = g_new0(double, effect->bin_count);
-    double squares = 0;
+    double sums[AXIS_VALUES_MAX] = {0}, counts[AXIS_VALUES_MAX] = {0}, squares = 0;
     for (size_t i = 0; i < fit->trials->len; i++) {
         sums[effect->bins[i]] += fit->residuals[i];
         counts[effect->bins[i]]++;
@@ -114,8 +113,8 @@ bool importance_of(const struct space *space, uint16_t *const *levels, const str
                    double shares[SWEEP_AXES_MAX + 1])
 {
     g_autoptr(GArray) trials = choose_trials(scores);
-    g_autofree double *residuals = g_new0(double, trials->len + 1);
-    struct fit fit = {trials, residuals};
+    g_autoptr(GArray) residuals = g_array_set_size(g_array_new(false, true, sizeof(double)), trials->len);
+    struct fit fit = {trials, (double *)residuals->data};
     struct effect effects[SWEEP_AXES_MAX];
     if (!start_residuals(&fit, scores, objective))
         return false;
@@ -125,7 +124,7 @@ bool importance_of(const struct space *space, uint16_t *const *levels, const str
     for (int round = 0; round < ROUNDS; round++)
         for (size_t d = 0; d < space->count; d++)
             shares[d] = absorb(&effects[d], &fit);
-    double total = shares[space->count] = sum_of_squares(residuals, trials->len);
+    double total = shares[space->count] = sum_of_squares(fit.residuals, trials->len);
     for (size_t d = 0; d < space->count; d++) {
         total += shares[d];
         g_free(effects[d].bins);

@@ -150,7 +150,7 @@ static void add_entries(GArray *entries, struct point_list list, bool *beaten, s
 
 void pareto_filter(struct point_list points, struct point_list rivals, size_t dimensions)
 {
-    g_autofree bool *beaten = g_new0(bool, points.members->len + 1);
+    bool *beaten = g_new0(bool, points.members->len + 1);
     g_autoptr(GArray) entries = g_array_new(false, false, sizeof(struct entry));
     struct pivots pivots = choose_pivots(rivals, dimensions);
     add_entries(entries, points, beaten, &pivots);
@@ -162,4 +162,5 @@ void pareto_filter(struct point_list points, struct point_list rivals, size_t di
         if (!beaten[i])
             members[kept++] = members[i];
     g_array_set_size(points.members, kept);
+    g_free(beaten);
 }

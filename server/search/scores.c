@@ -41,7 +41,8 @@ static void read_term(const struct sweep *sweep, const struct sheet *sheet, cons
     if (term->column < 0)
         read_fixed(sweep, sheet, term, block, count, values);
     else
-        sheet_values(sheet, term->column, term->of_baseline ? 0 : block, values);
+        cells_to_values(&sheet->columns->items[term->column], values,
+                        sheet_cells(sheet, term->column, term->of_baseline ? 0 : block, values));
     for (size_t row = width; term->of_baseline && row < count; row++)
         values[row] = values[row - width];
     for (size_t row = 0; (term->workload != EVERY_WORKLOAD || term->kind == TERM_PARAM) && row < count; row += width) {

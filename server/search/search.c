@@ -78,7 +78,7 @@ static bool foresee(const struct search *search, const struct point *point, stru
 static GArray *draw_candidates(struct search *search, size_t wanted)
 {
     GArray *candidates = g_array_new(false, false, sizeof(struct candidate));
-    g_autofree struct point *drawn = g_new(struct point, (wanted * DRAWS_PER_CANDIDATE));
+    struct point *drawn = g_new(struct point, (wanted * DRAWS_PER_CANDIDATE));
     g_autoptr(GHashTable) seen = point_set_new();
     for (size_t i = 0; i < wanted * DRAWS_PER_CANDIDATE && candidates->len < wanted; i++) {
         drawn[i] = draw(search);
@@ -87,6 +87,7 @@ static GArray *draw_candidates(struct search *search, size_t wanted)
             foresee(search, &drawn[i], &candidate.forecast))
             g_array_append_val(candidates, candidate);
     }
+    g_free(drawn);
     return candidates;
 }
 

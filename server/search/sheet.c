@@ -21,13 +21,11 @@ size_t sheet_cells(const struct sheet *sheet, size_t column, size_t block, doubl
     return MIN(size, sheet->rows - block * size);
 }
 
-size_t sheet_values(const struct sheet *sheet, size_t column, size_t block, double values[BLOCK_ROWS_MAX])
+void cells_to_values(const struct column *column, double *cells, size_t count)
 {
-    const struct column *listed = &sheet->columns->items[column];
-    const size_t count = sheet_cells(sheet, column, block, values);
-    for (size_t i = 0; listed->level_count && i < count; i++)
-        values[i] = values[i] < (double)listed->level_count ? listed->levels[(size_t)values[i]].value : NAN;
-    return count;
+    const double levels = (double)column->level_count;
+    for (size_t i = 0; levels && i < count; i++)
+        cells[i] = cells[i] < levels ? column->levels[(int)cells[i]].value : NAN;
 }
 
 double trial_cell(const double *cells, size_t width)

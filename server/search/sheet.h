@@ -19,9 +19,11 @@ struct sheet {
 size_t sheet_block_rows(size_t width);
 size_t sheet_blocks(const struct sheet *sheet);
 
-/* Both return the number of rows in the block. The second gives what formulas compute with, in place of indices. */
+/* Returns the number of rows in the block. */
 size_t sheet_cells(const struct sheet *sheet, size_t column, size_t block, double cells[BLOCK_ROWS_MAX]);
-size_t sheet_values(const struct sheet *sheet, size_t column, size_t block, double values[BLOCK_ROWS_MAX]);
+
+/* Puts what formulas compute with in place of indices. */
+void cells_to_values(const struct column *column, double *cells, size_t count);
 
 /* The first of a trial's cells that is not NaN. A parameter's axis has none for a workload that lacks it. */
 double trial_cell(const double *cells, size_t width);

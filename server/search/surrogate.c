@@ -12,12 +12,12 @@ enum { TUNING_POINTS = 96, STEPS_MAX = 3 };
 struct surrogate {
     const struct space *space;
     size_t count;
-    double *coordinates; /* a row of `count` for each dimension */
-    double *targets;     /* the values less their mean */
+    double coordinates[SWEEP_AXES_MAX][SURROGATE_POINTS_MAX];
+    double targets[SURROGATE_POINTS_MAX]; /* the values less their mean */
     double mean, variance;
-    double weights[SWEEP_AXES_MAX + 1]; /* then the noise, as a share of the variance */
-    double *factor;                     /* U, where the covariance is U'U */
-    double *whitened;                   /* solves U'x = targets */
+    double weights[SWEEP_AXES_MAX + 1];                            /* then the noise, as a share of the variance */
+    double factor[SURROGATE_POINTS_MAX][SURROGATE_POINTS_MAX + 8]; /* U, of the covariance U'U; padded for the cache */
+    double whitened[SURROGATE_POINTS_MAX];                         /* solves U'x = targets */
 };
 
 static double coordinate(const struct space *space, const struct point *point, size_t d)
@@ -32,7 +32,7 @@ static void covariances(const struct surrogate *model, const double *place, size
 {
     memset(out + first, 0, (model->count - first) * sizeof *out);
     for (size_t d = 0; d < model->space->count; d++) {
-        const double *others = model->coordinates + d * model->count, own = place[d], weight = model->weights[d];
+        const double *others = model->coordinates[d], own = place[d], weight = model->weights[d];
         for (size_t i = first; i < model->count; i++) {
             const double square = (others[i] - own) * (others[i] - own);
             out[i] += weight * MIN(square, 1);
@@ -53,7 +53,7 @@ static double whiten(const struct surrogate *model, double *vector)
 {
     double squares = 0;
     for (size_t i = 0; i < model->count; i++) {
-        const double *row = model->factor + i * model->count;
+        const double *row = model->factor[i];
         vector[i] /= row[i];
         subtract_scaled(vector, row, vector[i], i + 1, model->count);
         squares += vector[i] * vector[i];
@@ -68,12 +68,12 @@ static double factorize(struct surrogate *model)
     const double noise = model->weights[model->space->count];
     double log_determinant = 0, place[SWEEP_AXES_MAX];
     for (size_t i = 0; i < n; i++) {
-        double *row = model->factor + i * n;
+        double *row = model->factor[i];
         for (size_t d = 0; d < model->space->count; d++)
-            place[d] = model->coordinates[d * n + i];
+            place[d] = model->coordinates[d][i];
         covariances(model, place, i, row);
         for (size_t k = 0; k < i; k++)
-            subtract_scaled(row, model->factor + k * n, model->factor[k * n + i], i, n);
+            subtract_scaled(row, model->factor[k], model->factor[k][i], i, n);
         row[i] = fmax(row[i], 0) + noise;
         log_determinant += portable_log(row[i]);
         const double scale = 1 / sqrt(row[i]);
@@ -128,19 +128,15 @@ static void tune(struct surrogate *model)
 static struct surrogate *surrogate_new(const struct space *space, const struct point *points, const double *values,
                                        size_t count, size_t kept)
 {
-    struct surrogate *model = g_new(struct surrogate, 1);
-    *model = (struct surrogate){.space = space,
-                                .count = kept,
-                                .coordinates = g_new(double, (kept * space->count)),
-                                .targets = g_new(double, kept),
-                                .factor = g_new(double, (kept * kept)),
-                                .whitened = g_new(double, kept)};
+    struct surrogate *model = g_new0(struct surrogate, 1);
+    model->space = space;
+    model->count = kept;
     for (size_t i = 0; i < count; i++)
         model->mean += values[i] / (double)count;
     for (size_t i = 0; i < kept; i++) {
         model->targets[i] = values[i * count / kept] - model->mean;
         for (size_t d = 0; d < space->count; d++)
-            model->coordinates[d * kept + i] = coordinate(space, &points[i * count / kept], d);
+            model->coordinates[d][i] = coordinate(space, &points[i * count / kept], d);
     }
     return model;
 }
@@ -159,17 +155,12 @@ struct surrogate *surrogate_fit(const struct space *space, const struct point *p
 
 void surrogate_free(struct surrogate *model)
 {
-    g_free(model->coordinates);
-    g_free(model->targets);
-    g_free(model->factor);
-    g_free(model->whitened);
     g_free(model);
 }
 
 struct prediction surrogate_predict(const struct surrogate *model, const struct point *point)
 {
-    double place[SWEEP_AXES_MAX], mean = model->mean;
-    g_autofree double *vector = g_new(double, model->count);
+    double place[SWEEP_AXES_MAX], vector[SURROGATE_POINTS_MAX], mean = model->mean;
     for (size_t d = 0; d < model->space->count; d++)
         place[d] = coordinate(model->space, point, d);
     covariances(model, place, 0, vector);

@@ -4,9 +4,11 @@
 
 #include "server/search/space.h"
 
+enum { SURROGATE_POINTS_MAX = 256 };
+
 struct surrogate;
 
-/* Needs at least one point. */
+/* Takes from 1 to SURROGATE_POINTS_MAX points. */
 struct surrogate *surrogate_fit(const struct space *space, const struct point *points, const double *values,
                                 size_t count);
 void surrogate_free(struct surrogate *model);

@@ -2,6 +2,7 @@
  * of those faces. If a share t of a ray is beaten, so is t^dimensions of the thin cone around it. */
 #include "server/search/volume.h"
 
+#include <assert.h>
 #include <math.h>
 
 enum { LANES = 8 };
@@ -12,6 +13,7 @@ static const double strides[SWEEP_OBJECTIVES_MAX] = {0.6180339887498949, 0.41421
 
 static void aim_rays(struct volume *volume)
 {
+    assert(volume->dimensions > 0);
     for (size_t ray = 0; ray < VOLUME_RAYS; ray++) {
         const size_t face = ray % volume->dimensions, number = ray / volume->dimensions;
         for (size_t step = 0; step < volume->dimensions; step++) {

@@ -1,4 +1,5 @@
-/* The SQL of rows and their index. A column whose cells are all equal is stored as one cell. */
+/* The SQL of rows and their index. A block's column is stored as one double if its cells are all equal, as 16-bit
+ * numbers if they are small and whole, and else as doubles. Its size tells which. */
 #include "server/store/rows.h"
 
 #include "server/store/transaction.h"
@@ -18,13 +19,15 @@ bool rows_end(struct store *store, struct db *db, struct error *err)
 
 static void read_indexed_blocks(struct db *db, int64_t sweep, struct row_layout *layout)
 {
-    sqlite3_stmt *row = db_query(db,
-                                 "SELECT number, first_job, last_job, coalesce(retries = ?2, 1) FROM row_blocks WHERE "
-                                 "sweep = ?1 AND number < ?3",
-                                 SQL_INT(sweep), SQL_INT(layout->retries), SQL_INT(layout->blocks->len));
+    sqlite3_stmt *row =
+        db_query(db,
+                 "SELECT number, first_job, last_job, coalesce(retries = ?2, 1), retries IS NULL FROM row_blocks WHERE "
+                 "sweep = ?1 AND number < ?3",
+                 SQL_INT(sweep), SQL_INT(layout->retries), SQL_INT(layout->blocks->len));
     while (db_step(db, row))
         g_array_index(layout->blocks, struct row_block, sqlite3_column_int64(row, 0)) =
-            (struct row_block){sqlite3_column_int64(row, 1), sqlite3_column_int64(row, 2), sqlite3_column_int(row, 3)};
+            (struct row_block){sqlite3_column_int64(row, 1), sqlite3_column_int64(row, 2), sqlite3_column_int(row, 3),
+                               sqlite3_column_int(row, 4)};
 }
 
 static void find_other_blocks(struct db *db, int64_t sweep, size_t block_rows, struct row_layout *layout)
@@ -80,13 +83,22 @@ bool rows_read_cells(struct db *db, const struct row_block *block, size_t column
 {
     sqlite3_stmt *row = db_query(db, "SELECT cells FROM row_cells WHERE block = ?1 AND position = ?2",
                                  SQL_INT(block->last_job), SQL_INT(column));
-    const size_t stored = db_step(db, row) ? MIN(sqlite3_column_bytes(row, 0) / sizeof *cells, count) : 0;
-    if (!stored)
+    if (!db_step(db, row))
         return false;
-    memcpy(cells, sqlite3_column_blob(row, 0), stored * sizeof *cells);
-    const double only = cells[0];
-    for (size_t i = stored; i < count; i++)
-        cells[i] = only;
+    const uint8_t *bytes = sqlite3_column_blob(row, 0);
+    const size_t size = sqlite3_column_bytes(row, 0);
+    double equal;
+    uint16_t small;
+    if (size == count * sizeof *cells)
+        memcpy(cells, bytes, size);
+    else if (size == count * sizeof small)
+        for (size_t i = 0; i < count; i++)
+            cells[i] = *(uint16_t *)memcpy(&small, bytes + i * sizeof small, sizeof small);
+    else if (size == sizeof equal)
+        for (size_t i = 0; i < count; i++)
+            cells[i] = *(double *)memcpy(&equal, bytes, sizeof equal);
+    else
+        return false;
     return true;
 }
 
@@ -122,19 +134,34 @@ static bool is_kept(struct db *db, int64_t sweep)
     return db_int(db, "SELECT NOT deleted FROM sweeps WHERE id = ?1", SQL_INT(sweep));
 }
 
+static void insert_cells(struct db *db, int64_t block, size_t column, const double *cells, size_t count)
+{
+    static const char insert[] = "INSERT INTO row_cells VALUES (?1, ?2, ?3)";
+    const uint8_t *bytes = (const uint8_t *)cells;
+    const bool equal = memcmp(bytes, bytes + sizeof *cells, (count - 1) * sizeof *cells) == 0;
+    uint16_t *small = g_new(uint16_t, count);
+    size_t fitting = 0;
+    for (; fitting < count && cells[fitting] >= 0 && cells[fitting] <= UINT16_MAX; fitting++) {
+        small[fitting] = (uint16_t)cells[fitting];
+        if (small[fitting] != cells[fitting])
+            break;
+    }
+    if (fitting == count && !equal)
+        db_run(db, insert, SQL_INT(block), SQL_INT(column), SQL_BLOB(small, count * sizeof *small));
+    else
+        db_run(db, insert, SQL_INT(block), SQL_INT(column), SQL_BLOB(cells, (equal ? 1 : count) * sizeof *cells));
+    db_finish_statements(db);
+    g_free(small);
+}
+
 static void insert_block(struct db *db, const struct new_block *block)
 {
     db_run(db, "DELETE FROM row_blocks WHERE last_job = ?1", SQL_INT(block->jobs.last_job));
     db_run(db, "INSERT INTO row_blocks VALUES (?1, ?2, ?3, ?4, iif(?5, NULL, ?6))", SQL_INT(block->jobs.last_job),
            SQL_INT(block->jobs.first_job), SQL_INT(block->sweep), SQL_INT(block->number), SQL_INT(block->lasting),
            SQL_INT(block->retries));
-    for (size_t column = 0; column < block->columns; column++) {
-        const uint8_t *bytes = (const uint8_t *)(block->cells + column * block->rows);
-        const size_t size = block->rows * sizeof(double);
-        const bool equal = memcmp(bytes, bytes + sizeof(double), size - sizeof(double)) == 0;
-        db_run(db, "INSERT INTO row_cells VALUES (?1, ?2, ?3)", SQL_INT(block->jobs.last_job), SQL_INT(column),
-               SQL_BLOB(bytes, equal ? sizeof(double) : size));
-    }
+    for (size_t column = 0; column < block->columns; column++)
+        insert_cells(db, block->jobs.last_job, column, block->cells + column * block->rows, block->rows);
 }
 
 bool store_add_block(struct store *store, const struct new_block *block, struct error *err)

@@ -14,6 +14,7 @@ bool rows_end(struct store *store, struct db *db, struct error *err);
 struct row_block {
     int64_t first_job, last_job;
     bool indexed;
+    bool all_done; /* false where that is not known */
 };
 
 struct row_layout {
@@ -55,7 +56,7 @@ struct new_block {
     int64_t sweep, number;
     struct row_block jobs;
     int64_t retries;
-    bool lasting;        /* no retry can change it */
+    bool lasting;        /* all its jobs are done, and no retry can change it */
     const double *cells; /* `rows` for each column */
     size_t columns, rows;
 };

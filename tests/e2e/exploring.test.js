@@ -216,6 +216,20 @@ print(json.dumps(table.where(table.notna(), None).to_dict("records")))`;
   });
 });
 
+it("a retry brings back rows that were indexed as cancelled", async (test) => {
+  const server = await startServer(new Sandbox(test), { workers: 0 });
+  const workloads = Array.from({ length: 64 }, () => TINY);
+  const sweep = await server.api("/sweeps", { workloads, space: { "hbm.latency": steps(17) } });
+  await until(async () => (await server.sql("SELECT 1 FROM sweeps WHERE added = total")).length);
+  await server.api("/sweeps/1/cancel", "");
+  await until(async () => (await server.sql("SELECT 1 FROM row_marks WHERE marks NOT NULL")).length);
+  assert.deepEqual(await server.rows(sweep), []);
+  await server.api("/sweeps/1/retry", "");
+  server.startWorker();
+  await server.finishedSweep(sweep);
+  assert.equal((await server.rows(sweep, "where=time_us>0%26%26feasible&columns=job")).length, 64 * 17);
+});
+
 it("a search picks the same designs on more workers, and through kills of its server", async (test) => {
   const file = { ...TRADE_OFF, sampler: "search", budget: 24, batch: 2, seed: 7, refine: "pareto", baseline: true };
   const picks = async (server) =>

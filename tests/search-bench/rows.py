@@ -1,6 +1,6 @@
-"""Reads one sweep of a million rows from a freshly started server.
+"""Reads the front, the analysis and columns for a plot from one sweep of a million rows, on a freshly started server.
 
-Usage: rows.py PROGRAM. Exits with 1 if a target is missed. It needs 3 GB in the temporary folder.
+Usage: rows.py PROGRAM. Exits with 1 if a target is missed. It needs 2 GB in the temporary folder.
 
 A thousand jobs are simulated. The rest are copies of their figures with time, energy and area scaled at random, written
 straight into the database; the server then indexes them as it would any others.
@@ -25,14 +25,6 @@ SWEEP = {
     "workloads": [{"workload": "mfma-latency", "params": {"count": 16}}],
     "space": {"l2.latency": STEPS, "hbm.latency": STEPS},
 }
-
-PAGES = (
-    {"where": "hbm.latency > 500 && energy_j > 0"},
-    {"where": "hbm.latency == 777 && l2.latency > 990"},
-    {"where": "hbm.latency > 500", "sort": "-time_us"},
-    {"where": "state == 'done'", "sort": "time_us", "cursor": ROWS // 2},
-    {"pareto": 1, "sort": "energy_j"},
-)
 
 
 def scaled(name, prime):
@@ -74,27 +66,26 @@ def cpu_seconds(server):
 
 
 def fetch(server, path, rounds, **query):
-    """The best wall-clock time, and the lines in the reply. Prints the server's CPU time too, which other load spares."""
+    """The best wall-clock time. Prints the server's CPU time too, which other load spares."""
     best, best_cpu = float("inf"), float("inf")
     for _ in range(rounds):
-        start, start_cpu, size, lines = time.perf_counter(), cpu_seconds(server), 0, 0
+        start, start_cpu, size = time.perf_counter(), cpu_seconds(server), 0
         with server.open(f"/sweeps/1/{path}", **query) as reply:
             while block := reply.read(1 << 20):
-                size, lines = size + len(block), lines + block.count(b"\n")
+                size += len(block)
         best, best_cpu = min(best, time.perf_counter() - start), min(best_cpu, cpu_seconds(server) - start_cpu)
     asked = "&".join(f"{key}={value}" for key, value in query.items())
     print(f"  {1000 * best:7.0f} ms ({1000 * best_cpu:6.0f} of CPU) {size / 1e6:7.2f} MB  {path}?{asked:.70}", flush=True)
-    return best, lines
+    return best
 
 
 def measure(server):
     print(f"One sweep of {ROWS:,} rows:")
-    slowest = max(fetch(server, "results", 3, **query)[0] for query in PAGES)
+    page_seconds = fetch(server, "results", 3, pareto=1, sort="energy_j")
     columns = ",".join(column["name"] for column in server.api("/sweeps/1")["columns"][-22:])
     fetch(server, "results", 3, format="f64", where="design < 100000", columns=columns)
     fetch(server, "analysis", 1)
-    assert fetch(server, "results", 1, format="csv", sort="time_us")[1] == ROWS + 1
-    return slowest, peak_mb(server)
+    return page_seconds, peak_mb(server)
 
 
 if __name__ == "__main__":

@@ -46,7 +46,8 @@ struct bench *bench_try(const char *members, struct error *err)
     bench->picks = g_array_new(false, false, sizeof(struct pick));
     bench->cells = g_array_new(false, false, sizeof(double));
     bench->sheet = (struct sheet){&bench->columns, bench->sweep->workload_count, 0, read_cells, bench};
-    if (!(bench->goals = goals_new(bench->sweep, &bench->columns, err))) {
+    bench->goals = goals_new(bench->sweep, &bench->columns, err);
+    if (!bench->goals) {
         bench_free(bench);
         return NULL;
     }

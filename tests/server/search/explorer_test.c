@@ -95,6 +95,14 @@ START_TEST(the_seed_alone_decides)
 }
 END_TEST
 
+/* This is no right answer, but the one that every processor and compiler must give. It changes with the method. */
+START_TEST(a_search_picks_alike_on_every_machine)
+{
+    g_autofree char *designs = designs_of(SPACE_210 ", 'sampler': 'search', 'budget': 48", trade_off, true);
+    ck_assert_uint_eq(g_str_hash(designs), 4232015611U);
+}
+END_TEST
+
 START_TEST(a_hypercube_uses_each_value_equally_often)
 {
     struct bench *bench = bench_new("'space': {" RANGE("l1.ways", 5) ", " RANGE("l2.ways", 6) ", " RANGE(
@@ -200,6 +208,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_grid_moves_the_last_axis_fastest_and_followers_in_step);
     tcase_add_loop_test(tests, no_sampler_repeats_or_misses_a_design, 0, 16);
     tcase_add_loop_test(tests, the_seed_alone_decides, SAMPLER_RANDOM, SAMPLER_SEARCH + 1);
+    tcase_add_test(tests, a_search_picks_alike_on_every_machine);
     tcase_add_test(tests, a_hypercube_uses_each_value_equally_often);
     tcase_add_test(tests, a_permutation_favours_no_place);
     tcase_add_test(tests, a_space_past_64_bits_is_sampled);
