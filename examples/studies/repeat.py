@@ -68,7 +68,8 @@ def plot(study, table, path):
 
 def main(program, state, plots, *chosen):
     os.environ["XDG_STATE_HOME"] = os.path.abspath(state)
-    with subprocess.Popen([program, "serve", "--listen", "127.0.0.1:0"], stdout=subprocess.PIPE, text=True) as server:
+    serve = [program, "serve", "--listen", "127.0.0.1:0", "--nice", "0"]
+    with subprocess.Popen(serve, stdout=subprocess.PIPE, text=True) as server:
         try:
             at = ["--server", server.stdout.readline().split()[-1]]
             for study in chosen or STUDIES:
