@@ -23,7 +23,7 @@ struct offset_finder {
     struct scout *scout;
     struct sightings own, other, *hearing;
     GArray *found;     /* of struct offsets, beside own.list */
-    GHashTable *known; /* of GBytes that hold a struct offsets */
+    GHashTable *known; /* of struct offsets */
     double compared, irregular;
     uint64_t effort;
 };
@@ -51,6 +51,17 @@ static void hear(void *context, const struct access_run *run)
     sighting->last = (int64_t)((first + (run->count - 1) * (uint64_t)run->stride_bytes) >> shift);
 }
 
+static guint hash(const void *offsets)
+{
+    g_autoptr(GBytes) bytes = g_bytes_new_static(offsets, offsetof(struct offsets, number));
+    return g_bytes_hash(bytes);
+}
+
+static gboolean equal(const void *a, const void *b)
+{
+    return memcmp(a, b, offsetof(struct offsets, number)) == 0;
+}
+
 static struct sightings sightings_new(const struct cu_model *model)
 {
     return (struct sightings){g_array_new(false, false, sizeof(struct sighting)),
@@ -67,7 +78,7 @@ struct offset_finder *offset_finder_new(const struct cu_model *model)
         .own = sightings_new(model),
         .other = sightings_new(model),
         .found = g_array_new(false, true, sizeof(struct offsets)),
-        .known = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL),
+        .known = g_hash_table_new_full(hash, equal, g_free, NULL),
     };
     finder->scout->listener = (struct scout_listener){hear, finder};
     return finder;
@@ -136,13 +147,13 @@ static void compare(struct offset_finder *finder, unsigned xcd)
     }
 }
 
-static const struct offsets *intern(struct offset_finder *finder, const struct offsets *offsets)
+static const struct offsets *intern(struct offset_finder *finder, struct offsets *offsets)
 {
-    g_autoptr(GBytes) wanted = g_bytes_new_static(offsets, sizeof *offsets);
-    GBytes *known = g_hash_table_lookup(finder->known, wanted);
+    struct offsets *known = g_hash_table_lookup(finder->known, offsets);
+    offsets->number = g_hash_table_size(finder->known);
     if (!known)
-        g_hash_table_add(finder->known, known = g_bytes_new(offsets, sizeof *offsets));
-    return g_bytes_get_data(known, NULL);
+        g_hash_table_add(finder->known, known = g_memdup2(offsets, sizeof *offsets));
+    return known;
 }
 
 static bool compare_neighbours(struct offset_finder *finder, uint64_t group, uint32_t wave)
@@ -174,7 +185,7 @@ bool offsets_find(struct offset_finder *finder, uint64_t group, uint32_t wave, c
     for (guint i = 0; ok && i < finder->own.list->len; i++) {
         struct offsets *offsets = &g_array_index(finder->found, struct offsets, i);
         offsets->share[group % finder->xcds] = ALWAYS;
-        if (!last || memcmp(last, offsets, sizeof *last) != 0)
+        if (!last || !equal(last, offsets))
             last = intern(finder, offsets);
         table[sighting_at(&finder->own, i)->op] = last;
     }

@@ -9,6 +9,7 @@ enum { XCDS_MAX = 32, ALWAYS = 256 };
 struct offsets {
     int32_t lines[XCDS_MAX];
     uint16_t share[XCDS_MAX]; /* out of ALWAYS: less where that die's workgroup does less */
+    uint32_t number;          /* tells it from the finder's others */
 };
 
 struct offset_finder *offset_finder_new(const struct cu_model *model);

@@ -53,6 +53,14 @@ static unsigned busiest_die(const struct sampler *sampler)
     return busiest;
 }
 
+/* A die may have more work than the rest, but it must use memory as much for each instruction. */
+static bool stands_for_all(const struct sampler *sampler, unsigned xcd)
+{
+    const struct tally *die = &sampler->dies[xcd], *all = &sampler->all;
+    const double own = die->of[TALLY_VMEM] / die->all, whole = all->of[TALLY_VMEM] / all->all;
+    return MAX(own, whole) <= DIES_ALIKE * MIN(own, whole);
+}
+
 /* A few long workgroups may decide when the launch ends. */
 static bool has_outliers(const struct sampler *sampler)
 {
@@ -105,6 +113,8 @@ static bool plan(struct sampler *sampler)
         sampler->obstacle = "a few of its workgroups do far more than the rest";
     else if (several_dies && survey->has_atomics)
         sampler->obstacle = "its atomics make the dies wait for each other";
+    else if (several_dies && !stands_for_all(sampler, busiest))
+        sampler->obstacle = "its dies get unlike work";
     else if (several_dies && !check_neighbours(sampler, busiest))
         return false;
 

@@ -4,7 +4,13 @@
 
 /* The survey stops short of every workgroup only after so many of them and so many steps: few if all were alike. If
  * they differ by their data, it also goes through that share of the launch's wavefronts. */
-enum { SAMPLES_MIN = 64, ALIKE_STEPS = 1 << 17, UNALIKE_STEPS = 1 << 20, DATA_DEPENDENT_SHARE = 32 };
+enum {
+    SAMPLES_MIN = 64,
+    UNALIKE_SAMPLES = 256,
+    ALIKE_STEPS = 1 << 17,
+    UNALIKE_STEPS = 1 << 20,
+    DATA_DEPENDENT_SHARE = 32
+};
 
 /* Odd ones out are likeliest among the first and the last workgroups. */
 enum { END_GROUPS = 8 };
@@ -118,7 +124,7 @@ static bool has_seen_enough(const struct survey *survey, uint64_t steps)
     const struct launch *launch = survey->launch;
     const bool data_dependent = launch->executor->slice->heavy_ops, alike = survey->least == survey->most;
     const uint64_t samples = data_dependent && !alike ? launch->groups * launch->waves / DATA_DEPENDENT_SHARE : 0;
-    return survey->samples->len >= MAX(samples, SAMPLES_MIN) &&
+    return survey->samples->len >= MAX(samples, alike ? SAMPLES_MIN : UNALIKE_SAMPLES) &&
            steps > (alike && !data_dependent ? ALIKE_STEPS : UNALIKE_STEPS);
 }
 

@@ -1,20 +1,11 @@
 #include "sim/sampling/warmer.h"
 
-#include <stdlib.h>
+#include "sim/sampling/strand.h"
 
 /* Strands advance together in so many steps. A cache is given somewhat more lines than it holds, as sets fill unevenly.
  */
 enum { STEPS = 16 };
 #define OVERFILL 1.5
-
-/* The bytes at residue + i * stride, for i from `first` to before `end`; in that order, unless it goes backwards. */
-struct strand {
-    uint64_t kind; /* what strands must share to be merged, but the residue: stride, owner, direction and order */
-    uint64_t residue, first, end;
-    const struct offsets *offsets; /* in the L2: what labels its lines */
-};
-
-enum { BACKWARDS = 1, WRITTEN = 2, OWNER_SHIFT = 2, STRIDE_SHIFT = 8 };
 
 /* Lines wait in a short queue on their way into the MALL, while the host fetches its tags. */
 enum { QUEUE = 16 };
@@ -77,29 +68,6 @@ static void put_in_mall(struct warmer *warmer, struct queued fresh)
     *oldest = fresh;
 }
 
-/* Neighbouring lanes in one line give it once. */
-static unsigned lines_of(const struct device_access *access, unsigned shift, uint32_t *lines)
-{
-    unsigned count = 0;
-    for (uint64_t lanes = access->lanes; lanes; lanes &= lanes - 1) {
-        lines[count] = (uint32_t)((access->address[__builtin_ctzll(lanes)] - MEMORY_BASE) >> shift);
-        count += !count || lines[count] != lines[count - 1];
-    }
-    return count;
-}
-
-static struct strand strand_of(const struct warmer *warmer, uint32_t line, const struct access_run *run, unsigned owner,
-                               enum direction direction)
-{
-    const uint64_t line_bytes = UINT64_C(1) << warmer->shift, step = (uint64_t)llabs(run->stride_bytes),
-                   stride = MAX(step, line_bytes), count = (run->count - 1) * step / stride + 1;
-    const uint64_t at = (uint64_t)line << warmer->shift, index = at / stride;
-    const bool backwards = run->stride_bytes < 0;
-    const uint64_t first = backwards ? index - MIN(index, count - 1) : index;
-    return (struct strand){stride << STRIDE_SHIFT | owner << OWNER_SHIFT | (direction == WRITES) * WRITTEN | backwards,
-                           at % stride, first, first + count, NULL};
-}
-
 /* Gives the lines that go to the memory side with one of a die's, and for which owners. Returns their number. */
 static unsigned echoes_of(const struct warmer *warmer, const struct offsets *offsets, unsigned xcd, uint32_t line,
                           uint32_t *lines, unsigned *owners)
@@ -137,22 +105,6 @@ static bool put_in_l2(struct warmer *warmer, unsigned xcd, uint32_t line, enum d
     return warmed.hit;
 }
 
-static void add_strand(struct warmer *warmer, const struct access_run *run, const struct offsets *offsets,
-                       uint32_t line, enum direction direction)
-{
-    const unsigned xcd = warmer->scout->context->wave.xcc_id;
-    uint32_t lines[XCDS_MAX];
-    unsigned owners[XCDS_MAX];
-    const unsigned count = echoes_of(warmer, offsets, xcd, line, lines, owners);
-    struct strand strands[1 + XCDS_MAX];
-    strands[0] = strand_of(warmer, line, run, xcd, direction);
-    strands[0].offsets = offsets;
-    for (unsigned i = 0; i < count; i++)
-        strands[1 + i] = strand_of(warmer, lines[i], run, owners[i], direction);
-    g_array_append_vals(warmer->l2_strands, strands, 1);
-    g_array_append_vals(warmer->mall_strands, strands + 1, count);
-}
-
 static void add_single(struct warmer *warmer, const struct offsets *offsets, uint32_t line, enum direction direction)
 {
     const unsigned xcd = warmer->scout->context->wave.xcc_id;
@@ -167,16 +119,22 @@ static void hear(void *context, const struct access_run *run)
     struct warmer *warmer = context;
     const struct context *wave = warmer->scout->context;
     const struct op *op = &warmer->chip->model.launch->executor->program->ops[run->op];
-    uint32_t lines[WAVE_LANES];
-    const unsigned count = lines_of(run->first, warmer->shift, lines);
+    const enum direction direction = op_writes_device_memory(op) ? WRITES : READS;
+    struct blocks lines;
+    coalesce(run->first, run->first->lane_bytes, warmer->shift, warmer->shift, &lines);
     const struct offsets *offsets =
         warmer->echoes ? echoes_offsets(warmer->echoes, wave->group, wave->wave_in_group, run->op) : NULL;
-    const enum direction direction = op_writes_device_memory(op) ? WRITES : READS;
-    for (unsigned i = 0; i < count; i++)
-        if (run->count > 1 && run->stride_bytes)
-            add_strand(warmer, run, offsets, lines[i], direction);
-        else
-            add_single(warmer, offsets, lines[i], direction);
+    for (unsigned i = 0; i < lines.count; i++) {
+        if (run->count == 1 || !run->stride_bytes) {
+            add_single(warmer, offsets, lines.number[i], direction);
+            continue;
+        }
+        struct strand strand = strand_of((uint64_t)lines.number[i] << warmer->shift, 1U << warmer->shift, run);
+        strand.offsets = offsets;
+        strand.xcd = (uint8_t)wave->wave.xcc_id;
+        strand.written = direction == WRITES;
+        g_array_append_val(warmer->l2_strands, strand);
+    }
 }
 
 void warmer_listen(struct warmer *warmer, bool listens)
@@ -184,58 +142,40 @@ void warmer_listen(struct warmer *warmer, bool listens)
     warmer->scout->listener = (struct scout_listener){listens ? hear : NULL, warmer};
 }
 
-static int in_order(const void *a, const void *b)
-{
-    const struct strand *x = a, *y = b;
-    if (x->kind != y->kind)
-        return x->kind < y->kind ? -1 : 1;
-    if (x->residue != y->residue)
-        return x->residue < y->residue ? -1 : 1;
-    return (x->first > y->first) - (x->first < y->first);
-}
-
-/* Joins strands that overlap. Returns how many lines there are. */
-static double merge(GArray *array)
-{
-    g_array_sort(array, in_order);
-    struct strand *strands = (struct strand *)array->data;
-    guint kept = 0;
-    double lines = 0;
-    for (guint i = 0; i < array->len; i++) {
-        struct strand *last = &strands[kept - (kept > 0)];
-        if (kept && last->kind == strands[i].kind && last->residue == strands[i].residue &&
-            strands[i].first < last->end)
-            last->end = MAX(last->end, strands[i].end);
-        else
-            strands[kept++] = strands[i];
-    }
-    g_array_set_size(array, kept);
-    for (guint i = 0; i < kept; i++)
-        lines += (double)(strands[i].end - strands[i].first);
-    return lines;
-}
-
 /* Puts in the part of the strand between two shares of its length. */
 static void put_part(struct warmer *warmer, const struct strand *strand, double from, double to, bool in_l2)
 {
-    const unsigned owner = (strand->kind & ((1U << STRIDE_SHIFT) - 1)) >> OWNER_SHIFT;
-    const enum direction direction = strand->kind & WRITTEN ? WRITES : READS;
+    const enum direction direction = strand->written ? WRITES : READS;
     const double length = (double)(strand->end - strand->first);
-    for (uint64_t i = (uint64_t)(from * length); i < (uint64_t)(to * length); i++) {
-        const uint64_t index = strand->kind & BACKWARDS ? strand->end - 1 - i : strand->first + i;
-        const uint32_t line = (uint32_t)((strand->residue + index * (strand->kind >> STRIDE_SHIFT)) >> warmer->shift);
-        if (strand->offsets && direction == WRITES)
+    for (uint64_t i = (uint64_t)(from * length), end = (uint64_t)(to * length); i < end; i++) {
+        const uint32_t line = (uint32_t)(strand_at(strand, i) >> warmer->shift);
+        if (strand->offsets && strand->written)
             echoes_label(warmer->echoes, line, WRITES, strand->offsets);
         if (in_l2)
-            put_in_l2(warmer, owner, line, direction);
+            put_in_l2(warmer, strand->xcd, line, direction);
         else
-            put_in_mall(warmer, (struct queued){warmer->sides[owner], line, direction});
+            put_in_mall(warmer, (struct queued){warmer->sides[strand->xcd], line, direction});
+    }
+}
+
+static void echo_strand(struct warmer *warmer, const struct strand *strand)
+{
+    const uint32_t line = (uint32_t)(strand_at(strand, 0) >> warmer->shift);
+    uint32_t lines[XCDS_MAX];
+    unsigned owners[XCDS_MAX];
+    for (unsigned i = 0, count = echoes_of(warmer, strand->offsets, strand->xcd, line, lines, owners); i < count; i++) {
+        struct strand echo = strand_moved(*strand, (int64_t)(int32_t)(lines[i] - line) * (1 << warmer->shift));
+        echo.offsets = NULL;
+        echo.xcd = (uint8_t)owners[i];
+        g_array_append_val(warmer->mall_strands, echo);
     }
 }
 
 static void put_strands(struct warmer *warmer, GArray *strands, double capacity_bytes, bool in_l2)
 {
-    const double lines = merge(strands);
+    const double lines = strands_merge(strands);
+    for (guint i = 0; in_l2 && i < strands->len; i++)
+        echo_strand(warmer, &g_array_index(strands, struct strand, i));
     const double share = MIN(OVERFILL * capacity_bytes / (double)(1U << warmer->shift) / MAX(lines, 1), 1);
     warmer->counted.partial |= !in_l2 && share < 1;
     for (int left = STEPS; left > 0; left--)
