@@ -71,15 +71,18 @@ static bool simulate(struct run *run, struct error *err)
 
 static bool report(const struct run *run, struct error *err)
 {
+    /* First, since a reader that stops early ends the program. */
+    bool dumped = true;
+    for (size_t i = 0; dumped && i < run->dump_paths.count; i++)
+        dumped = write_dump(run, run->dump_paths.items[i].key, run->dump_paths.items[i].value.text, err);
     g_autofree char *text = run->json ? result_print_json(&run->result, &run->plan, &run->config, true)
                                       : report_text(&run->result, &run->plan, &run->config);
     puts(g_strchomp(text));
     fflush(stdout); /* so that the warnings come after it where both go to one file */
     for (char **warning = run->result.warnings; warning && *warning; warning++)
         fprintf(stderr, "mfmasim: warning: %s\n", *warning);
-    for (size_t i = 0; i < run->dump_paths.count; i++)
-        if (!write_dump(run, run->dump_paths.items[i].key, run->dump_paths.items[i].value.text, err))
-            return error_prefix(err, "--dump");
+    if (!dumped)
+        return error_prefix(err, "--dump");
     return run->result.verified != VERIFY_FAILED || error_set(err, ERR_FAILED, "verification failed");
 }
 

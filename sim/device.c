@@ -93,8 +93,10 @@ static bool add_buffers(struct device *device, uint64_t *addresses, struct error
         const struct plan_buffer *buffer = &device->plan->buffers[i];
         g_autofree char *name = g_strconcat("buffer ", buffer->name, NULL);
         addresses[i] = memory_next_address(device->memory);
-        if (!memory_add(device->memory, name, contents_of(buffer, &buffer->init, addresses[i]), err))
+        struct region *region = memory_add(device->memory, name, contents_of(buffer, &buffer->init, addresses[i]), err);
+        if (!region)
             return false;
+        region->is_buffer = true;
     }
     return true;
 }

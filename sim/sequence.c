@@ -84,7 +84,8 @@ static bool run_rounds(struct sequence *sequence, size_t index, struct clock clo
         if (left * counted->instructions >= SAMPLED_INSTRUCTIONS_MIN && has_settled(counted, &before, round + 1) &&
             may_skip(sequence, index)) {
             add_untimed(sum, *counted, MIN(left, plan->repeat));
-            sum->timed_instructions += round < plan->warmup ? counted->timed_instructions : 0;
+            if (round < plan->warmup)
+                sum->timed_instructions = counted->timed_instructions * plan->repeat * (round + 1) / rounds;
             break;
         }
         before = *counted;
@@ -106,18 +107,22 @@ static bool are_equal(const struct device *device, size_t i, size_t j)
     return true;
 }
 
+static bool repeats(const struct sequence *sequence, size_t first, size_t end, size_t period)
+{
+    for (size_t i = first; i < MIN(end, sequence->device->plan->launch_count); i++)
+        if (!are_equal(sequence->device, i, i - period) || !may_skip(sequence, i))
+            return false;
+    return true;
+}
+
 /* A launch whose counts this one can take, or `index`. It must come from the second time round a cycle of launches that
- * may all be skipped: by then the caches are as they will stay, and no launch changes what the next does. */
+ * may all be skipped: by then the caches are as they will stay, and no launch changes what the next does. The last time
+ * round before other launches is timed, to leave them the right caches. */
 static size_t find_twin(const struct sequence *sequence, size_t index)
 {
-    for (size_t period = 1; 2 * period <= index; period++) {
-        size_t alike = 0;
-        while (alike <= period && are_equal(sequence->device, index - alike, index - alike - period) &&
-               may_skip(sequence, index - alike))
-            alike++;
-        if (alike > period)
+    for (size_t period = 1; 2 * period <= index && may_skip(sequence, index); period++)
+        if (repeats(sequence, index - period, index + period + 1, period))
             return index - period;
-    }
     return index;
 }
 

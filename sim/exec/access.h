@@ -33,6 +33,9 @@ struct access {
  * Scratch lies at FLAT_SCRATCH, dword d of lane l at (d * 64 + l) * 4. */
 void access_locate(const struct insn *insn, const struct wave *wave, struct access *access);
 
+/* What an LDS instruction adds to its address register, for the first of a pair. */
+uint32_t access_lds_offset(const struct insn *insn);
+
 /* Device memory as the second step sees it. The caller has checked the bounds. */
 struct access_port {
     void (*read)(void *context, uint64_t address, void *bytes, size_t size);

@@ -1,18 +1,21 @@
 #include "sim/exec/leap.h"
 
 #include "sim/exec/lap.h"
+#include "sim/mix.h"
 
 #include <math.h>
 
-enum { LEAP_LAPS_MIN = 2, LANDINGS_MAX = 6, BACKOFF_MAX = 1023, PATIENCE = 3 };
+enum { LEAP_LAPS_MIN = 2, LANDINGS_MAX = 6, PROBES = 16, CLAMPED_LAPS = 4, BACKOFF_MAX = 1023, PATIENCE = 3 };
 
 static const uint8_t trips_per_lap[] = {1, 2, 3, 4, 6, 8};
 
 /* What has been learnt of one loop, over all wavefronts. */
 struct history {
     uint16_t wait, backoff; /* trips to let pass: now, and after the next failure */
+    unsigned era;           /* in which `wait` was set */
     uint8_t period;         /* in trips_per_lap */
-    bool proven;
+    bool proven, wavers;    /* it has been leapt; a probe has failed */
+    double probed_laps;     /* leaps up to this long need no probes */
 };
 
 /* The registers that the slice reads: all scalar ones, then each vector one. */
@@ -22,14 +25,16 @@ struct leaper {
     const struct slice *slice;
     struct history *histories; /* by the op of the backward branch */
     struct lap first, second, landing;
+    unsigned era;
     size_t words;
     snapshot before, between, after, moved;
+    uint64_t *masks; /* the tracker's, before a landing */
     uint32_t *steps; /* per word of a snapshot; 0 for registers that a lap overwrites */
 };
 
 struct leaper *leaper_new(const struct executor *executor)
 {
-    struct leaper *leaper = g_new(struct leaper, 1);
+    struct leaper *leaper = g_new0(struct leaper, 1);
     leaper->slice = executor->slice;
     leaper->histories = g_new0(struct history, executor->program->op_count);
     leaper->words = REG_SCALAR_COUNT + (size_t)executor->slice->read_vector_count * WAVE_LANES;
@@ -38,6 +43,7 @@ struct leaper *leaper_new(const struct executor *executor)
     leaper->after = leaper->between + leaper->words;
     leaper->moved = leaper->after + leaper->words;
     leaper->steps = leaper->moved + leaper->words;
+    leaper->masks = g_new(uint64_t, executor->slice->mask_count + 1);
     lap_init(&leaper->first);
     lap_init(&leaper->second);
     lap_init(&leaper->landing);
@@ -49,9 +55,15 @@ void leaper_free(struct leaper *leaper)
     lap_destroy(&leaper->first);
     lap_destroy(&leaper->second);
     lap_destroy(&leaper->landing);
+    g_free(leaper->masks);
     g_free(leaper->before);
     g_free(leaper->histories);
     g_free(leaper);
+}
+
+void leaper_forget_waits(struct leaper *leaper)
+{
+    leaper->era++;
 }
 
 struct tally leaper_lap(const struct leaper *leaper)
@@ -164,38 +176,67 @@ static double safe_laps(const struct leaper *leaper)
     return floor(laps);
 }
 
-/* Leaps so many laps and runs one more, unheard. Where that does not go as foretold, it all is undone. */
-static bool land(struct leaper *leaper, struct scout *scout, uint32_t branch, unsigned trips, uint64_t laps)
+/* Leaps so many laps and runs one more, unheard. Returns whether that went as foretold. */
+static bool try_landing(struct leaper *leaper, struct scout *scout, uint32_t branch, unsigned trips, uint64_t laps)
 {
-    struct executor *executor = scout->launch->executor;
-    struct context *context = scout->context;
+    struct wave *wave = &scout->context->wave;
     const struct scout before = {.tally = scout->tally, .listener = scout->listener, .trace = scout->trace};
-    const uint32_t header = context->op;
-    const struct error err = *executor->err;
-    const struct region *unknown_region = executor->unknown_region;
     for (size_t i = 0; i < leaper->words; i++)
         leaper->moved[i] = leaper->after[i] + (uint32_t)laps * leaper->steps[i];
-    restore(leaper, &context->wave, leaper->moved);
+    restore(leaper, wave, leaper->moved);
     scout->listener.hear = NULL;
     scout->trace = NULL;
-    bool landed = lap_record(&leaper->landing, scout, branch, trips, INFINITY) == SCOUT_WENT_BACK &&
-                  is_foretold(leaper, &leaper->landing, laps + 1);
-    if (landed) {
-        save(leaper, &context->wave, leaper->before);
-        landed = steps_hold(leaper, leaper->moved, leaper->before);
-    }
+    const bool foretold = lap_record(&leaper->landing, scout, branch, trips, INFINITY) == SCOUT_WENT_BACK &&
+                          is_foretold(leaper, &leaper->landing, laps + 1);
     scout->listener = before.listener;
     scout->trace = before.trace;
     scout->tally = before.tally;
-    if (landed) {
+    save(leaper, wave, leaper->before);
+    return foretold && steps_hold(leaper, leaper->moved, leaper->before);
+}
+
+/* The same, but everything is undone unless it went so and is to be kept. */
+static bool land(struct leaper *leaper, struct scout *scout, uint32_t branch, unsigned trips, uint64_t laps, bool keep)
+{
+    struct executor *executor = scout->launch->executor;
+    const struct context context = *scout->context;
+    const size_t mask_bytes = leaper->slice->mask_count * sizeof *leaper->masks;
+    const struct demand demand = executor->demand;
+    const struct error err = *executor->err;
+    const struct region *unknown_region = executor->unknown_region;
+    const bool demand_grew = executor->demand_grew;
+    memcpy(leaper->masks, context.tracker.masks, mask_bytes);
+    const bool landed = try_landing(leaper, scout, branch, trips, laps);
+    if (landed && keep) {
         tally_add(&scout->tally, &leaper->second.tally, (double)laps + 1);
-    } else {
-        restore(leaper, &context->wave, leaper->after);
-        context->op = header;
-        *executor->err = err;
-        executor->unknown_region = unknown_region;
+        return true;
     }
+    *scout->context = context;
+    restore(leaper, &scout->context->wave, leaper->after);
+    memcpy(context.tracker.masks, leaper->masks, mask_bytes);
+    executor->demand = demand;
+    executor->demand_grew = demand_grew;
+    executor->unknown_region = unknown_region;
+    *executor->err = err;
     return landed;
+}
+
+/* A decision such as `i & 256` can come out the same at both ends of a leap, and otherwise between them. So a loop's
+ * first long leap is tried at places on the way too. Returns how many laps are still thought safe. */
+static double probe(struct leaper *leaper, struct scout *scout, uint32_t branch, unsigned trips, double laps)
+{
+    struct history *history = &leaper->histories[branch];
+    if (laps <= history->probed_laps || laps < PROBES)
+        return laps;
+    for (unsigned i = 0; i < PROBES; i++) {
+        const double at = floor((laps - CLAMPED_LAPS) * (i + (double)(mix(i) >> 11) * 0x1p-53) / PROBES);
+        if (!land(leaper, scout, branch, trips, (uint64_t)at, false)) {
+            history->wavers = true;
+            return probe(leaper, scout, branch, trips, floor(at / 2));
+        }
+    }
+    history->probed_laps = history->wavers ? 0 : 2 * laps;
+    return laps;
 }
 
 static void announce(const struct leaper *leaper, const struct scout_listener *listener, uint64_t laps)
@@ -215,13 +256,13 @@ static bool leap(struct leaper *leaper, struct scout *scout, uint32_t branch, un
     const double room = floor((instructions - scout->tally.all) / leaper->second.tally.all), safe = safe_laps(leaper);
     if (isinf(safe))
         return false;
-    double laps = MIN(safe, room) - 1;
+    double laps = probe(leaper, scout, branch, trips, MIN(safe, room) - 1);
     for (int tries = 0; tries < LANDINGS_MAX && laps >= LEAP_LAPS_MIN; tries++) {
-        if (land(leaper, scout, branch, trips, (uint64_t)laps)) {
+        if (land(leaper, scout, branch, trips, (uint64_t)laps, true)) {
             announce(leaper, &scout->listener, (uint64_t)laps + 1);
             return true;
         }
-        laps = tries < 2 ? laps - 2 : floor(laps / 4);
+        laps = tries < 2 ? laps - CLAMPED_LAPS / 2.0 : floor(laps / 4);
     }
     return false;
 }
@@ -251,6 +292,9 @@ static bool is_steady(struct leaper *leaper)
 enum scout_state leaper_try(struct leaper *leaper, struct scout *scout, uint32_t branch, double instructions)
 {
     struct history *history = &leaper->histories[branch];
+    if (history->era != leaper->era)
+        history->wait = 0;
+    history->era = leaper->era;
     if (history->wait) {
         history->wait--;
         return SCOUT_GOING;
@@ -260,7 +304,8 @@ enum scout_state leaper_try(struct leaper *leaper, struct scout *scout, uint32_t
     const bool came_round = state == SCOUT_WENT_BACK;
     const bool steady = came_round && is_steady(leaper);
     if (steady && leap(leaper, scout, branch, trips, instructions)) {
-        *history = (struct history){.period = history->period, .proven = true};
+        history->backoff = 0;
+        history->proven = true;
         return SCOUT_LEAPT;
     }
     if (scout->tally.all >= instructions)

@@ -13,5 +13,8 @@ void leaper_free(struct leaper *leaper);
 /* Call when the scout has taken a backward branch. It moves on, with or without a leap, but not past `instructions`. */
 enum scout_state leaper_try(struct leaper *leaper, struct scout *scout, uint32_t branch, double instructions);
 
+/* Makes it try each loop at the next chance, however often it has failed there. */
+void leaper_forget_waits(struct leaper *leaper);
+
 /* One lap of the last leap. */
 struct tally leaper_lap(const struct leaper *leaper);

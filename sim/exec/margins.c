@@ -23,7 +23,7 @@ static uint64_t margin_of(const struct insn *insn, const struct wave *wave, unsi
     case ID_SOPC_s_bitcmp0_b32:
     case ID_SOPC_s_bitcmp1_b32:
     case ID_SOPC_s_bitcmp0_b64:
-    case ID_SOPC_s_bitcmp1_b64: return left & ((UINT64_C(2) << right % 64) - 1);
+    case ID_SOPC_s_bitcmp1_b64: return left & ((UINT64_C(2) << right % (32 * insn->src[0].dwords)) - 1);
     default: return left - right;
     }
 }

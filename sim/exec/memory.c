@@ -51,7 +51,7 @@ struct region *memory_add(struct memory *memory, const char *name, struct conten
         return NULL;
     }
     struct region *region = g_new(struct region, 1);
-    *region = (struct region){g_strdup(name), memory->regions->len, contents, .unknown_start = UINT64_MAX};
+    *region = (struct region){g_strdup(name), memory->regions->len, .contents = contents, .unknown_start = UINT64_MAX};
     g_ptr_array_add(memory->regions, region);
     for (uint64_t slot = 0; slot <= contents.size_bytes >> MEMORY_ALIGN_SHIFT; slot++)
         g_ptr_array_add(memory->region_at, region);
@@ -107,6 +107,9 @@ void memory_write(struct memory *memory, uint64_t address, const void *bytes, si
     }
 }
 
+/* Regions that the user did not make are named only for an address this near. */
+enum { MEMORY_NEAR_BYTES = 1 << 16 };
+
 char *memory_describe(const struct memory *memory, uint64_t address)
 {
     const struct region *nearest = NULL;
@@ -115,7 +118,7 @@ char *memory_describe(const struct memory *memory, uint64_t address)
         const struct region *region = g_ptr_array_index(memory->regions, i);
         const uint64_t start = region->contents.address;
         const uint64_t gap = address < start ? start - address : address - MIN(address, region_end(region));
-        if (gap < distance) {
+        if (gap < distance && (region->is_buffer || gap < MEMORY_NEAR_BYTES)) {
             distance = gap;
             nearest = region;
         }

@@ -14,6 +14,7 @@ enum { MEMORY_ALIGN_SHIFT = 21 };
 struct region {
     char *name; /* for messages */
     unsigned index;
+    bool is_buffer;           /* of the workload */
     struct contents contents; /* with the region's address and size */
     uint8_t **pages;
     /* Addresses that a skipped store may have written. None while start >= end. */

@@ -10,15 +10,10 @@ enum { RUN_STEPS_MAX = 1 << 21, FIND_STEPS_MAX = 1 << 16 };
 
 const char *scout_obstacle(const struct executor *executor)
 {
-    const struct program *program = executor->program;
-    for (uint32_t i = 0; i < program->op_count; i++) {
-        if (!executor->slice->ops[i].evaluated)
-            continue;
-        if (program->ops[i].insn.class == CLASS_CLOCK)
-            return "it reads the clock";
-        if (op_writes_device_memory(&program->ops[i]))
-            return "what it writes to memory is an output, or decides a later branch or address";
-    }
+    if (executor->slice->reads_clock)
+        return "it reads the clock";
+    if (executor->slice->writes_memory)
+        return "what it writes to memory is an output, or decides a later branch or address";
     return executor->slice->touches_lds ? "its branches or addresses depend on what LDS holds" : NULL;
 }
 
@@ -96,6 +91,7 @@ enum scout_state scout_step(struct scout *scout)
     switch (class) {
     case CLASS_SMEM:
     case CLASS_VMEM: ok = step_memory(scout, executor, insn); break;
+    case CLASS_LDS: ok = (scout->checks_lds ? execute_memory : execute_alu)(executor, context); break;
     case CLASS_BRANCH:
     case CLASS_JUMP: ok = execute_control(executor, context, &taken); break;
     case CLASS_WAITCNT:
@@ -107,7 +103,7 @@ enum scout_state scout_step(struct scout *scout)
     case CLASS_END: return SCOUT_ENDED;
     case CLASS_TRAP:
     case CLASS_UNSUPPORTED: ok = execute_refuse(executor, context); break;
-    default: ok = execute_alu(executor, context); /* LDS accesses too: the slice holds none, and none has an effect */
+    default: ok = execute_alu(executor, context);
     }
     return !ok ? SCOUT_FAILED : taken && context->op <= op ? SCOUT_WENT_BACK : SCOUT_GOING;
 }
@@ -143,14 +139,15 @@ enum scout_state scout_run(struct scout *scout, double instructions)
 bool scout_find_loop(struct scout *scout, struct steady_loop *loop)
 {
     g_autoptr(GArray) trace = scout->trace = g_array_sized_new(false, false, sizeof(uint32_t), 1024);
+    leaper_forget_waits(scout->leaper);
     const bool leapt = advance(scout, INFINITY, scout->effort + FIND_STEPS_MAX) == SCOUT_LEAPT;
     scout->trace = NULL;
     if (!leapt)
         return false;
     loop->lap = leaper_lap(scout->leaper);
     loop->laps = floor(scout->tally.all / loop->lap.all);
-    /* The path must have repeated from the start. */
+    /* The loop must have been steady from the start: the rest of this lap, and two more before the leap. */
     const guint lap_ops = (guint)loop->lap.all;
-    return memcmp(trace->data, &g_array_index(trace, uint32_t, lap_ops), (trace->len - lap_ops) * sizeof(uint32_t)) ==
-           0;
+    return trace->len <= 3 * lap_ops && memcmp(trace->data, &g_array_index(trace, uint32_t, lap_ops),
+                                               (trace->len - lap_ops) * sizeof(uint32_t)) == 0;
 }

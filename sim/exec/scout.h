@@ -25,6 +25,7 @@ struct scout {
     uint64_t effort;                /* ops that were stepped through, over all wavefronts */
     struct scout_listener listener; /* optional */
     GArray *trace;                  /* optional: gets the index of each op that is stepped through */
+    bool checks_lds;                /* it works out LDS addresses too, for the executor to see */
     struct leaper *leaper;
     struct context own;
     void *storage;

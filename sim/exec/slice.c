@@ -202,6 +202,8 @@ struct slice *slice_new(const struct program *program, const struct demand *dema
     for (uint32_t i = 0; i < program->op_count; i++) {
         const struct insn *insn = &program->ops[i].insn;
         slice->touches_lds |= slice->ops[i].evaluated && (op_may_address_lds(&program->ops[i]) || insn->memory.to_lds);
+        slice->reads_clock |= slice->ops[i].evaluated && insn->class == CLASS_CLOCK;
+        slice->writes_memory |= slice->ops[i].evaluated && op_writes_device_memory(&program->ops[i]);
         slice->heavy_ops +=
             slice->ops[i].evaluated &&
             (insn->class == CLASS_MFMA || (insn->class == CLASS_VMEM && insn->memory.action != MEMORY_STORE));

@@ -57,9 +57,10 @@ struct slice {
     unsigned mask_count;
     uint16_t *read_vectors; /* the vector registers that the slice reads */
     unsigned read_vector_count;
-    bool reads_lds, touches_lds; /* an evaluated op may read LDS; may read or write it */
-    enum depth next_depth;       /* at which the slice would grow; DEPTH_REGISTERS if it was not cut short */
-    unsigned heavy_ops;          /* evaluated MFMAs and vector loads */
+    bool reads_lds, touches_lds;     /* an evaluated op may read LDS; may read or write it */
+    bool reads_clock, writes_memory; /* likewise */
+    enum depth next_depth;           /* at which the slice would grow; DEPTH_REGISTERS if it was not cut short */
+    unsigned heavy_ops;              /* evaluated MFMAs and vector loads */
 };
 
 struct slice *slice_new(const struct program *program, const struct demand *demand);

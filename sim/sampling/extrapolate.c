@@ -48,28 +48,42 @@ static struct counters scale(const struct counters *window, const struct tally *
     return part;
 }
 
-/* A loop that stores nothing only pushes out what was written before it, and each such line goes once. */
+static void set_hbm_bytes(struct counters *part, double bytes)
+{
+    part->hbm_busy *= ratio(bytes, part->hbm_bytes, 0);
+    part->hbm_bytes = bytes;
+}
+
+/* What leaves an L2 in a window was written before it, and says little of what the window writes. */
 static void replace_write_backs(struct counters *part, const struct warming *warming)
 {
-    const double hit_rate = ratio(part->mall_hits - part->mall_write_hits, part->mall_requests - part->mall_writes, 0);
-    part->fabric_bytes += warming->fabric_write_bytes - part->fabric_write_bytes;
+    const double more_bytes = warming->fabric_write_bytes - part->fabric_write_bytes;
+    if (part->mall_requests == 0) {
+        set_hbm_bytes(part, part->hbm_bytes + more_bytes);
+    } else {
+        const double writes = warming->fabric_write_bytes /
+                              ratio(part->fabric_write_bytes, part->mall_writes, warming->line_bytes),
+                     write_hits = writes * ratio(part->mall_write_hits, part->mall_writes, 0);
+        part->mall_requests += writes - part->mall_writes;
+        part->mall_hits += write_hits - part->mall_write_hits;
+        part->mall_writes = writes;
+        part->mall_write_hits = write_hits;
+    }
+    part->fabric_bytes += more_bytes;
+    part->fabric_busy[1] *= ratio(warming->fabric_write_bytes, part->fabric_write_bytes, 0);
     part->fabric_write_bytes = warming->fabric_write_bytes;
-    part->mall_requests += warming->mall_writes - part->mall_writes;
-    part->mall_writes = warming->mall_writes;
-    part->mall_write_hits = 0;
-    part->mall_hits = hit_rate * (part->mall_requests - part->mall_writes);
 }
 
 void extrapolate(struct counters *total, const struct counters *window, const struct skipped *skipped, double windows)
 {
     const struct warming *warming = &skipped->warming;
     struct counters part = scale(window, &skipped->tally, windows);
-    if (window->l2_writes < 1)
+    if (!warming->partial)
         replace_write_backs(&part, warming);
     /* The MALL takes long to fill, so its own misses say more than a window's. */
-    if (!warming->partial && part.mall_requests > 0) {
+    if (!warming->partial && !warming->mall_partial && part.mall_requests > 0) {
         part.mall_hits = fmax(part.mall_requests - warming->mall_misses, 0);
-        part.hbm_bytes = warming->hbm_bytes;
+        set_hbm_bytes(&part, warming->hbm_bytes);
     }
     counters_add(total, &part);
 }

@@ -6,8 +6,10 @@
 
 /* What warming the caches showed, for the whole chip. The names are those of struct counters. */
 struct warming {
-    bool partial; /* some of the work was not put through the MALL, so the rest says nothing of the whole */
-    double fabric_write_bytes, mall_writes, mall_misses, hbm_bytes;
+    bool partial;      /* not all of the work was run, so the rest says nothing of the whole */
+    bool mall_partial; /* not all of it was put through the MALL */
+    double line_bytes;
+    double fabric_write_bytes, mall_misses, hbm_bytes;
 };
 
 struct skipped {

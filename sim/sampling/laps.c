@@ -1,9 +1,13 @@
 #include "sim/sampling/laps.h"
 
+#include "sim/timing/load.h"
+
 /* Time is cut into stretches of at least so many laps of an average wavefront, and so many cycles. After any change,
  * one stretch is for settling. The next two are the window if their rates agree; else it grows. */
 enum { STRETCH_LAPS = 2, STRETCH_CYCLES = 4096, LOOK_CYCLES = 256, UNSTEADY_STRETCHES_MAX = 8 };
 #define STEADY 0.03
+#define LOADED 0.3
+#define FULL 1.2 /* misses, in lines of a cache */
 
 struct wave_mark {
     struct lap_mark lap;
@@ -94,15 +98,15 @@ static double measure(struct laps *laps, const struct mark *from, const struct m
     return sum;
 }
 
-/* Moves the window's start up unless the rate has wavered for long; then it is taken to be noise. */
+/* The window is the last two stretches if they agree. A rate that wavers for long is taken to be noise, and the window
+ * is then the later half of that time. */
 static bool is_steady(struct laps *laps)
 {
     const double before = measure(laps, &laps->middle, &laps->last), after = measure(laps, &laps->last, &laps->now);
-    if (fabs(after / before - 1) <= STEADY || laps->stretches >= UNSTEADY_STRETCHES_MAX)
-        return true;
-    if (laps->stretches <= UNSTEADY_STRETCHES_MAX / 2)
-        copy_mark(laps, &laps->start, &laps->last);
-    return false;
+    const bool agree = fabs(after / before - 1) <= STEADY;
+    if (agree || laps->stretches <= laps->patience + UNSTEADY_STRETCHES_MAX / 2)
+        copy_mark(laps, &laps->start, &laps->middle);
+    return agree || laps->stretches >= laps->patience + UNSTEADY_STRETCHES_MAX;
 }
 
 static void start_over(struct laps *laps, ticks time)
@@ -113,15 +117,39 @@ static void start_over(struct laps *laps, ticks time)
     laps->marked = false;
 }
 
+/* While a cache is still filling, the time for its misses to fill another share of it; else for ever. */
+static double time_to_fill(double share, double lines, double misses_so_far, double misses, double elapsed)
+{
+    return misses_so_far < FULL * lines && misses > 0 ? share * lines / misses * elapsed : INFINITY;
+}
+
+/* A loop may change its pace when a cache has filled, as dirty lines start to leave it. So until then it jumps only
+ * part of the way: if it stores, for the L2; if it loads the memory side, for the MALL. */
+static double longest_jump(const struct laps *laps, const struct counters *window)
+{
+    const struct config *config = laps->chip->config;
+    const struct counters *total = &laps->chip->total;
+    const struct load load = load_of(window, config);
+    const double line = (double)config->l2_line;
+    const double l2 = time_to_fill(FULL, (double)config->l2_size * laps->chip->xcds / line,
+                                   total->l2_requests - total->l2_hits, window->l2_requests - window->l2_hits,
+                                   window->elapsed),
+                 mall =
+                     time_to_fill(FULL - 1, (double)config->mall_size / line, total->mall_requests - total->mall_hits,
+                                  window->mall_requests - window->mall_hits, window->elapsed);
+    return fmin(window->l2_writes >= 1 ? l2 : INFINITY,
+                fmax(load.of[BOTTLENECK_mall], load.of[BOTTLENECK_hbm]) > LOADED ? mall : INFINITY);
+}
+
 static bool try_jump(struct laps *laps)
 {
     const double rate = measure(laps, &laps->start, &laps->now),
                  timed = (double)(laps->now.time - laps->settling_since);
+    const struct counters window = counters_since(laps->now.counters, &laps->start.counters);
     struct skipped skipped = {0};
-    if (!jump(&laps->jumper, laps->rates, timed / 2, timed * laps->reach, &skipped))
+    if (!jump(&laps->jumper, laps->rates, timed / 2, fmin(timed * laps->reach, longest_jump(laps, &window)), &skipped))
         return false;
     if (skipped.tally.all > 0) {
-        const struct counters window = counters_since(laps->now.counters, &laps->start.counters);
         extrapolate(&laps->chip->total, &window, &skipped,
                     skipped.tally.all / laps->chip->sampling.work_scale / rate / window.elapsed);
         start_over(laps, laps->now.time);
@@ -134,8 +162,7 @@ static bool try_jump(struct laps *laps)
 static bool end_stretch(struct laps *laps)
 {
     laps->now.counters = *chip_count(laps->chip, laps->now.time);
-    if (++laps->stretches == 1)
-        copy_mark(laps, &laps->start, &laps->now);
+    laps->stretches++;
     const bool ok = laps->stretches < laps->patience || !is_steady(laps) || try_jump(laps);
     copy_mark(laps, &laps->middle, &laps->last);
     copy_mark(laps, &laps->last, &laps->now);

@@ -14,17 +14,17 @@ struct sighting {
 struct sightings {
     GArray *list;    /* of struct sighting, in the order of their first accesses */
     uint32_t *place; /* per op: its index in the list, plus one */
-    double instructions;
 };
 
 struct offset_finder {
     const struct cu_model *model;
     unsigned xcds;
+    uint16_t shares[XCDS_MAX];
     struct scout *scout;
     struct sightings own, other, *hearing;
     GArray *found;     /* of struct offsets, beside own.list */
     GHashTable *known; /* of struct offsets */
-    double compared, irregular;
+    double compared[XCDS_MAX], irregular[XCDS_MAX];
     uint64_t effort;
 };
 
@@ -65,10 +65,10 @@ static gboolean equal(const void *a, const void *b)
 static struct sightings sightings_new(const struct cu_model *model)
 {
     return (struct sightings){g_array_new(false, false, sizeof(struct sighting)),
-                              g_new0(uint32_t, model->launch->executor->program->op_count), 0};
+                              g_new0(uint32_t, model->launch->executor->program->op_count)};
 }
 
-struct offset_finder *offset_finder_new(const struct cu_model *model)
+struct offset_finder *offset_finder_new(const struct cu_model *model, const double *shares)
 {
     struct offset_finder *finder = g_new(struct offset_finder, 1);
     *finder = (struct offset_finder){
@@ -80,6 +80,8 @@ struct offset_finder *offset_finder_new(const struct cu_model *model)
         .found = g_array_new(false, true, sizeof(struct offsets)),
         .known = g_hash_table_new_full(hash, equal, g_free, NULL),
     };
+    for (unsigned xcd = 0; xcd < finder->xcds; xcd++)
+        finder->shares[xcd] = (uint16_t)lround(shares[xcd] * ALWAYS);
     finder->scout->listener = (struct scout_listener){hear, finder};
     return finder;
 }
@@ -109,7 +111,6 @@ static bool watch(struct offset_finder *finder, struct sightings *sightings, uin
     finder->hearing = sightings;
     scout_start(finder->scout, survey_placement(finder->model, group, wave));
     const enum scout_state state = scout_run(finder->scout, (double)finder->model->config->limit_wave_instructions);
-    sightings->instructions = finder->scout->tally.all;
     return state != SCOUT_FAILED;
 }
 
@@ -132,18 +133,18 @@ static bool is_shifted(const struct sighting *own, const struct sighting *other)
 /* Where the other wavefront took another path, its first access to the same buffer stands in. */
 static void compare(struct offset_finder *finder, unsigned xcd)
 {
-    const double share = MIN(finder->other.instructions / finder->own.instructions, 1);
     for (guint i = 0; i < finder->own.list->len; i++) {
         const struct sighting *own = sighting_at(&finder->own, i);
         const uint32_t place = finder->other.place[own->op];
         const struct sighting *other = place ? sighting_at(&finder->other, place - 1) : first_like(&finder->other, own);
+        const bool irregular = other ? place && !is_shifted(own, other) : finder->other.list->len > 0;
+        finder->compared[xcd] += (double)own->count;
+        finder->irregular[xcd] += irregular ? (double)own->count : 0;
         if (!other)
             continue;
-        finder->compared += (double)own->count;
-        finder->irregular += place && !is_shifted(own, other) ? (double)own->count : 0;
         struct offsets *offsets = &g_array_index(finder->found, struct offsets, i);
         offsets->lines[xcd] = (int32_t)(other->first - (place ? own : first_like(&finder->own, own))->first);
-        offsets->share[xcd] = (uint16_t)lround(share * ALWAYS);
+        offsets->share[xcd] = finder->shares[xcd];
     }
 }
 
@@ -187,14 +188,18 @@ bool offsets_find(struct offset_finder *finder, uint64_t group, uint32_t wave, c
         offsets->share[group % finder->xcds] = ALWAYS;
         if (!last || !equal(last, offsets))
             last = intern(finder, offsets);
-        table[sighting_at(&finder->own, i)->op] = last;
+        const struct offsets **entry = &table[sighting_at(&finder->own, i)->op];
+        *entry = *entry ? *entry : last;
     }
     return ok;
 }
 
 double offset_finder_irregular_share(const struct offset_finder *finder)
 {
-    return finder->compared > 0 ? finder->irregular / finder->compared : 0;
+    double worst = 0;
+    for (unsigned xcd = 0; xcd < finder->xcds; xcd++)
+        worst = MAX(worst, finder->irregular[xcd] / MAX(finder->compared[xcd], 1));
+    return worst;
 }
 
 uint64_t offset_finder_effort(const struct offset_finder *finder)

@@ -4,22 +4,23 @@
 
 #include "sim/sampling/survey.h"
 
-enum { XCDS_MAX = 32, ALWAYS = 256 };
+enum { XCDS_MAX = 32 /* the limit of chip.xcds */, ALWAYS = 256 };
 
 struct offsets {
     int32_t lines[XCDS_MAX];
-    uint16_t share[XCDS_MAX]; /* out of ALWAYS: less where that die's workgroup does less */
+    uint16_t share[XCDS_MAX]; /* out of ALWAYS: less where that die's workgroups do less */
     uint32_t number;          /* tells it from the finder's others */
 };
 
-struct offset_finder *offset_finder_new(const struct cu_model *model);
+/* `shares` has, for each die, what its workgroups access over what those of the timed die do. */
+struct offset_finder *offset_finder_new(const struct cu_model *model, const double *shares);
 void offset_finder_free(struct offset_finder *finder);
 
-/* Fills in the table, which has an entry per op, for the ops that the wavefront reaches. Equal offsets are one object,
- * which the finder owns. False where the executor has stopped. */
+/* Fills in the table, which has an entry per op, for the ops that the wavefront reaches and that have none. Equal
+ * offsets are one object, which the finder owns. False where the executor has stopped. */
 bool offsets_find(struct offset_finder *finder, uint64_t group, uint32_t wave, const struct offsets **table);
 
-/* Of all accesses compared so far, the share that no one offset describes. */
+/* Of all accesses compared so far, the share that no one offset describes, on the die where that is largest. */
 double offset_finder_irregular_share(const struct offset_finder *finder);
 
 /* The steps that the last search took. */

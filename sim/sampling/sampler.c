@@ -76,8 +76,14 @@ static bool check_neighbours(struct sampler *sampler, unsigned xcd)
 {
     const struct launch *launch = sampler->chip->model.launch;
     const uint64_t groups = survey_groups(&sampler->survey, xcd, 0, launch->groups);
-    g_autofree const struct offsets **table = g_new(const struct offsets *, launch->executor->program->op_count);
-    sampler->finder = offset_finder_new(&sampler->chip->model);
+    g_autofree const struct offsets **table = g_new0(const struct offsets *, launch->executor->program->op_count);
+    double shares[XCDS_MAX];
+    for (unsigned other = 0; other < sampler->chip->xcds; other++)
+        shares[other] =
+            MIN(sampler->dies[other].of[TALLY_VMEM] / MAX(sampler->dies[xcd].of[TALLY_VMEM], 1) * (double)groups /
+                    (double)MAX(survey_groups(&sampler->survey, other, 0, launch->groups), 1),
+                1);
+    sampler->finder = offset_finder_new(&sampler->chip->model, shares);
     for (uint64_t i = 0; i < MIN(groups, NEIGHBOURHOODS_TRIED); i++)
         if (!offsets_find(sampler->finder, mix(i) % groups * sampler->chip->xcds + xcd, (uint32_t)(i % launch->waves),
                           table))
@@ -161,11 +167,14 @@ bool sampler_run_launch(struct chip *chip, double budget, const char **obstacle)
         return chip_run_launch(chip);
     struct sampler sampler = {.chip = chip, .budget = budget, .scout = scout_new(chip->model.launch)};
     const bool ok = prepare(&sampler) && chip_run_launch(chip);
+    if (chip->sampling.before_group || chip->sampling.after_quantum)
+        survey_forget_unseen_stores(&sampler.survey);
     /* The busiest die has the longest workgroups, whose mix of instructions is not that of the rest. */
     const double timed_mfma = sampler.dies[busiest_die(&sampler)].of[TALLY_MFMA] * chip->sampling.work_scale;
     if (sampler.echoes && timed_mfma > 0)
         extrapolate_mfma(&chip->total, sampler.all.of[TALLY_MFMA] / timed_mfma);
-    *obstacle = sampler.obstacle;
+    const bool stayed_large = sampler.survey.launch && chip->total.timed_instructions > 8 * budget;
+    *obstacle = !sampler.obstacle && stayed_large ? "too few of its rounds and laps repeat steadily" : sampler.obstacle;
     g_clear_pointer(&sampler.laps, laps_free);
     g_clear_pointer(&sampler.warmer, warmer_free);
     g_clear_pointer(&sampler.echoes, echoes_free);

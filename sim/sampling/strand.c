@@ -24,7 +24,7 @@ struct strand strand_moved(struct strand strand, int64_t bytes)
 static uint64_t kind_of(const struct strand *strand)
 {
     return (uint64_t)(strand->offsets ? strand->offsets->number + 1 : 0) << 16 | strand->xcd << 2 |
-           strand->written << 1 | strand->backwards;
+           (strand->written != 0) << 1 | strand->backwards;
 }
 
 static int compare(uint64_t a, uint64_t b)
@@ -51,10 +51,12 @@ double strands_merge(GArray *strands)
     struct strand *all = (struct strand *)strands->data;
     guint kept = 0;
     for (guint i = 0; i < strands->len; i++)
-        if (kept && by_track(&all[kept - 1], &all[i]) == 0 && all[i].first < all[kept - 1].end)
+        if (kept && by_track(&all[kept - 1], &all[i]) == 0 && all[i].first < all[kept - 1].end) {
             all[kept - 1].end = MAX(all[kept - 1].end, all[i].end);
-        else
+            all[kept - 1].written |= all[i].written;
+        } else {
             all[kept++] = all[i];
+        }
     g_array_set_size(strands, kept);
     double lines = 0;
     for (guint i = 0; i < kept; i++)

@@ -9,7 +9,8 @@ struct strand {
     uint64_t stride, residue, first, end;
     const struct offsets *offsets; /* to the other dies' lines, or NULL */
     uint8_t xcd;
-    bool written, backwards;
+    uint8_t written; /* the sectors of each line; none for a read */
+    bool backwards;
 };
 
 /* From the line at an offset from MEMORY_BASE, along the run. The last three members but `backwards` are left zero. */

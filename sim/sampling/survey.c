@@ -12,6 +12,9 @@ enum {
     DATA_DEPENDENT_SHARE = 32
 };
 
+/* It looks at every workgroup where that takes no more steps than this. */
+enum { WHOLE_STEPS = 1 << 19 };
+
 /* Odd ones out are likeliest among the first and the last workgroups. */
 enum { END_GROUPS = 8 };
 enum { REFERENCE_CANDIDATES = 3 };
@@ -73,7 +76,7 @@ static void hear(void *context, const struct access_run *run)
         memory_region_at(executor->memory, run->first->address[__builtin_ctzll(run->first->lanes)]);
     survey->reached[run->op] = true;
     survey->has_atomics |= action == MEMORY_ATOMIC;
-    (action == MEMORY_LOAD ? survey->loaded : survey->stored)[region->index] = true;
+    survey->stored[region->index] |= action != MEMORY_LOAD;
 }
 
 /* Takes the candidate with the most work. Running the last workgroup whole also finds most faults at a buffer's end. */
@@ -123,6 +126,8 @@ static bool has_seen_enough(const struct survey *survey, uint64_t steps)
 {
     const struct launch *launch = survey->launch;
     const bool data_dependent = launch->executor->slice->heavy_ops, alike = survey->least == survey->most;
+    if (survey->effort / launch->waves * (double)launch->groups <= WHOLE_STEPS)
+        return false;
     const uint64_t samples = data_dependent && !alike ? launch->groups * launch->waves / DATA_DEPENDENT_SHARE : 0;
     return survey->samples->len >= MAX(samples, alike ? SAMPLES_MIN : UNALIKE_SAMPLES) &&
            steps > (alike && !data_dependent ? ALIKE_STEPS : UNALIKE_STEPS);
@@ -141,8 +146,9 @@ static enum scout_state weigh(struct survey *survey, struct scout *scout, const 
     const double work = scout->tally.all / like->all;
     sample->tally.all = survey->reference.all * work;
     for (int kind = 0; kind < TALLY_KINDS; kind++)
-        sample->tally.of[kind] =
-            survey->reference.of[kind] * (like->of[kind] > 0 ? scout->tally.of[kind] / like->of[kind] : work);
+        sample->tally.of[kind] = like->of[kind] > 0
+                                     ? survey->reference.of[kind] * scout->tally.of[kind] / like->of[kind]
+                                     : MAX(survey->reference.of[kind] * work, scout->tally.of[kind] * waves);
     survey->least = MIN(survey->least, work);
     survey->most = MAX(survey->most, work);
     return state;
@@ -182,14 +188,15 @@ enum scout_state survey_take(struct survey *survey, struct scout *scout, const s
         .samples = g_array_new(false, false, sizeof(struct survey_sample)),
         .least = INFINITY,
         .reached = g_new0(bool, executor->program->op_count),
-        .loaded = g_new0(bool, executor->memory->regions->len),
         .stored = g_new0(bool, executor->memory->regions->len),
     };
     scout->listener = (struct scout_listener){hear, survey};
+    scout->checks_lds = true;
     enum scout_state state = find_reference(survey, scout, model);
     if (state == SCOUT_ENDED)
         state = take_samples(survey, scout, model);
     scout->listener.hear = NULL;
+    scout->checks_lds = false;
     return state;
 }
 
@@ -197,7 +204,6 @@ void survey_destroy(struct survey *survey)
 {
     g_clear_pointer(&survey->samples, g_array_unref);
     g_free(survey->reached);
-    g_free(survey->loaded);
     g_free(survey->stored);
 }
 
@@ -240,14 +246,17 @@ static void forget(const struct survey *survey, unsigned index, bool seen_stored
         }
 }
 
-/* A store that the survey never reached may go to any buffer that the kernel is given and was not seen to read. */
 void survey_forget_stores(const struct survey *survey)
 {
-    const struct plan_launch *plan = survey->launch->plan;
     for (unsigned i = 0; i < survey->launch->executor->memory->regions->len; i++)
         if (survey->stored[i])
             forget(survey, i, true);
+}
+
+void survey_forget_unseen_stores(const struct survey *survey)
+{
+    const struct plan_launch *plan = survey->launch->plan;
     for (const struct plan_arg *arg = plan->args; arg < plan->args + plan->arg_count; arg++)
-        if (arg->buffer >= 0 && !survey->loaded[arg->buffer])
+        if (arg->buffer >= 0)
             forget(survey, (unsigned)arg->buffer, false);
 }

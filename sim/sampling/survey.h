@@ -16,8 +16,8 @@ struct survey {
     GArray *samples; /* of struct survey_sample */
     double mean, least, most;
     bool has_atomics;
-    bool *reached;         /* per op: it addressed device memory */
-    bool *loaded, *stored; /* per region */
+    bool *reached; /* per op: it addressed device memory */
+    bool *stored;  /* per region */
 };
 
 /* Where a scout is put for a wavefront. */
@@ -33,5 +33,9 @@ void survey_destroy(struct survey *survey);
 uint64_t survey_groups(const struct survey *survey, unsigned xcd, uint64_t first, uint64_t end);
 struct tally survey_tally(const struct survey *survey, unsigned xcd, uint64_t first, uint64_t end);
 
-/* Makes all of each buffer that the launch may write unknown, since not every store will be executed. */
+/* Not every store will be executed, so all of each buffer that the launch was seen to write is made unknown before it.
+ */
 void survey_forget_stores(const struct survey *survey);
+
+/* After it, so is every buffer that it was given, if it has a store that the survey never reached. */
+void survey_forget_unseen_stores(const struct survey *survey);

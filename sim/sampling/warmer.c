@@ -2,6 +2,8 @@
 
 #include "sim/sampling/strand.h"
 
+#include <stdlib.h>
+
 /* Strands advance together in so many steps. A cache is given somewhat more lines than it holds, as sets fill unevenly.
  */
 enum { STEPS = 16 };
@@ -61,7 +63,6 @@ static void put_in_mall(struct warmer *warmer, struct queued fresh)
     if (oldest->side) {
         const struct warmed warmed = memory_side_warm(oldest->side, oldest->line, oldest->direction);
         const unsigned hbm_lines = (!warmed.hit && oldest->direction == READS) + (warmed.written_back != NO_LINE);
-        warmer->counted.mall_writes += oldest->direction == WRITES;
         warmer->counted.mall_misses += !warmed.hit;
         warmer->counted.hbm_bytes += hbm_lines << warmer->shift;
     }
@@ -94,23 +95,24 @@ static void leave_l2(struct warmer *warmer, const struct offsets *offsets, unsig
 }
 
 /* Returns whether it hit. */
-static bool put_in_l2(struct warmer *warmer, unsigned xcd, uint32_t line, enum direction direction)
+static bool put_in_l2(struct warmer *warmer, unsigned xcd, uint32_t line, unsigned written)
 {
-    const struct warmed warmed = hierarchy_warm(warmer->chip->hierarchy, xcd, line, direction);
+    const struct warmed warmed = hierarchy_warm(warmer->chip->hierarchy, xcd, line, written);
     if (warmed.written_back != NO_LINE) {
-        warmer->counted.fabric_write_bytes += warmer->chip->sampling.work_scale * (1U << warmer->shift);
+        warmer->counted.fabric_write_bytes +=
+            warmer->chip->sampling.work_scale * SECTOR_BYTES * count_sectors(warmed.sectors);
         leave_l2(warmer, warmer->echoes ? echoes_label_of(warmer->echoes, warmed.written_back, WRITES) : NULL, xcd,
                  warmed.written_back, WRITES);
     }
     return warmed.hit;
 }
 
-static void add_single(struct warmer *warmer, const struct offsets *offsets, uint32_t line, enum direction direction)
+static void add_single(struct warmer *warmer, const struct offsets *offsets, uint32_t line, unsigned written)
 {
     const unsigned xcd = warmer->scout->context->wave.xcc_id;
-    if (offsets && direction == WRITES)
+    if (offsets && written)
         echoes_label(warmer->echoes, line, WRITES, offsets);
-    if (!put_in_l2(warmer, xcd, line, direction) && direction == READS)
+    if (!put_in_l2(warmer, xcd, line, written) && !written)
         leave_l2(warmer, offsets, xcd, line, READS);
 }
 
@@ -120,19 +122,29 @@ static void hear(void *context, const struct access_run *run)
     const struct context *wave = warmer->scout->context;
     const struct op *op = &warmer->chip->model.launch->executor->program->ops[run->op];
     const enum direction direction = op_writes_device_memory(op) ? WRITES : READS;
+    const bool past_l2 =
+        warmer->chip->xcds > 1 && (op->insn.memory.bypass_l2 || op->insn.memory.action == MEMORY_ATOMIC);
     struct blocks lines;
     coalesce(run->first, run->first->lane_bytes, warmer->shift, warmer->shift, &lines);
     const struct offsets *offsets =
         warmer->echoes ? echoes_offsets(warmer->echoes, wave->group, wave->wave_in_group, run->op) : NULL;
     for (unsigned i = 0; i < lines.count; i++) {
+        const unsigned written = direction == WRITES ? lines.sectors[i] : 0;
+        if (past_l2) {
+            leave_l2(warmer, offsets, wave->wave.xcc_id, lines.number[i], direction);
+            warmer->counted.partial = true;
+            continue;
+        }
         if (run->count == 1 || !run->stride_bytes) {
-            add_single(warmer, offsets, lines.number[i], direction);
+            add_single(warmer, offsets, lines.number[i], written);
             continue;
         }
         struct strand strand = strand_of((uint64_t)lines.number[i] << warmer->shift, 1U << warmer->shift, run);
         strand.offsets = offsets;
         strand.xcd = (uint8_t)wave->wave.xcc_id;
-        strand.written = direction == WRITES;
+        strand.written =
+            (uint8_t)(written && strand.stride > (uint64_t)llabs(run->stride_bytes) ? warmer->sides[0]->whole_line
+                                                                                    : written);
         g_array_append_val(warmer->l2_strands, strand);
     }
 }
@@ -152,7 +164,7 @@ static void put_part(struct warmer *warmer, const struct strand *strand, double 
         if (strand->offsets && strand->written)
             echoes_label(warmer->echoes, line, WRITES, strand->offsets);
         if (in_l2)
-            put_in_l2(warmer, strand->xcd, line, direction);
+            put_in_l2(warmer, strand->xcd, line, strand->written);
         else
             put_in_mall(warmer, (struct queued){warmer->sides[strand->xcd], line, direction});
     }
@@ -177,7 +189,12 @@ static void put_strands(struct warmer *warmer, GArray *strands, double capacity_
     for (guint i = 0; in_l2 && i < strands->len; i++)
         echo_strand(warmer, &g_array_index(strands, struct strand, i));
     const double share = MIN(OVERFILL * capacity_bytes / (double)(1U << warmer->shift) / MAX(lines, 1), 1);
-    warmer->counted.partial |= !in_l2 && share < 1;
+    warmer->counted.mall_partial |= !in_l2 && share < 1;
+    for (guint i = 0; in_l2 && i < strands->len; i++) { /* what is left out would have been written back by now */
+        const struct strand *strand = &g_array_index(strands, struct strand, i);
+        warmer->counted.fabric_write_bytes += (1 - share) * (double)(strand->end - strand->first) * SECTOR_BYTES *
+                                              count_sectors(strand->written) * warmer->chip->sampling.work_scale;
+    }
     for (int left = STEPS; left > 0; left--)
         for (guint i = 0; i < strands->len; i++)
             put_part(warmer, &g_array_index(strands, struct strand, i), 1 - share * left / STEPS,
@@ -196,7 +213,8 @@ void warmer_flush(struct warmer *warmer)
 
 struct warming warmer_take(struct warmer *warmer)
 {
-    const struct warming counted = warmer->counted;
+    struct warming counted = warmer->counted;
+    counted.line_bytes = 1U << warmer->shift;
     warmer->counted = (struct warming){0};
     return counted;
 }

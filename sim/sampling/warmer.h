@@ -7,7 +7,7 @@
 #include "sim/sampling/echoes.h"
 #include "sim/sampling/extrapolate.h"
 
-/* `echoes` is NULL where every die is timed. The warmer hears all that the scout does. */
+/* `echoes` is NULL where every die is timed. The scout is the one that warmer_listen makes heard. */
 struct warmer *warmer_new(struct chip *chip, struct echoes *echoes, struct scout *scout);
 void warmer_free(struct warmer *warmer);
 

@@ -117,7 +117,6 @@ static ticks serve_in_l2(struct hierarchy *h, struct die *die, const struct requ
     }
     h->counters.l2_hits += slot.hit && !fetches;
     if (request->kind != REQUEST_READ) {
-        h->counters.l2_writes++;
         *state |= request->sectors;
         die->dirty = true;
     }
@@ -135,6 +134,7 @@ ticks hierarchy_serve(struct hierarchy *h, unsigned xcd, const struct request *r
     h->counters.l2_busy += (double)service;
     h->counters.l2_bytes += SECTOR_BYTES * sectors;
     h->counters.l2_requests++;
+    h->counters.l2_writes += request->kind != REQUEST_READ;
     const bool atomic = request->kind == REQUEST_ATOMIC;
     if (atomic) {
         const ticks turn = reserve(&h->line_free[request->line % ATOMIC_LOCKS], request->time, h->atomic);
@@ -163,12 +163,12 @@ struct memory_side *hierarchy_side(const struct hierarchy *h, unsigned xcd)
     return h->dies[xcd].side;
 }
 
-struct warmed hierarchy_warm(struct hierarchy *h, unsigned xcd, uint32_t line, enum direction direction)
+struct warmed hierarchy_warm(struct hierarchy *h, unsigned xcd, uint32_t line, unsigned written_sectors)
 {
     struct die *die = &h->dies[xcd];
     die->used = true;
-    die->dirty |= direction == WRITES;
-    return line_warm(&die->l2, line, direction == WRITES ? die->side->whole_line : FETCHED);
+    die->dirty |= written_sectors != 0;
+    return line_warm(&die->l2, line, written_sectors ? written_sectors & die->side->whole_line : FETCHED);
 }
 
 struct flush {

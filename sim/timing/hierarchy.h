@@ -49,8 +49,8 @@ typedef ticks memory_side_proxy(void *context, const struct transfer *transfer);
 void hierarchy_set_proxy(struct hierarchy *h, memory_side_proxy *proxy, void *context);
 struct memory_side *hierarchy_side(const struct hierarchy *h, unsigned xcd);
 
-/* Leaves the die's L2 as an access to the whole line would, with no time and no count. */
-struct warmed hierarchy_warm(struct hierarchy *h, unsigned xcd, uint32_t line, enum direction direction);
+/* Leaves the die's L2 as a read of the line would, or a write of some sectors, with no time and no count. */
+struct warmed hierarchy_warm(struct hierarchy *h, unsigned xcd, uint32_t line, unsigned written_sectors);
 
 /* Empties every cache and queue, at no cost. */
 void hierarchy_reset(struct hierarchy *h);

@@ -98,7 +98,7 @@ static inline ticks use_lds(const struct issue *issue, struct lds_cost cost)
 static inline bool execute_lds(const struct issue *issue, struct lds_cost *cost)
 {
     struct cu_wave *wave = issue->wave;
-    const struct lds_cost *known = lds_recall(&wave->memos, issue->cost->memo.key);
+    const struct lds_cost *known = lds_recall(&wave->memos, &issue->cost->memo, issue->model->launch->lds_bytes);
     if (known && execute_nothing(issue->executor, &wave->context)) {
         *cost = *known;
         return true;
@@ -107,7 +107,7 @@ static inline bool execute_lds(const struct issue *issue, struct lds_cost *cost)
     if (!(permutes ? execute_alu(issue->executor, &wave->context) : execute_memory(issue->executor, &wave->context)))
         return false;
     *cost = lds_cost_of(issue->model->lds, &issue->op->insn, permutes ? NULL : &issue->executor->access.lds);
-    lds_remember(&wave->memos, issue->cost->memo.key, *cost);
+    lds_remember(&wave->memos, &issue->cost->memo, &issue->executor->access.lds, *cost);
     return true;
 }
 

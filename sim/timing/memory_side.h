@@ -27,6 +27,7 @@ static inline bool line_holds(uint8_t state, unsigned sectors)
 struct warmed {
     bool hit;
     uint32_t written_back; /* a dirty line that had to go, or NO_LINE */
+    unsigned sectors;      /* its dirty ones */
 };
 
 /* Brings the line in at once and adds to its state. */
@@ -35,7 +36,7 @@ static inline struct warmed line_warm(struct cache *cache, uint32_t line, unsign
     const struct cache_slot slot = cache_touch(cache, line);
     const uint8_t old = *cache_state(cache, slot);
     *cache_state(cache, slot) = (uint8_t)(state | (slot.hit ? old : 0));
-    return (struct warmed){slot.hit, old & DIRTY_SECTORS ? slot.evicted : NO_LINE};
+    return (struct warmed){slot.hit, old & DIRTY_SECTORS ? slot.evicted : NO_LINE, old & DIRTY_SECTORS};
 }
 
 struct transfer {

@@ -2,39 +2,39 @@
 
 #include <inttypes.h>
 
-struct survey {
+struct census {
     const struct cu_wave *busiest; /* the wavefront with the most trips round loops, a stuck one if there is any */
     bool any_stuck, any_free;
 };
 
 /* One that has stood at a barrier since the last look is held there by the others. */
-static void survey_wave(struct survey *survey, struct cu_wave *wave, uint64_t changes)
+static void count_wave(struct census *census, struct cu_wave *wave, uint64_t changes)
 {
     const bool stuck = spin_is_stuck(&wave->context.spin, changes);
-    survey->any_free |= !stuck && !(wave->at_barrier && wave->instructions == wave->instructions_watched);
+    census->any_free |= !stuck && !(wave->at_barrier && wave->instructions == wave->instructions_watched);
     wave->instructions_watched = wave->instructions;
-    if (!survey->busiest || stuck > survey->any_stuck ||
-        (stuck == survey->any_stuck && wave->context.spin.trips > survey->busiest->context.spin.trips))
-        survey->busiest = wave;
-    survey->any_stuck |= stuck;
+    if (!census->busiest || stuck > census->any_stuck ||
+        (stuck == census->any_stuck && wave->context.spin.trips > census->busiest->context.spin.trips))
+        census->busiest = wave;
+    census->any_stuck |= stuck;
 }
 
 bool watchdog_check(struct watchdog *watchdog, const struct cu_model *model, struct cu *const *cus, unsigned cu_count,
                     uint64_t progress, double instructions)
 {
     struct executor *executor = model->launch->executor;
-    struct survey survey = {0};
+    struct census census = {0};
 
     for (unsigned i = 0; i < cu_count; i++)
         for (const struct simd *simd = cus[i]->simds; simd < cus[i]->simds + SIMDS; simd++)
             for (unsigned place = 0; place < simd->count; place++)
-                survey_wave(&survey, simd->wave[place], executor->memory->changes);
-    if (progress != watchdog->progress || !survey.busiest) {
+                count_wave(&census, simd->wave[place], executor->memory->changes);
+    if (progress != watchdog->progress || !census.busiest) {
         *watchdog = (struct watchdog){progress, instructions};
         return true;
     }
-    const uint32_t op = survey.busiest->context.spin.op;
-    if (survey.any_stuck && !survey.any_free)
+    const uint32_t op = census.busiest->context.spin.op;
+    if (census.any_stuck && !census.any_free)
         return program_fault(executor->program, op, executor->err,
                              "endless loop or deadlock: every wavefront on the chip repeats itself or waits at a "
                              "barrier, and no memory changes");

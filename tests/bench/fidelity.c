@@ -14,13 +14,13 @@ static const struct workload {
     {"gemm", "m=3072 n=2560 k=1024", "mi300x", false},
     {"gemm", "m=4096 n=4096 k=3072 type=bf16", "mi300x", false},
     {"gemm", "m=16 n=8192 k=8192", "mi300x", false},
-    {"gemm", "m=2000 n=1800 k=1500 type=i8", "mi210", false},
+    {"gemm", "m=1500 n=1400 k=6000 type=i8", "mi210", false},
     {"attention", "seq=1024 heads=16 causal=1", "mi300x", false},
     {"attention", "seq=1 kv_seq=4096 batch=8 kv_heads=8", "mi300x", false},
     {"transformer-layer", "hidden=1024 heads=8 ffn=2816 tokens=1024", "mi300x", false},
     {"stream", "op=triad n=4000000 cache=warm", "mi300x", false},
     {"stream", "op=copy n=12000000 cache=cold", "mi210", false},
-    {"mfma-throughput", "waves=1000 count=2048", "mi210", false},
+    {"mfma-throughput", "waves=1000 count=1024", "mi300x", false},
     {"mfma-latency", "count=1000", "mi300x", false},
     {"pointer-chase", "bytes=2000000", "mi300x", false},
     {"tests/sim/sampling/kernels.json", "kernel=gather groups=14000 n=16777216", "mi300x", false},
@@ -30,10 +30,11 @@ static const struct workload {
 
 static const char *const hit_rates[] = {"l1_hit_rate", "l2_hit_rate", "mall_hit_rate"};
 
+/* Of the pairs that fast mode sampled. The rest are equal, and would flatter it. */
 struct outcome {
-    GArray *times; /* of struct pair */
+    GArray *times, *energies; /* of struct pair */
     double tau_sum, worst_hit_rate;
-    unsigned sampled;
+    unsigned pairs, taus;
 };
 
 /* From an eighth to eight times, evenly in the logarithm. */
@@ -57,11 +58,11 @@ static void append_design(GString *arguments, const char *gpu, GRand *random)
     g_string_append(arguments, g_rand_boolean(random) ? " --set power.cap_w=0" : "");
 }
 
-static struct pair compare(const struct bench *bench, const char *arguments, struct outcome *outcome)
+static void compare(const struct bench *bench, const char *arguments, struct outcome *outcome)
 {
     double rates[G_N_ELEMENTS(hit_rates)], worst = 0;
     simulate(bench, arguments, "exact", 1);
-    struct pair times = {metric(bench, "time_us"), 0};
+    struct pair times = {metric(bench, "time_us"), 0}, energies = {metric(bench, "energy_j"), 0};
     printf("    %s\n      exact %.2f us, hit rates", arguments, times.measured);
     for (size_t i = 0; i < G_N_ELEMENTS(hit_rates); i++)
         printf(" %.3f", rates[i] = metric(bench, hit_rates[i]));
@@ -72,8 +73,12 @@ static struct pair compare(const struct bench *bench, const char *arguments, str
     printf("; fast %+.1f%%, hit rates within %.3f, %.1f%% timed\n", error_percent(times), worst,
            100 * metric(bench, "simulated_fraction"));
     outcome->worst_hit_rate = fmax(outcome->worst_hit_rate, worst);
-    outcome->sampled += metric(bench, "simulated_fraction") < 1;
-    return times;
+    outcome->pairs++;
+    energies.simulated = metric(bench, "energy_j");
+    if (metric(bench, "simulated_fraction") < 1) {
+        g_array_append_val(outcome->times, times);
+        g_array_append_val(outcome->energies, energies);
+    }
 }
 
 static void try_designs(const struct bench *bench, const char *file, const struct workload *workload,
@@ -82,21 +87,24 @@ static void try_designs(const struct bench *bench, const char *file, const struc
     g_autoptr(GRand) random = g_rand_new_with_seed(SEED + (guint32)(workload - workloads));
     g_auto(GStrv) params = g_strsplit(workload->params, " ", -1);
     g_autofree char *quoted = g_shell_quote(file), *options = g_strjoinv(" --param ", params);
-    struct pair times[DESIGNS];
+    const guint first = outcome->times->len;
     for (int i = 0; i < DESIGNS; i++) {
         g_autoptr(GString) arguments = g_string_new(NULL);
         g_string_printf(arguments, "%s --param %s", quoted, options);
         append_design(arguments, workload->gpu, random);
-        times[i] = compare(bench, arguments->str, outcome);
+        compare(bench, arguments->str, outcome);
     }
-    g_array_append_vals(outcome->times, times, DESIGNS);
-    outcome->tau_sum += statistics_of(times, DESIGNS).tau;
+    if (outcome->times->len == first + DESIGNS) {
+        outcome->tau_sum += statistics_of(&g_array_index(outcome->times, struct pair, first), DESIGNS).tau;
+        outcome->taus++;
+    }
 }
 
 bool bench_fidelity(const struct bench *bench)
 {
     g_autoptr(GArray) times = g_array_new(false, false, sizeof(struct pair));
-    struct outcome outcome = {.times = times};
+    g_autoptr(GArray) energies = g_array_new(false, false, sizeof(struct pair));
+    struct outcome outcome = {.times = times, .energies = energies};
     puts("Fast mode against exact mode.");
     for (const struct workload *workload = workloads; workload < workloads + G_N_ELEMENTS(workloads); workload++) {
         g_autofree char *file = g_build_filename(workload->from_triton ? bench->triton : "", workload->file, NULL);
@@ -106,10 +114,11 @@ bool bench_fidelity(const struct bench *bench)
             printf("    Left out %s, which `make triton-workloads` writes.\n", file);
     }
     const struct statistics statistics = statistics_of((const struct pair *)times->data, times->len);
-    printf("  %u pairs, %u of them sampled\n", times->len, outcome.sampled);
+    const struct statistics energy = statistics_of((const struct pair *)energies->data, energies->len);
+    printf("  Of %u pairs, %u were sampled. Their error in energy_j: mean %.2f%%, worst %.2f%%.\n", outcome.pairs,
+           times->len, energy.mean_percent, energy.worst_percent);
     bool met = at_most("mean error in time_us", statistics.mean_percent, "%", 3);
     met &= at_most("worst error in time_us", statistics.worst_percent, "%", 10);
-    met &= at_least("Kendall's tau between designs, mean over workloads", outcome.tau_sum * DESIGNS / times->len, "",
-                    0.95);
+    met &= at_least("Kendall's tau between designs, mean over workloads", outcome.tau_sum / outcome.taus, "", 0.95);
     return at_most("worst error in a hit rate", outcome.worst_hit_rate, "", 0.05) && met;
 }

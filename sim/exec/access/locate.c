@@ -202,14 +202,22 @@ static void locate_lds_operand(const struct insn *insn, const struct wave *wave,
     }
 }
 
+static uint32_t pair_unit(const struct insn *insn)
+{
+    return insn->memory.bytes * (insn_has(insn, STRIDE_64) ? 64 : 1);
+}
+
+uint32_t access_lds_offset(const struct insn *insn)
+{
+    return insn->memory.paired ? (insn->immediate & 0xff) * pair_unit(insn) : (uint32_t)insn->immediate;
+}
+
 VECTORISED static void locate_lds(const struct insn *insn, const struct wave *wave, struct lds_access *lds)
 {
-    const uint32_t *base = wave_vector(wave, insn->vaddr.code);
-    uint32_t first = insn->immediate;
+    const uint32_t *base = wave_vector(wave, insn->vaddr.code), first = access_lds_offset(insn);
     lds->lanes = wave_exec(wave);
     if (insn->memory.paired) {
-        const uint32_t unit = insn->memory.bytes * (insn_has(insn, STRIDE_64) ? 64 : 1), second = (first >> 8) * unit;
-        first = (first & 0xff) * unit;
+        const uint32_t second = ((uint32_t)insn->immediate >> 8) * pair_unit(insn);
         FOR_LANES (lane)
             lds->address[1][lane] = base[lane] + second;
     }

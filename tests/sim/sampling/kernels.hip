@@ -9,12 +9,12 @@ __device__ unsigned me()
 }
 
 // Loops that load one word a trip, at the index that scout_test.c works out too.
-#define LOOP(name, header, at)                                                                                         \
-    CASE(name)                                                                                                         \
-    {                                                                                                                  \
-        float sum = 0;                                                                                                 \
-        _Pragma("nounroll") for header sum += ((const volatile __attribute__((address_space(1))) float *)data)[(at) + threadIdx.x];                                      \
-        out[me()] = sum;                                                                                               \
+#define LOOP(name, header, at)                                                                                                      \
+    CASE(name)                                                                                                                      \
+    {                                                                                                                               \
+        float sum = 0;                                                                                                              \
+        _Pragma("nounroll") for header sum += ((const volatile __attribute__((address_space(1))) float *)data)[(at) + threadIdx.x]; \
+        out[me()] = sum;                                                                                                            \
     }
 #include "loops.def"
 
@@ -30,6 +30,44 @@ CASE(walk)
     for (int i = 0; i < n; i++)
         sum += data[i * gridDim.x * blockDim.x + me()];
     out[me()] = sum;
+}
+
+// The workgroups of one die read far apart.
+CASE(one_die_strided)
+{
+    out[me()] = data[me() * (blockIdx.x % 8 == 3 ? 16 : 1) % words];
+}
+
+// After n trips it stays on one line.
+CASE(settle)
+{
+    float sum = 0;
+#pragma nounroll
+    for (int i = 0; i < 20 * n; i++)
+        sum += ((const volatile
+                 __attribute__((address_space(1))) float *)data)[(i < n ? i : n) * gridDim.x * blockDim.x + me()];
+    out[me()] = sum;
+}
+
+CASE(copy_in_loop)
+{
+#pragma nounroll
+    for (unsigned i = me(); i < words / 2; i += gridDim.x * blockDim.x)
+        const_cast<float *>(data)[words / 2 + i] = data[i];
+}
+
+CASE(fill)
+{
+#pragma nounroll
+    for (int i = 0; i < n; i++)
+        const_cast<float *>(data)[i * gridDim.x * blockDim.x + me()] = 1;
+}
+
+CASE(watch_clock)
+{
+    const unsigned long start = __builtin_amdgcn_s_memtime();
+    while (__builtin_amdgcn_s_memtime() - start < (unsigned long)n) {
+    }
 }
 
 // The first workgroup on the fourth die has a hundred times the work.

@@ -1,4 +1,5 @@
 /* Fast mode against exact mode, on work just large enough for each kind of sampling; and what it must not sample. */
+#include "sim/sampling/sampler.h"
 #include "tests/sim/running.h"
 
 #define KERNELS "tests/sim/sampling/kernels.json"
@@ -17,7 +18,11 @@ static const struct {
     {"attention", "mi300x seq=512 heads=8 causal=1", 0.3},                     /* uneven dies */
     {KERNELS, "mi210 kernel=copy groups=36000", 0.8},                          /* rounds */
     {KERNELS, "mi210 kernel=walk groups=26 n=2000", 0.5},                      /* laps */
-    {KERNELS, "mi210 kernel=copy groups=400 repeat=50", 0.1},                  /* repeats */
+    {KERNELS, "mi300x kernel=fill groups=8 n=8000 chip.xcds=1 mall.size=16m hbm.gb_per_s=150",
+     0.9},                                                    /* a MALL that fills */
+    {KERNELS, "mi210 kernel=copy_in_loop groups=64", 0.9},    /* an L2 that fills */
+    {KERNELS, "mi210 kernel=settle groups=26 n=100", 0.9},    /* a loop that changes its ways */
+    {KERNELS, "mi210 kernel=copy groups=400 repeat=50", 0.1}, /* repeats */
 };
 
 START_TEST(a_sample_gives_the_figures_of_the_whole)
@@ -38,9 +43,11 @@ START_TEST(a_sample_gives_the_figures_of_the_whole)
 END_TEST
 
 static const char *const unsampled[] = {
-    "kernel=copy groups=64",               /* small */
-    "kernel=straggler groups=300 n=120",   /* one workgroup sets the time */
-    "mi210 kernel=relay groups=2 n=20000", /* workgroups wait for each other */
+    "kernel=copy groups=64",             /* small */
+    "kernel=straggler groups=300 n=120", /* one workgroup sets the time */
+    "kernel=relay groups=16 n=3000",     /* workgroups wait for each other */
+    "kernel=one_die_strided groups=8000",
+    "kernel=watch_clock groups=300 n=10000",
 };
 
 START_TEST(what_cannot_be_sampled_is_timed_whole)
@@ -48,6 +55,7 @@ START_TEST(what_cannot_be_sampled_is_timed_whole)
     g_autoptr(Run) exact = succeeded(try_workload(KERNELS, unsampled[_i]));
     g_autoptr(Run) fast = succeeded(run_fast(KERNELS, unsampled[_i]));
     ck_assert_double_eq(fast->result.total.metrics.simulated_fraction, 1);
+    ck_assert(_i == 0 || exact->result.total.metrics.wave_instructions > SAMPLED_INSTRUCTIONS_MIN);
     ck_assert_double_eq(fast->result.total.metrics.cycles, exact->result.total.metrics.cycles);
 }
 END_TEST
@@ -69,15 +77,6 @@ START_TEST(a_fault_on_a_die_that_is_left_out_is_found)
     ck_assert(!run->ok);
     ck_assert_msg(strstr(run->err.message, "outside every buffer") && strstr(run->err.message, "workgroup 15999"), "%s",
                   run->err.message);
-}
-END_TEST
-
-START_TEST(a_kernel_that_reads_the_clock_gets_true_values)
-{
-    const char *words = "mi210 bytes=65536";
-    g_autoptr(Run) exact = succeeded(try_workload("pointer-chase", words));
-    g_autoptr(Run) fast = succeeded(run_fast("pointer-chase", words));
-    ck_assert_double_eq(own_metric(fast, "cycles_per_load"), own_metric(exact, "cycles_per_load"));
 }
 END_TEST
 
@@ -105,6 +104,5 @@ void add_tests(TCase *tests)
     add_table_test(tests, what_cannot_be_sampled_is_timed_whole, unsampled);
     tcase_add_test(tests, a_launch_whose_stores_are_followed_is_timed_whole);
     tcase_add_test(tests, a_fault_on_a_die_that_is_left_out_is_found);
-    tcase_add_test(tests, a_kernel_that_reads_the_clock_gets_true_values);
     tcase_add_test(tests, a_cycle_of_launches_is_timed_twice);
 }

@@ -59,7 +59,7 @@ START_TEST(leaps_land_where_the_host_does)
     ck_assert_uint_eq(got.sum, want.sum);
     ck_assert_uint_eq(got.squares, want.squares);
     ck_assert_double_eq(scout->tally.all, run->result.total.metrics.wave_instructions);
-    if (loops[_i].on_host != ring && loops[_i].on_host != squares)
+    if (loops[_i].on_host != now_and_then && loops[_i].on_host != ring && loops[_i].on_host != squares)
         ck_assert_double_lt((double)scout->effort, scout->tally.all / 5);
     scout_free(scout);
     device_close(&device);
