@@ -1,65 +1,64 @@
-// The dashboard's frame: signing in, and the choice of page.
+// The dashboard's entry: signing in, and the choice of page.
 import { render } from "preact";
-import { useEffect, useState } from "preact/hooks";
-import { follow, takeTokenFromLink, useLocation } from "./location";
-import { SignIn } from "./sign-in";
-import { SweepList } from "./sweep-list";
-import { SweepPage } from "./sweep-page";
-import { shareToken, signOutOtherTabs, storedToken, storeToken } from "./token";
+import { useEffect } from "preact/hooks";
+import { AccuracyPage } from "./accuracy/page";
+import { get } from "./api/client";
+import { epoch, openFeed } from "./api/feed";
+import { session, shareToken, signIn } from "./api/token";
+import type { User } from "./api/types";
+import { useLoad } from "./api/use-load";
+import { DesignPage } from "./design/page";
+import { FormPage } from "./form/page";
+import { SweepPage } from "./results/page";
+import { LostConnection, TopBar } from "./shell/frame";
+import { followLinks, takeTokenFromLink, useLocation } from "./shell/location";
+import { SignIn } from "./shell/sign-in";
+import { useStore } from "./shell/store";
+import { StartPage } from "./start/page";
 
-function App() {
-  const url = useLocation();
-  const [token, setToken] = useState(storedToken);
-  const [refused, setRefused] = useState(false);
+function Page({ user }: { user: User }) {
+  const { pathname, searchParams } = useLocation();
+  const [, kind, id = ""] = pathname.split("/");
+  if (kind === "accuracy") return <AccuracyPage />;
+  if (kind === "jobs") return <DesignPage key={`${id} ${searchParams.get("against")}`} id={id} />;
+  if (kind !== "sweeps") return <StartPage />;
+  return id === "new" ? <FormPage key={searchParams.get("clone")} /> : <SweepPage key={id} id={id} user={user} />;
+}
 
-  function changeToken(next: string | null, wasRefused = false) {
-    storeToken(next);
-    setToken(next);
-    setRefused(wasRefused);
-  }
-
-  function signOut() {
-    changeToken(null);
-    signOutOtherTabs();
-  }
-
-  useEffect(() => shareToken(changeToken), []);
-  useEffect(() => {
-    const signInFromLink = () => {
-      const linked = takeTokenFromLink();
-      if (linked !== null) changeToken(linked);
-    };
-    addEventListener("hashchange", signInFromLink);
-    return () => removeEventListener("hashchange", signInFromLink);
-  }, []);
-
-  const sweep = /^\/sweeps\/([^/]+)$/.exec(url.pathname)?.[1];
-  const onRefused = () => changeToken(null, true);
+/** Pages load once the feed is open, so that no change falls between the two. */
+function SignedIn() {
+  useEffect(openFeed, []);
+  const connected = useStore(epoch) > 0;
+  const user = useLoad(async (signal) => (connected ? get<User>("/me", signal) : undefined), "me").value;
   return (
     <>
-      <header class="top">
-        <a class="brand" href="/" onClick={follow}>
-          <img src="/assets/icon.svg" alt="" />
-          mfmasim
-        </a>
-        {token !== null && (
-          <button class="quiet" onClick={signOut}>
-            Sign out
-          </button>
-        )}
-      </header>
-      <main key={token}>
-        {token === null ? (
-          <SignIn refused={refused} onToken={changeToken} />
-        ) : sweep ? (
-          <SweepPage key={sweep} id={sweep} choices={url.searchParams} onRefused={onRefused} />
-        ) : (
-          <SweepList onRefused={onRefused} />
-        )}
+      <TopBar signedIn user={user} />
+      <LostConnection />
+      <main>{user && <Page user={user} />}</main>
+    </>
+  );
+}
+
+function App() {
+  const { token, refusal } = useStore(session);
+  if (token !== null) return <SignedIn key={token} />;
+  return (
+    <>
+      <TopBar signedIn={false} />
+      <main>
+        <SignIn refusal={refusal} />
       </main>
     </>
   );
 }
 
-storeToken(takeTokenFromLink() ?? storedToken());
+function signInFromLink() {
+  const token = takeTokenFromLink();
+  if (token !== null) signIn(token);
+}
+
+signInFromLink();
+addEventListener("hashchange", signInFromLink);
+shareToken();
+followLinks();
 render(<App />, document.body);

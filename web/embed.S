@@ -11,5 +11,6 @@
         embed web_icon_svg, web/icon.svg
         embed web_app_js, app.js
         embed web_app_css, app.css
+        embed web_accuracy_json, docs/accuracy.json
 
         .section .note.GNU-stack, "", %progbits

@@ -11,5 +11,8 @@ export default typescript.config(
     extends: [typescript.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { project: "web/tsconfig.json" } },
   },
-  { files: ["tests/e2e/**/*.js"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+  {
+    files: ["tests/e2e/**/*.js", "tests/dashboard-bench/*.js", "web/bundle.js"],
+    languageOptions: { globals: { ...globals.node, ...globals.browser } },
+  },
 );

@@ -2,7 +2,7 @@
 #include "server/http/reply.h"
 #include "server/http/routes.h"
 
-extern const char web_index_html[], web_app_js[], web_app_css[], web_icon_svg[];
+extern const char web_index_html[], web_app_js[], web_app_css[], web_icon_svg[], web_accuracy_json[];
 
 static const struct {
     const char *name, *type, *text;
@@ -10,6 +10,7 @@ static const struct {
     {"app.js", "text/javascript; charset=utf-8", web_app_js},
     {"app.css", "text/css; charset=utf-8", web_app_css},
     {"icon.svg", "image/svg+xml", web_icon_svg},
+    {"accuracy.json", "application/json", web_accuracy_json},
 };
 
 static bool reply_text(struct request *request, const char *type, const char *text)

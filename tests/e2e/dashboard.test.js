@@ -1,85 +1,284 @@
-// The dashboard, in Chromium. CHROMIUM names the browser where it is not on the PATH.
+// The dashboard in Chromium, against the real server: from a question to a design, and what can go wrong on the way.
 import assert from "node:assert/strict";
-import fs from "node:fs";
-import path from "node:path";
 import { after, before, describe, it } from "node:test";
-import { chromium } from "playwright-core";
+import { brush, column, download, launchBrowser, openPage, plot } from "./support/browser.js";
+import { fillWithMadeUp, madeUpFigures, madeUpSweep } from "./support/made-up.js";
 import { Sandbox, until } from "./support/sandbox.js";
 import { startServer, TINY, tinySweep } from "./support/server.js";
+import { writeWalk } from "./support/walk.js";
 
 const MARKUP = `<img src=x onerror="document.title='ran'"><b>bold</b>`;
 
-function findChromium() {
-  const onPath = process.env.PATH.split(path.delimiter).map((folder) => path.join(folder, "chromium"));
-  return process.env.CHROMIUM ?? onPath.find((file) => fs.existsSync(file));
+const button = (page, name) => page.getByRole("button", { name, exact: true });
+const field = (page, name) => page.getByLabel(name, { exact: true });
+const shown = (page, text) => page.locator(".shown").getByText(text, { exact: true }).waitFor();
+const state = (page, text) => page.locator("h1 .state", { hasText: text }).waitFor();
+const shell = (server, script, env) => server.box.output(["-c", script], { command: "sh", env });
+
+let browser;
+before(async () => (browser = await launchBrowser()));
+after(() => browser.close());
+
+async function open(test, server, path = "/") {
+  const opened = await openPage(browser, `${server.url}${path}#token=${server.token}`);
+  test.after(() => opened.page.close());
+  return opened;
 }
 
-describe("the dashboard", () => {
-  let browser;
-  before(async () => (browser = await chromium.launch({ executablePath: findChromium() })));
-  after(() => browser.close());
+describe("from a question to a design", () => {
+  const box = new Sandbox();
+  let server, page, errors;
+  before(async () => {
+    server = await startServer(box, { workers: 0 });
+    ({ page, errors } = await openPage(browser, server.link));
+  });
+  after(async () => {
+    await page.close();
+    await box.close();
+  });
 
-  async function openPage(test, url) {
-    const page = await browser.newPage();
-    const errors = [];
-    page.setDefaultTimeout(120_000);
-    page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
-    page.on("pageerror", (error) => errors.push(error.message));
-    test.after(() => page.close());
-    await page.goto(url);
-    return { page, errors };
-  }
-
-  const column = (page, number) => page.locator(`.results tbody td:nth-child(${number})`).allTextContents();
-
-  it("signs in by link, and fills in a sweep as it runs, with names as text", async (test) => {
-    const server = await startServer(new Sandbox(test), { workers: 0 });
-    const { page, errors } = await openPage(test, server.link);
+  it("signs in by link, and takes the token out of the address", async () => {
     await page.getByText("No sweeps yet").waitFor();
     assert.equal(page.url(), `${server.url}/`);
+    const policy = (await fetch(server.url)).headers.get("content-security-policy");
+    assert.match(policy, /default-src 'none'/);
+    assert.doesNotMatch(policy, /unsafe|\*/);
+  });
 
-    const workloads = [{ ...TINY, label: MARKUP }, TINY];
-    const sweep = await server.api("/sweeps", { name: MARKUP, workloads, space: { "mfma.scale": [1, 4, 2] } });
-    await page.getByRole("link", { name: MARKUP }).click();
+  it("builds a sweep in the form, which its URL restores", async () => {
+    await page.getByRole("navigation").getByRole("link", { name: "New sweep" }).click();
+    await field(page, "Name").fill(MARKUP);
+    await field(page, "Workload").selectOption("mfma-latency");
+    await field(page, "count").fill("16");
+    await button(page, "Remove Matrix cores per CU").click();
+    await button(page, "MFMA cycle scale").click();
+    await field(page, "Values").fill("1, 4, 2");
+    await button(page, "L2 size").click();
+    const l2 = page.getByRole("group", { name: "L2 size" });
+    await l2.getByText("MI300X: 4 MiB").waitFor();
+    await field(l2, "Kind").selectOption("factor");
+    await field(l2, "To").fill("4MiB");
+    await page.getByText("7 jobs").waitFor();
+    await page.reload();
+
+    assert.deepEqual(JSON.parse(await field(page, "JSON").textContent()), {
+      name: MARKUP,
+      gpu: "mi300x",
+      workloads: [TINY],
+      space: { "mfma.scale": [1, 4, 2], "l2.size": { min: "2MiB", max: "4MiB", factor: 2 } },
+      objectives: { time_us: "min", energy_j: "min", area_mm2: "min" },
+      baseline: true,
+    });
+    await button(page, "Start the sweep").click();
     await page.getByText("Results will appear").waitFor();
-    assert.equal(page.url(), `${server.url}/sweeps/${sweep.id}`);
-    server.startWorker();
-    await page.getByText("6 of 6 jobs").waitFor();
-    await until(async () => (await column(page, 1)).length === 6);
+    assert.equal(page.url(), `${server.url}/sweeps/1`);
+  });
 
-    assert.equal((await column(page, 1))[0], MARKUP);
+  it("fills in as the sweep runs, with its name as text", async () => {
+    await page.getByText("No worker is connected").waitFor();
+    server.startWorker();
+    await state(page, "done");
+    await shown(page, "6 designs");
+    assert.deepEqual(await column(page, "MFMA cycle scale"), ["1", "1", "4", "4", "2", "2"]);
     assert.equal(await page.locator("h1 .name").textContent(), MARKUP);
-    assert.equal(await page.locator("main img, main b").count(), 0);
+    assert.equal(await page.locator("main img, h1 b").count(), 0);
     assert.equal(await page.title(), `${MARKUP} · mfmasim`);
+  });
+
+  it("filters everything by a brush, sorts, shows values against stock, and keeps it all in the URL", async () => {
+    await brush(plot(page, "Effect of one axis"), [0.2, 0.4], [0.49, 0.4]);
+    await shown(page, "4 of 6 designs");
+    await page.getByText("over the selected designs").waitFor();
+    await page.locator("th").getByRole("button", { name: "MFMA cycle scale" }).click();
+    await page.reload();
+    await shown(page, "4 of 6 designs");
+    assert.deepEqual(await column(page, "MFMA cycle scale"), ["2", "2", "4", "4"]);
+    // AMD gives v_mfma_f32_16x16x16_f16 16 cycles.
+    assert.deepEqual(await column(page, "Instruction latency"), ["32", "32", "64", "64"]);
+    await button(page, "Relative to stock").click();
+    assert.deepEqual(await column(page, "Instruction latency"), ["2.00", "2.00", "4.00", "4.00"]);
+  });
+
+  it("exports the rows as CSV, and a plot as an image", async () => {
+    const { text } = await server.request("/sweeps/1/results?format=csv");
+    assert.equal((await download(button(page, "Export CSV"))).toString(), text);
+    const image = await download(button(page, "Save as PNG: Effect of one axis"));
+    const orangePixels = await page.evaluate(async (base64) => {
+      const bitmap = await createImageBitmap(new Blob([Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0))]));
+      const context = new OffscreenCanvas(bitmap.width, bitmap.height).getContext("2d");
+      context.drawImage(bitmap, 0, 0);
+      const pixels = new Uint32Array(context.getImageData(0, 0, bitmap.width, bitmap.height).data.buffer);
+      return pixels.filter((pixel) => pixel === 0xff009fe6).length;
+    }, image.toString("base64"));
+    assert.ok(orangePixels > 1000, "the second line is drawn");
+  });
+
+  it("opens a design from a plot by keyboard, with a command that repeats it", async () => {
+    await plot(page, "Two axes together").press("ArrowRight");
+    await page.locator(".tip").getByText("Design 4").waitFor();
+    await page.keyboard.press("Enter");
+    await page.getByRole("heading", { name: "Design 4" }).waitFor();
+    const changes = await page.getByRole("region", { name: "Changes" }).locator("td.number").allTextContents();
+    assert.deepEqual(changes, ["1×", "2×", "4 MiB", "2 MiB"]);
+
+    const command = await field(page, "Command for Design 4").textContent();
+    const repeated = JSON.parse(
+      await shell(server, `${command.replace("mfmasim", '"$PROGRAM"')} --json`, { PROGRAM: server.launcher[0] }),
+    );
+    const { result } = await server.api(new URL(page.url()).pathname);
+    assert.deepEqual([repeated.config, repeated.metrics], [result.config, result.metrics]);
+  });
+
+  it("compares it with the stock GPU, and two designs with each other", async () => {
+    const latency = page.locator(".tile", { hasText: "Instruction latency" });
+    await button(page, "Compare with stock").click();
+    await page.getByRole("heading", { name: "Design 4 against Stock MI300X" }).waitFor();
+    assert.match(await latency.textContent(), /32 cycles2× vs 16 cycles/);
+    await page.locator(".crumb").click();
+    await shown(page, "4 of 6 designs");
+    await field(page, "Compare design 5").check();
+    await field(page, "Compare design 2").check();
+    await page.getByRole("link", { name: "Compare the two" }).click();
+    await page.getByRole("heading", { name: "Design 5 against Design 2" }).waitFor();
+    assert.match(await latency.textContent(), /32 cycles−50% vs 64 cycles/);
+  });
+
+  it("clones the sweep, and shows a curl command that submits the same", async () => {
+    await page.locator(".crumb").click();
+    await page.getByRole("link", { name: "Clone" }).click();
+    await page.getByText("6 already stored").waitFor();
+    await button(page, "curl").click();
+    const clone = JSON.parse(
+      await shell(server, await field(page, "curl").textContent(), { MFMASIM_TOKEN: server.token }),
+    );
+    assert.deepEqual(clone.definition, (await server.api("/sweeps/1")).definition);
+  });
+
+  it("shows the stored comparison with real GPUs", async () => {
+    const { groups } = await (await fetch(`${server.url}/assets/accuracy.json`)).json();
+    await page.getByRole("link", { name: "Accuracy" }).click();
+    await page
+      .getByRole("row", { name: groups[0].title })
+      .getByText(`${groups[0].mean_error_percent.toFixed(1)}%`)
+      .first()
+      .waitFor();
+    assert.equal(await page.locator("canvas").count(), groups.length);
+  });
+
+  it("has had no error in the console", () => assert.deepEqual(errors, []));
+});
+
+describe("the dashboard", () => {
+  it("offers every example that needs no files, and pauses, resumes, cancels and retries one", async (test) => {
+    const server = await startServer(new Sandbox(test), { workers: 0 });
+    const { page, errors } = await open(test, server);
+    await page.getByText("No sweeps yet").waitFor();
+    const links = await page
+      .getByRole("link", { name: "Edit first" })
+      .evaluateAll((all) => all.map(({ hash }) => hash));
+    assert.ok(links.length > 1);
+    for (const link of links)
+      await server.api("/dry-runs?effort_ms=1", decodeURIComponent(link.slice("#file=".length)));
+
+    await page.getByRole("button", { name: "Run " }).first().click();
+    for (const [verb, next] of Object.entries({
+      Pause: "paused",
+      Resume: "queued",
+      Cancel: "cancelled",
+      Retry: "queued",
+    })) {
+      await button(page, verb).click();
+      await state(page, next);
+      const { counts, jobs } = await server.api("/sweeps/1");
+      assert.equal(counts.cancelled, verb === "Cancel" ? jobs : 0);
+    }
     assert.deepEqual(errors, []);
   });
 
-  it("plots, sorts and exports, and keeps the view in the URL", async (test) => {
-    const server = await startServer(new Sandbox(test));
-    const sweep = await server.runSweep({
-      workloads: [TINY],
-      space: { "mfma.scale": [1, 4, 2], "l2.size": ["1MiB", "2MiB"] },
-    });
-    const { page, errors } = await openPage(test, `${server.url}/sweeps/${sweep.id}#token=${server.token}`);
-    await page.locator("select[name=y]").selectOption("time_us");
-    await page.getByRole("button", { name: "time_us" }).click();
-    await page.locator("th[aria-sort=ascending] button").click();
-    await page.reload();
+  it("puts errors beside their fields, takes a dropped workload, and says why designs failed", async (test) => {
+    const box = new Sandbox(test);
+    const server = await startServer(box);
+    const { page } = await open(test, server, "/sweeps/new");
+    async function refuses(input, text, message) {
+      const before = await input.inputValue();
+      await input.fill(text);
+      await input.and(page.locator("[aria-invalid=true]")).waitFor();
+      assert.match(await page.locator(".field-error").textContent(), message);
+      assert.ok(await button(page, "Start the sweep").isDisabled());
+      await input.fill(before);
+    }
+    await refuses(field(page, "m"), "0", /^0 is outside/);
+    await refuses(field(page, "Values"), "2, 3", /3/);
+    await refuses(field(page, "Objective 2"), "enrgy_j", /did you mean "energy_j"/);
+    await button(page, "Constraint").click();
+    await button(page, "Constraint").click();
+    await refuses(field(page, "Constraint 2"), "watts < 1", /^unknown name "watts"/);
 
-    const plot = page.getByRole("img", { name: "time_us (µs) against mfma.scale" });
-    await plot.waitFor();
-    assert.deepEqual(await column(page, 1), ["4", "4", "2", "2", "1", "1"]);
-    assert.deepEqual(await page.locator(".key span").allTextContents(), ["1 MiB", "2 MiB"]);
-    await until(() =>
-      plot.evaluate((canvas) => {
-        const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
-        return data.some((red, i) => i % 4 === 0 && red - data[i + 2] > 150); // the second line is orange
-      }),
+    writeWalk(box);
+    const drop = (...names) => page.getByLabel("Your own kernel").setInputFiles(names.map((name) => box.path(name)));
+    await drop("walk.json", "walk.hip");
+    await page.getByText("walk.hip is source").waitFor();
+    await box.output(["compile", "walk.hip", "-o", "walk.hsaco"]);
+    const walk = await shell(server, "sed s,walk.hip,out/walk.hsaco, walk.json");
+    box.write("walk.json", `\uFEFF${walk.replaceAll("\n", "\r\n")}`);
+    await drop("walk.json", "walk.hsaco");
+    await page.getByText("The workload needs links.bin").waitFor();
+    await drop("walk.json", "walk.hsaco", "links.bin");
+    await button(page, "Remove workload 1").click();
+    await button(page, "Remove Matrix cores per CU").click();
+    await field(page, "Add an axis").selectOption("lds.size");
+    await field(page, "lds").fill("40000");
+    await field(page, "Values").fill("32KiB 64KiB");
+    await button(page, "Start the sweep").click();
+
+    await state(page, "done");
+    await shown(page, "2 designs");
+    const [{ error }] = await server.rows({ id: 1 }, "where=error");
+    await page.getByText(`1 design failed: ${error}`).waitFor();
+    assert.equal(await page.locator("td.reason").textContent(), error);
+    await field(page, "Open design 0").click();
+    await page.getByText(`Design 0 failed: ${error}`).waitFor();
+    assert.match(
+      await field(page, "Command for Design 0").textContent(),
+      /walk.json .*--set lds.size=32768 --param lds=40000/,
     );
+  });
 
-    const [download] = await Promise.all([page.waitForEvent("download"), page.getByText("Download CSV").click()]);
-    const { text } = await server.request(`/sweeps/${sweep.id}/results?format=csv`);
-    assert.equal(fs.readFileSync(await download.path(), "utf8"), text);
+  it("filters, brushes and scrolls more designs than it draws one by one", async (test) => {
+    const server = await startServer(new Sandbox(test), { workers: 0 });
+    const sweep = await fillWithMadeUp(server, madeUpSweep(4, 7));
+    const { page, errors } = await open(test, server, `/sweeps/${sweep.id}`);
+    const designs = (
+      await server.rows(sweep, "limit=10000&where=design>=0&columns=" + Object.keys(sweep.definition.space))
+    ).map((row) => ({
+      ...row,
+      ...madeUpFigures(row).metrics,
+    }));
+    const passing = (passes) => shown(page, `${designs.filter(passes).length.toLocaleString("en")} of 2,401 designs`);
+    await shown(page, "2,401 designs");
+    await page.locator(".virtual").press("End");
+    await field(page, "Open design 2400").waitFor();
+
+    await field(page, "Filter Peak clock").fill(">1500");
+    await field(page, "Filter Energy").fill("50..100");
+    await page.keyboard.press("Enter");
+    await passing((each) => each["chip.clock_mhz"] > 1500 && each.energy_j >= 0.05 && each.energy_j <= 0.1);
+    await button(page, "Clear filters").click();
+
+    await brush(plot(page, "Every axis at once"), [0.05, 0.15], [0.05, 0.47]);
+    await passing((each) => each["chip.cus_per_xcd"] >= 36);
+    await brush(plot(page, "Trade-off"), [0.1, 0.4], [0.5, 0.8]);
+    await button(page, "Remove the filter on Time").waitFor();
+    const ranges = [...new URL(page.url()).searchParams].map(([key, range]) => [
+      key.slice(2),
+      ...range.split("~").map(Number),
+    ]);
+    assert.equal(ranges.length, 3);
+    await passing((each) => ranges.every(([name, low, high]) => each[name] >= low && each[name] <= high));
+
+    await button(page, "Clear filters").click();
+    await button(page, "Pareto front").click();
+    await shown(page, `${(await server.api(`/sweeps/${sweep.id}/analysis`)).front} of 2,401 designs`);
     assert.deepEqual(errors, []);
   });
 
@@ -94,25 +293,34 @@ describe("the dashboard", () => {
       await tab.getByText(text).waitFor({ timeout: 120_000 });
       return tab;
     }
-    const first = await openTab(server.link, "0 of 1");
+    const first = await openTab(server.link, "0 of 1 job");
     const second = await openTab(`${server.url}/sweeps/${id}`, "Results will appear");
     await second.getByText("Sign out").click();
     await first.getByLabel("Token").waitFor();
-    await openTab(server.link, "0 of 1");
+    await first.goto(server.link);
+    await first.getByText("0 of 1 job").waitFor();
     for (const tab of context.pages()) await tab.close();
     const last = await openTab(server.url, "paste a token");
     assert.equal(await last.evaluate("localStorage.length + sessionStorage.length"), 0);
   });
 
-  it("asks for a token when it has a wrong one, and says when the server has gone", async (test) => {
-    const server = await startServer(new Sandbox(test), { workers: 0 });
-    await server.api("/sweeps", tinySweep(1, { name: "waiting" }));
-    const { page } = await openPage(test, `${server.url}/#token=wrong`);
-    assert.match(await page.getByRole("alert").textContent(), /does not know that token/);
+  it("says when its token is revoked or the server has gone, and recovers from both", async (test) => {
+    const box = new Sandbox(test);
+    const server = await startServer(box, { workers: 0 });
+    await server.api("/sweeps", tinySweep(1));
+    const { page } = await open(test, await server.addUser("guest"), "/sweeps/1");
+    await state(page, "queued");
+    assert.equal(await button(page, "Cancel").count(), 0, "it is another's sweep");
+    await server.api("/users/guest", undefined, "DELETE");
+    await page.getByText("does not know that token").waitFor();
     await page.getByLabel("Token").fill(server.token);
-    await page.getByRole("button", { name: "Sign in" }).click();
-    await page.getByRole("link", { name: "waiting" }).waitFor();
+    await button(page, "Sign in").click();
+    await button(page, "Cancel").waitFor();
+
     await server.process.kill("SIGTERM");
-    assert.match(await page.getByRole("alert").textContent(), /not answering/);
+    await page.getByText("not answering").waitFor();
+    await startServer(box, { listen: new URL(server.url).host });
+    await page.getByRole("region", { name: "Where the cycles went" }).waitFor();
+    await until(async () => (await page.getByText("not answering").count()) === 0);
   });
 });

@@ -1,0 +1,125 @@
+// Times the dashboard in Chromium, with no GPU, on a real server's sweep of 100,000 made-up results and on one of 27.
+// Each figure is given by the clock, and by the CPU time of the server and all of Chromium, which other programs on the
+// machine disturb less.
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import { gzipSync } from "node:zlib";
+import { median } from "d3-array";
+import { dragOver, launchBrowser, openPage, plot } from "../e2e/support/browser.js";
+import { fillWithMadeUp, madeUpSweep } from "../e2e/support/made-up.js";
+import { childrenOf, Sandbox } from "../e2e/support/sandbox.js";
+import { startServer } from "../e2e/support/server.js";
+
+const ROUNDS = 5;
+
+/** Each keeps most of the designs, which is the slow case. */
+const BRUSHES = [
+  ["Trade-off", [0.02, 0.2], [0.8, 0.85]],
+  ["Every axis at once", [0.05, 0.3], [0.05, 0.95]],
+  ["Two axes together", [0.45, 0.1], [0.99, 0.75]],
+  ["Effect of one axis", [0.2, 0.4], [0.48, 0.4]],
+];
+
+const descendants = (pid) => childrenOf(pid).flatMap((child) => [child, ...descendants(child)]);
+
+function cpuMs() {
+  const ticks = descendants(process.pid).map((pid) => {
+    const fields = fs.readFileSync(`/proc/${pid}/stat`, "utf8").split(") ").at(-1).split(" ");
+    return Number(fields[11]) + Number(fields[12]);
+  });
+  return 10 * ticks.reduce((sum, each) => sum + each);
+}
+
+/** `work` gives the milliseconds that the page measured. */
+async function measure(work) {
+  const before = cpuMs();
+  const wall = await work();
+  return { wall, cpu: cpuMs() - before };
+}
+
+/** Runs in the page: `framed(holds)` gives the time at which the first frame in which it holds has been painted. */
+function addFramed() {
+  window.framed = (holds) =>
+    new Promise((resolve) => {
+      const look = () => (holds() ? setTimeout(() => resolve(performance.now())) : requestAnimationFrame(look));
+      requestAnimationFrame(look);
+    });
+}
+
+/** From asking for the page until all five plots and the table are drawn. A canvas gets its width when it is drawn. */
+async function timeLoad(page, url) {
+  await page.goto("about:blank");
+  return measure(async () => {
+    await page.goto(url, { waitUntil: "commit" });
+    return page.evaluate(() =>
+      window.framed(
+        () => document.querySelectorAll("canvas[width]").length === 5 && document.querySelector("tbody tr"),
+      ),
+    );
+  });
+}
+
+/** From letting go until the count has changed, which is in the frame that redraws the plots and the table. */
+async function timeBrush(page, [title, from, to]) {
+  await dragOver(plot(page, title), from, to);
+  await page.evaluate(() => {
+    const isFiltered = () => document.querySelector(".shown").textContent.includes(" of ");
+    addEventListener(
+      "pointerup",
+      ({ timeStamp }) => (window.took = window.framed(isFiltered).then((now) => now - timeStamp)),
+      { once: true, capture: true },
+    );
+  });
+  const times = await measure(() => page.mouse.up().then(() => page.evaluate(() => window.took)));
+  await page.getByText("Share of the variation over the selected designs").waitFor();
+  await page.getByRole("button", { name: "Clear filters" }).click();
+  return times;
+}
+
+async function medians(time) {
+  const rounds = [];
+  while (rounds.length < ROUNDS) rounds.push(await time());
+  return [median(rounds, ({ wall }) => wall), median(rounds, ({ cpu }) => cpu)];
+}
+
+async function timeSweep(page, url) {
+  const times = [await medians(() => timeLoad(page, url))];
+  for (const brush of BRUSHES) times.push(await medians(() => timeBrush(page, brush)));
+  return times;
+}
+
+const print = (what, ...cells) => console.log(what.padEnd(44) + cells.map((cell) => `${cell}`.padStart(13)).join(""));
+
+async function printSizes(server) {
+  const bytes = async (name) => Buffer.from(await (await fetch(`${server.url}/assets/${name}`)).arrayBuffer());
+  const kB = ({ length }) => Math.round(length / 1000);
+  const [bundle, accuracy] = [
+    Buffer.concat([await bytes("app.js"), await bytes("app.css")]),
+    await bytes("accuracy.json"),
+  ];
+  print("\nSize, kB".padEnd(45), "as served", "gzipped");
+  print("  script and styles (target 300)", kB(bundle), kB(gzipSync(bundle)));
+  print("  the Accuracy page's figures", kB(accuracy), kB(gzipSync(accuracy)));
+}
+
+const box = new Sandbox();
+const browser = await launchBrowser();
+try {
+  const server = await startServer(box, { workers: 0 });
+  const sweeps = [await fillWithMadeUp(server, madeUpSweep(5, 10)), await fillWithMadeUp(server, madeUpSweep(3, 3))];
+  assert.equal(sweeps[0].counts.done, 100_001);
+  const { page, errors } = await openPage(browser, server.link);
+  await page.addInitScript(addFramed);
+  const large = await timeSweep(page, `${server.url}/sweeps/${sweeps[0].id}`);
+  const small = await timeSweep(page, `${server.url}/sweeps/${sweeps[1].id}`);
+  assert.deepEqual(errors, []);
+
+  print(`The dashboard, median ms of ${ROUNDS}`, "100,000", "its CPU", "27", "its CPU", "CPU ratio");
+  ["drawn (target 3000)", ...BRUSHES.map(([title]) => `brush in ${title} (200)`)].forEach((what, i) =>
+    print(`  ${what}`, ...[...large[i], ...small[i]].map(Math.round), (large[i][1] / small[i][1]).toFixed(1)),
+  );
+  await printSizes(server);
+} finally {
+  await browser.close();
+  await box.close();
+}

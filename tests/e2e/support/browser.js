@@ -1,0 +1,51 @@
+// Chromium, and what tests do in it that takes more than a line. CHROMIUM names it where it is not on the PATH.
+import fs from "node:fs";
+import path from "node:path";
+import { chromium } from "playwright-core";
+
+export function launchBrowser() {
+  const onPath = process.env.PATH.split(path.delimiter).map((folder) => path.join(folder, "chromium"));
+  const executablePath = process.env.CHROMIUM ?? onPath.find((file) => fs.existsSync(file));
+  return chromium.launch({ executablePath, args: ["--disable-gpu"] });
+}
+
+/** `errors` collects what the console reports, breaches of the content security policy included. */
+export async function openPage(browser, url) {
+  const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, locale: "en-US" });
+  const errors = [];
+  page.setDefaultTimeout(120_000);
+  page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
+  page.on("pageerror", (error) => errors.push(error.message));
+  await page.goto(url);
+  return { page, errors };
+}
+
+export const plot = (page, title) => page.getByRole("region", { name: title }).getByRole("img");
+
+/** Presses at one point of a plot and moves to another, each as shares of its width and height, without letting go. */
+export async function dragOver(canvas, from, to) {
+  await canvas.evaluate((element) => element.scrollIntoView({ block: "center" }));
+  const { x, y, width, height } = await canvas.boundingBox();
+  const { mouse } = canvas.page();
+  await mouse.move(x + from[0] * width, y + from[1] * height);
+  await mouse.down();
+  await mouse.move(x + to[0] * width, y + to[1] * height);
+}
+
+export async function brush(canvas, from, to) {
+  await dragOver(canvas, from, to);
+  await canvas.page().mouse.up();
+}
+
+/** The cells in sight under a heading of the table of designs. */
+export function column(page, heading) {
+  return page.locator(".designs table").evaluate((table, text) => {
+    const index = [...table.rows[0].cells].findIndex((cell) => cell.querySelector("span")?.textContent === text);
+    return [...table.tBodies[0].rows].map((row) => row.cells[index]?.textContent);
+  }, heading);
+}
+
+export async function download(button) {
+  const [file] = await Promise.all([button.page().waitForEvent("download"), button.click()]);
+  return fs.readFileSync(await file.path());
+}

@@ -1,0 +1,45 @@
+// The stored comparison with real GPUs: what `mfmasim validate --json` printed, built into the program.
+
+export interface Case {
+  name: string;
+  gpu: string;
+  source: string;
+  held_out: boolean;
+  measured?: number;
+  simulated?: number;
+}
+
+export interface Statistics {
+  count: number;
+  mean_error_percent?: number;
+  worst_error_percent?: number;
+}
+
+export interface Group extends Statistics {
+  name: string;
+  title: string;
+  unit: string;
+  target_percent: number;
+  meets_target: boolean;
+  held_out: Statistics;
+  cases: Case[];
+}
+
+export interface Comparison {
+  model_version: string;
+  mode: string;
+  groups: Group[];
+  sources: Record<string, { authors: string; where: string } | undefined>;
+}
+
+async function read<Reply>(path: string, signal: AbortSignal) {
+  return (await fetch(path, { signal })).json() as Promise<Reply>;
+}
+
+export async function loadComparison(signal: AbortSignal) {
+  const [comparison, server] = await Promise.all([
+    read<Comparison>("/assets/accuracy.json", signal),
+    read<{ model_version: string }>("/healthz", signal),
+  ]);
+  return { comparison, serverModel: server.model_version };
+}

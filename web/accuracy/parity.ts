@@ -1,0 +1,78 @@
+// A group's cases, simulated against measured. A perfect model would put them all on the diagonal.
+import { extent, sort } from "d3-array";
+import { format } from "d3-format";
+import { drawFrame } from "../plot/frame";
+import { dotKey, drawLegend } from "../plot/legend";
+import { continuousScale } from "../plot/measure";
+import type { Point } from "../plot/pen";
+import type { Draw, Tip } from "../plot/scene";
+import { gpuName } from "../text/names";
+import { rounded } from "../text/numbers";
+import { spellUnit } from "../text/units";
+import type { Case, Comparison, Group } from "./figures";
+
+function tipOf({ name, gpu, source, measured, simulated }: Required<Case>, unit: string, { sources }: Comparison): Tip {
+  const lines = {
+    GPU: gpuName(gpu),
+    Measured: `${rounded(measured)} ${unit}`,
+    Simulated: `${rounded(simulated)} ${unit}`,
+    Error: format("+.1%")(simulated / measured - 1),
+    Source: sources[source]?.authors ?? source,
+  };
+  return { title: name, lines: Object.entries(lines) };
+}
+
+export const drawParity =
+  (group: Group, comparison: Comparison): Draw =>
+  (pen, box) => {
+    const { ink, context } = pen;
+    const cases = sort(
+      group.cases.filter((each): each is Required<Case> => each.simulated !== undefined),
+      (each) => each.measured,
+    );
+    const [low = 0, high = 1] = extent(cases.flatMap(({ measured, simulated }) => [measured, simulated]));
+    const [unit, scale] = [spellUnit(group.unit), continuousScale(low, high, { name: group.unit, per: 1 })];
+    const [fitted, held] = ink.series;
+    const keys = [
+      dotKey("May have been fitted", fitted),
+      ...(group.held_out.count ? [dotKey("Held out", held)] : []),
+      dotKey(`Within ${group.target_percent}%`, ink.grid, ink.faint),
+    ];
+    const frame = drawFrame(
+      pen,
+      drawLegend(pen, box, keys),
+      { title: `Measured (${unit})`, scale },
+      { title: `Simulated (${unit})`, scale },
+    );
+    const at = (measured: number, simulated: number): Point => [
+      frame.x(scale.at(measured)),
+      frame.y(scale.at(simulated)),
+    ];
+
+    const [first, last, slack] = [scale.valueAt(0), scale.valueAt(1), group.target_percent / 100];
+    const { left, top, right, bottom } = frame.area;
+    context.save();
+    context.beginPath();
+    context.rect(left, top, right - left, bottom - top);
+    context.clip();
+    pen.line(
+      [
+        at(first, first * (1 - slack)),
+        at(last, last * (1 - slack)),
+        at(last, last * (1 + slack)),
+        at(first, first * (1 + slack)),
+      ],
+      ink.grid,
+    );
+    context.fillStyle = ink.faint;
+    pen.faded(0.25, () => context.fill());
+    pen.line([at(first, first), at(last, last)], ink.muted);
+    context.restore();
+
+    const marks = cases.map((each) => ({
+      at: at(each.measured, each.simulated),
+      tip: () => tipOf(each, unit, comparison),
+    }));
+    cases.forEach(({ held_out }, i) => pen.dot(marks[i]!.at, 3.25, held_out ? held : fitted, ink.paper, 0.5));
+    return { marks };
+  };

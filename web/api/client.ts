@@ -1,0 +1,73 @@
+// Requests to the public API. A refused token signs the tab out.
+import { dropToken, session } from "./token";
+import type { Job, JobRequest, Page } from "./types";
+
+/** The server's refusal. */
+export class ApiError extends Error {
+  constructor(
+    readonly status: number,
+    detail: string,
+  ) {
+    super(detail);
+  }
+}
+
+/** Neither a reply nor a refusal came, so asking again may help. */
+export class Unreachable extends Error {
+  constructor() {
+    super("The server is not answering.");
+  }
+}
+
+export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
+
+function refuseToken(token: string): never {
+  const refusal = "The server does not know that token. It may have been revoked, or be another server's.";
+  if (session.value.token === token) dropToken(refusal);
+  throw new ApiError(401, refusal);
+}
+
+export async function request(path: string, options: RequestInit = {}): Promise<Response> {
+  const token = session.value.token ?? "";
+  if (!/^[!-~]+$/.test(token)) refuseToken(token);
+  const headers = { Authorization: `Bearer ${token}` };
+  const response = await fetch(`/api/v1${path}`, { ...options, headers }).catch(() => null);
+  if (response?.ok) return response;
+  if (response?.status === 401) refuseToken(token);
+  if (response?.headers.get("content-type") !== "application/problem+json") throw new Unreachable();
+  throw new ApiError(response.status, ((await response.json()) as { detail: string }).detail);
+}
+
+export async function get<Reply>(path: string, signal?: AbortSignal): Promise<Reply> {
+  return (await request(path, { signal })).json() as Promise<Reply>;
+}
+
+export async function post<Reply>(path: string, body: object = {}, signal?: AbortSignal): Promise<Reply> {
+  const options = { method: "POST", body: body instanceof Blob ? body : JSON.stringify(body), signal };
+  return (await request(path, options)).json() as Promise<Reply>;
+}
+
+export async function getAll<Item>(path: string, signal?: AbortSignal): Promise<Item[]> {
+  let page = await get<Page<Item>>(path, signal);
+  const items = page.items;
+  while (page.next !== null) {
+    page = await get<Page<Item>>(`${path}?cursor=${page.next}`, signal);
+    items.push(...page.items);
+  }
+  return items;
+}
+
+export const resultsPath = (sweep: number, query: Record<string, string>) =>
+  `/sweeps/${sweep}/results?${Object.entries(query)
+    .map(([key, value]) => `${key}=${encodeURIComponent(value)}`)
+    .join("&")}`;
+
+export const isFinished = (job: Job) => job.state !== "queued" && job.state !== "running";
+
+/** Submits a job and waits for its result. */
+export async function runJob(wanted: JobRequest): Promise<Job> {
+  let job = await post<Job>("/jobs", wanted);
+  while (!isFinished(job)) job = await get<Job>(`/jobs/${job.id}?wait=20`);
+  if (job.state !== "done") throw new Error(job.error ?? "The job was cancelled.");
+  return job;
+}

@@ -1,0 +1,46 @@
+// The command that repeats a design.
+import { quoted } from "../text/shell";
+import { Code } from "../ui/code";
+import { Named } from "./header";
+import type { Design, Recipe } from "./load";
+
+function command({ workload, gpu, set, params, mode }: Recipe, isBuiltIn: boolean) {
+  const options = (flag: string, settings: object) =>
+    Object.entries(settings).flatMap(([key, value]) => [flag, `${key}=${value}`]);
+  const words = [
+    isBuiltIn ? workload : `./${workload}.json`,
+    "--gpu",
+    gpu,
+    ...options("--set", set),
+    ...options("--param", params),
+  ];
+  return `mfmasim run ${words.map(quoted).join(" ")} --mode ${mode}`;
+}
+
+export function Commands({ designs }: { designs: Design[] }) {
+  if (!designs.some(({ recipe }) => recipe)) return null;
+  const versions = new Set(
+    designs.flatMap(({ job, sweep }) => job.result?.model_version ?? sweep?.model_version ?? []),
+  );
+  return (
+    <section class="card stack whole" aria-label="Repeat it">
+      <header>
+        <h2>Repeat it</h2>
+        <small>
+          Model {[...versions].join(" and ")}.{" "}
+          {designs.some(({ isBuiltIn }) => !isBuiltIn) &&
+            "The workload was uploaded, so give the path of your own file."}
+        </small>
+      </header>
+      {designs.map(
+        (design, index) =>
+          design.recipe && (
+            <>
+              {designs.length > 1 && <Named design={design} index={index} />}
+              <Code label={`Command for ${design.name}`} text={command(design.recipe, design.isBuiltIn)} />
+            </>
+          ),
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,46 @@
+// What a design changes from its preset; for two designs, also all in which they differ from each other.
+import { gpuName, labelOf } from "../text/names";
+import { setting } from "../text/units";
+import { Named } from "./header";
+import { presetOf, type Shown } from "./load";
+
+export function Differences({ designs, catalog }: Shown) {
+  const [{ recipe, result }, other] = designs as [Shown["designs"][0], Shown["designs"][0]?];
+  const preset = presetOf(catalog, recipe.gpu);
+  const differs = (key: string) => key in recipe.set || (other && other.result.config[key] !== result.config[key]);
+  const params = catalog.params.filter(({ key }) => differs(key));
+  if (params.length === 0) return null;
+  return (
+    <section class="card stack" aria-label="Changes">
+      <h2>What differs from the {gpuName(recipe.gpu)}</h2>
+      <div class="scrolls" tabIndex={0}>
+        <table class="list plain">
+          <thead>
+            <tr>
+              <th>Setting</th>
+              <th class="number">Preset</th>
+              {designs.map((design, index) => (
+                <th class="number">{other ? <Named design={design} index={index} /> : "This design"}</th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {params.map(({ key, unit, help }) => (
+              <tr title={help}>
+                <td>
+                  {labelOf(key) !== key && <div>{labelOf(key)}</div>} <code class="muted">{key}</code>
+                </td>
+                <td class="number muted">{setting(preset[key], unit)}</td>
+                {designs.map(({ result: { config } }) => (
+                  <td class={`number ${config[key] === preset[key] ? "muted" : "strong"}`}>
+                    {setting(config[key], unit)}
+                  </td>
+                ))}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
+    </section>
+  );
+}

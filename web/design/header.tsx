@@ -1,0 +1,82 @@
+// The head of a design's page: which design it is, and the ways to another.
+import { runJob } from "../api/client";
+import { asLeft, go } from "../shell/location";
+import { gpuName } from "../text/names";
+import { Action } from "../ui/action";
+import type { Design } from "./load";
+
+export function Named({ design, index }: { design: Design; index: number }) {
+  return <span class={`named series-${index + 1}`}>{design.name}</span>;
+}
+
+function subject({ recipe, row }: Design) {
+  if (!recipe) return "";
+  const params = Object.entries(recipe.params).map(([name, value]) => `${name} ${value}`);
+  return `${row?.workload ?? recipe.workload}${params.length ? ` (${params.join(", ")})` : ""} on ${gpuName(recipe.gpu)} · ${recipe.mode} mode`;
+}
+
+/** The store answers at once if the stock GPU has run this workload before. */
+async function compareWithStock({ job, recipe, workloadId }: Design) {
+  const { gpu, params, mode } = recipe!;
+  go(`/jobs/${job.id}?against=${(await runJob({ workload: workloadId!, gpu, params, mode })).id}`);
+}
+
+function OneDesignActions({ design }: { design: Design }) {
+  const { job, recipe, siblings } = design;
+  const hasBothModes = new Set(siblings.flatMap(({ mode }) => mode ?? [])).size > 1;
+  return (
+    <>
+      {siblings.length > 1 && (
+        <nav class="segments" aria-label="Workloads">
+          {siblings.map((row) => (
+            <a href={`/jobs/${row.job}`} aria-current={row.job === job.id ? "page" : undefined}>
+              {row.workload} {hasBothModes && row.mode}
+            </a>
+          ))}
+        </nav>
+      )}
+      {job.result && Object.keys(recipe!.set).length > 0 && (
+        <Action act={() => compareWithStock(design)} busyText="Simulating the stock GPU…">
+          Compare with stock
+        </Action>
+      )}
+    </>
+  );
+}
+
+export function DesignHeader({ designs }: { designs: Design[] }) {
+  const [first, second] = designs as [Design, Design?];
+  const sweep = first.sweep ?? second?.sweep;
+  return (
+    <div class="page-head">
+      <div>
+        {sweep && (
+          <a class="crumb" href={asLeft(`/sweeps/${sweep.id}`)}>
+            ← {sweep.name}
+          </a>
+        )}
+        <h1>
+          {second ? (
+            <>
+              <Named design={first} index={0} /> <span class="muted">against</span> <Named design={second} index={1} />
+            </>
+          ) : (
+            first.name
+          )}
+        </h1>
+        {[...new Set(designs.map(subject))].map((text) => (
+          <p class="muted">{text}</p>
+        ))}
+      </div>
+      <div class="row">
+        {second ? (
+          <a class="button" href={`/jobs/${second.job.id}?against=${first.job.id}`}>
+            Swap
+          </a>
+        ) : (
+          <OneDesignActions design={first} />
+        )}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,89 @@
+// A design as its page needs it: a job, the request that would repeat it, and its place in its sweep.
+import { get, getAll, resultsPath } from "../api/client";
+import type { Gpu, Job, Page, Param, Result, Row, Settings, Sweep, Value, Workload } from "../api/types";
+
+export interface Recipe {
+  workload: string;
+  gpu: string;
+  /** What differs from the preset. */
+  set: Settings;
+  params: Settings;
+  mode: string;
+}
+
+export interface Design {
+  job: Job;
+  name: string;
+  recipe?: Recipe;
+  sweep?: Sweep;
+  row?: Row;
+  /** The design's rows on every workload of its sweep. */
+  siblings: Row[];
+  /** The workload's name or id on the server. */
+  workloadId?: string;
+  isBuiltIn: boolean;
+}
+
+export interface Catalog {
+  gpus: Gpu[];
+  params: Param[];
+}
+
+/** What a section of the page is given: one design, or two side by side. All of them have results. */
+export interface Shown {
+  designs: (Design & { result: Result; recipe: Recipe })[];
+  catalog: Catalog;
+}
+
+export async function loadCatalog(signal: AbortSignal): Promise<Catalog> {
+  const [gpus, params] = await Promise.all([getAll<Gpu>("/gpus", signal), getAll<Param>("/params", signal)]);
+  return { gpus, params };
+}
+
+export const presetOf = ({ gpus }: Catalog, name: string) => gpus.find((gpu) => gpu.name === name)?.config ?? {};
+
+function recipeOfResult({ workload, gpu, config, params, mode }: Result, catalog: Catalog): Recipe {
+  const preset = presetOf(catalog, gpu);
+  return {
+    workload,
+    gpu,
+    params,
+    mode,
+    set: Object.fromEntries(Object.entries(config).filter(([key, value]) => preset[key] !== value)),
+  };
+}
+
+/** A failed job has no result, but its sweep and its row say what it was. */
+function recipeOfRow({ definition, columns }: Sweep, row: Row, workload: Workload): Recipe {
+  const own = columns.filter(({ kind, name }) => (kind === "axis" || kind === "solved") && row[name] !== null);
+  const { gpu = definition.gpu.base, ...values } = Object.fromEntries(
+    own.map(({ name }) => [name, row[name] as Value]),
+  );
+  const set = { ...definition.gpu.set, ...(row.design >= 0 && definition.set) };
+  const params = { ...definition.workloads.find(({ label }) => label === row.workload)?.params };
+  for (const [name, value] of Object.entries(values))
+    if (!name.startsWith("param.")) set[name] = value;
+    else if (name.slice("param.".length) in workload.params) params[name.slice("param.".length)] = value;
+  return { workload: workload.name, gpu: String(gpu), set, params, mode: definition.mode ?? "fast" };
+}
+
+async function loadPlace(job: Job, sweepId: number, signal: AbortSignal) {
+  const rowsWhere = async (where: string) => (await get<Page<Row>>(resultsPath(sweepId, { where }), signal)).items;
+  const [sweep, [row]] = await Promise.all([get<Sweep>(`/sweeps/${sweepId}`, signal), rowsWhere(`job == ${job.id}`)]);
+  return { sweep, row, siblings: row ? await rowsWhere(`design == ${row.design}`) : [] };
+}
+
+export async function loadDesign(id: string, catalog: Catalog, signal: AbortSignal): Promise<Design> {
+  const job = await get<Job>(`/jobs/${encodeURIComponent(id)}`, signal);
+  const { sweep, row, siblings = [] } = job.sweep === null ? {} : await loadPlace(job, job.sweep, signal);
+  const workloadId =
+    sweep?.definition.workloads.find(({ label }) => label === row?.workload)?.workload ?? job.result?.workload;
+  const workload = workloadId ? await get<Workload>(`/workloads/${encodeURIComponent(workloadId)}`, signal) : undefined;
+  const recipe = job.result
+    ? recipeOfResult(job.result, catalog)
+    : sweep && row && workload && recipeOfRow(sweep, row, workload);
+  const isStock = recipe && Object.keys(recipe.set).length === 0;
+  const name =
+    row && row.design >= 0 ? `Design ${row.design}` : isStock ? `Stock ${recipe.gpu.toUpperCase()}` : `Job ${job.id}`;
+  return { job, name, recipe, sweep, row, siblings, workloadId, isBuiltIn: workload?.builtin ?? false };
+}

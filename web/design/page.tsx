@@ -1,0 +1,92 @@
+// One design, or two side by side. The page is a list of sections, each given the same designs.
+import type { FunctionComponent } from "preact";
+import { useRef } from "preact/hooks";
+import { isFinished } from "../api/client";
+import { queue } from "../api/feed";
+import { useLoad } from "../api/use-load";
+import { useLocation, useTitle } from "../shell/location";
+import { useStore } from "../shell/store";
+import { Empty, Notice, Pending } from "../ui/notice";
+import { AreaParts, PowerParts, Stalls } from "./breakdowns";
+import { Commands } from "./command";
+import { Differences } from "./differences";
+import { DesignHeader } from "./header";
+import { Launches } from "./launches";
+import { type Catalog, type Design, loadCatalog, loadDesign, type Shown } from "./load";
+import { MemoryTraffic } from "./memory";
+import { AllMetrics, KeyMetrics } from "./metrics";
+
+const SECTIONS: FunctionComponent<Shown>[] = [
+  KeyMetrics,
+  Differences,
+  Stalls,
+  MemoryTraffic,
+  PowerParts,
+  AreaParts,
+  Launches,
+  AllMetrics,
+];
+
+async function loadPage(ids: string[], signal: AbortSignal) {
+  const catalog = await loadCatalog(signal);
+  return { catalog, designs: await Promise.all(ids.map((id) => loadDesign(id, catalog, signal))) };
+}
+
+function Trouble({ design: { job, name }, named }: { design: Design; named: boolean }) {
+  if (!isFinished(job)) return <Empty title={`${name} is ${job.state}`}>Its result will appear here.</Empty>;
+  return (
+    <>
+      <Notice kind="error">
+        {!job.result && (job.error ? `${name} failed: ${job.error}` : `${name} was cancelled.`)}
+      </Notice>
+      {job.result?.warnings.map((warning) => (
+        <Notice kind="warning">{named ? `${name}: ${warning}` : warning}</Notice>
+      ))}
+    </>
+  );
+}
+
+/** Loads again whenever the queue changes, while a job has not finished. */
+function useDesigns(ids: string[]) {
+  const waiting = useRef(false);
+  const activity = useStore(queue);
+  const loaded = useLoad((signal) => loadPage(ids, signal), ids.join(), waiting.current && activity);
+  waiting.current = loaded.value?.designs.some(({ job }) => !isFinished(job)) ?? false;
+  return loaded;
+}
+
+function Report({ designs, catalog }: { designs: Design[]; catalog: Catalog }) {
+  const done = designs.flatMap((design) =>
+    design.job.result ? [{ ...design, result: design.job.result, recipe: design.recipe! }] : [],
+  );
+  return (
+    <>
+      {designs.map((design) => (
+        <Trouble design={design} named={designs.length > 1} />
+      ))}
+      <div class="sections">
+        {done.length > 0 && SECTIONS.map((Section) => <Section designs={done} catalog={catalog} />)}
+        <Commands designs={designs} />
+      </div>
+    </>
+  );
+}
+
+/** For the page of a sweep that has just this design. */
+export function OnlyDesign({ job }: { job: number }) {
+  const { value, error } = useDesigns([`${job}`]);
+  return value ? <Report {...value} /> : <Pending error={error} />;
+}
+
+export function DesignPage({ id }: { id: string }) {
+  const against = useLocation().searchParams.get("against");
+  const { value, error } = useDesigns(against ? [id, against] : [id]);
+  useTitle(value?.designs.map(({ name }) => name).join(" against "));
+  if (!value) return <Pending error={error} />;
+  return (
+    <>
+      <DesignHeader designs={value.designs} />
+      <Report {...value} />
+    </>
+  );
+}

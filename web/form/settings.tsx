@@ -1,0 +1,52 @@
+// Configuration keys that are no axis: those set in every design, and those solved for in each.
+import { labelOf } from "../text/names";
+import { typed } from "../text/numbers";
+import { Select } from "../ui/choice";
+import type { Editing } from "./draft";
+import { FieldError, Remove, replaced, Text, without } from "./fields";
+import { type Key, keyOptions, usualText } from "./keys";
+
+const WORDS = {
+  set: { add: "Set a key in every design…", verb: "is" },
+  solve: { add: "Solve for a key, as for equal area…", verb: "is the largest with" },
+};
+
+export const SAME_AREA = "area_mm2 <= baseline.area_mm2";
+
+export function Settings({ draft, edit, keys, part }: Editing & { keys: Key[]; part: "set" | "solve" }) {
+  const pairs = draft[part];
+  const taken = [...pairs, ...draft.axes].map(({ key }) => key);
+  const free = keys.filter(({ key, choices }) => !taken.includes(key) && (part === "set" || !choices));
+  const find = (name: string) => keys.find(({ key }) => key === name);
+  const firstText = (key: Key) => (part === "set" ? typed(key.usual!, key.unit) : SAME_AREA);
+  const add = (key: string) => edit({ [part]: [...pairs, { key, text: firstText(find(key)!) }] });
+  return (
+    <>
+      {pairs.map(({ key, text }, i) => (
+        <div key={key}>
+          <div class="row" title={find(key)?.help}>
+            <strong>{labelOf(key)}</strong> {WORDS[part].verb}
+            <Text
+              label={labelOf(key)}
+              class="spacer"
+              path={`${part}.${key}`}
+              value={text}
+              onInput={(text) => edit({ [part]: replaced(pairs, i, { key, text }) })}
+            />
+            {find(key) && <span class="tag">{usualText(find(key)!)}</span>}
+            <Remove what={labelOf(key)} onClick={() => edit({ [part]: without(pairs, i) })} />
+          </div>
+          <FieldError path={`${part}.${key}`} />
+        </div>
+      ))}
+      <FieldError path={part} />
+      <Select
+        label={WORDS[part].add}
+        class="adder"
+        value=""
+        options={[{ value: "", text: WORDS[part].add }, ...keyOptions(free)]}
+        onChange={add}
+      />
+    </>
+  );
+}

@@ -1,0 +1,59 @@
+// The plots' colours. Series follow Okabe and Ito's palette and ramps follow viridis, both safe for colour-blind readers.
+import { scaleLinear } from "d3-scale";
+
+export const RAMP_STEPS = 64;
+
+export interface Ink {
+  font: string;
+  paper: string;
+  text: string;
+  muted: string;
+  grid: string;
+  faint: string;
+  accent: string;
+  front: string;
+  series: string[];
+  ramp: string[];
+}
+
+const VIRIDIS = ["#440154", "#414487", "#2a788e", "#22a884", "#7ad151", "#fde725"];
+
+/** Without the end that would be lost against the paper. */
+function ramp(from: number, to: number) {
+  const colour = scaleLinear(
+    VIRIDIS.map((_, i) => i / (VIRIDIS.length - 1)),
+    VIRIDIS,
+  );
+  return Array.from({ length: RAMP_STEPS }, (_, i) => colour(from + ((to - from) * i) / (RAMP_STEPS - 1)));
+}
+
+export function currentInk(dark: boolean): Ink {
+  const style = getComputedStyle(document.body);
+  const colour = (name: string) => style.getPropertyValue(`--${name}`).trim();
+  return {
+    font: style.fontFamily,
+    paper: colour("card"),
+    text: colour("text"),
+    muted: colour("muted"),
+    grid: colour("line"),
+    faint: colour("faint"),
+    accent: colour("accent"),
+    front: colour("front"),
+    series: [1, 2, 3, 4, 5, 6].map((number) => colour(`series-${number}`)),
+    ramp: dark ? ramp(0.22, 1) : ramp(0.08, 0.92),
+  };
+}
+
+export const rampStep = (position: number) => Math.max(0, Math.min(RAMP_STEPS - 1, Math.floor(position * RAMP_STEPS)));
+
+/** Red, green and blue of "#rrggbb" or "rgb(r, g, b)". */
+export function channels(colour: string): number[] {
+  return colour.startsWith("#")
+    ? [1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16))
+    : colour.match(/\d+/g)!.map(Number);
+}
+
+export function textOn(colour: string) {
+  const [red = 0, green = 0, blue = 0] = channels(colour);
+  return 0.3 * red + 0.59 * green + 0.11 * blue > 125 ? "#10151c" : "#ffffff";
+}

@@ -1,0 +1,113 @@
+// Drawing on a canvas, in CSS pixels: text, lines and the marks that the plots share.
+import type { Ink } from "./ink";
+
+export type Point = readonly [x: number, y: number];
+
+export interface Box {
+  left: number;
+  top: number;
+  right: number;
+  bottom: number;
+}
+
+interface TextStyle {
+  align?: CanvasTextAlign;
+  colour?: string;
+  size?: number;
+  bold?: boolean;
+  /** Longer text is cut. */
+  room?: number;
+  /** A patch of paper behind it keeps it readable over marks. */
+  backed?: boolean;
+}
+
+export class Pen {
+  constructor(
+    readonly context: CanvasRenderingContext2D,
+    readonly ink: Ink,
+  ) {}
+
+  width(text: string, { size = 11.5, bold }: TextStyle = {}) {
+    this.context.font = `${bold ? 600 : 400} ${size}px ${this.ink.font}`;
+    return this.context.measureText(text).width;
+  }
+
+  /** Centred on y. Returns its width. */
+  text(text: string, [x, y]: Point, style: TextStyle = {}) {
+    const { context, ink } = this;
+    let width = this.width(text, style);
+    while (width > (style.room ?? Infinity) && text.length > 2)
+      width = this.width((text = `${text.slice(0, -2)}…`), style);
+    const left = x - (style.align === "right" ? width : style.align === "center" ? width / 2 : 0);
+    const patch = { left: left - 3, right: left + width + 3, top: y - 7.5, bottom: y + 7 };
+    if (style.backed) this.faded(0.85, () => this.fill(patch, ink.paper, 3));
+    Object.assign(context, { textBaseline: "middle", fillStyle: style.colour ?? ink.muted });
+    context.fillText(text, left, y);
+    return width;
+  }
+
+  line(points: Point[], colour: string, width = 1, dashes: number[] = []) {
+    const { context } = this;
+    Object.assign(context, { strokeStyle: colour, lineWidth: width, lineJoin: "round" });
+    context.setLineDash(dashes);
+    context.beginPath();
+    for (const [x, y] of points) context.lineTo(x, y);
+    context.stroke();
+    context.setLineDash([]);
+  }
+
+  fill({ left, top, right, bottom }: Box, colour: string, radius = 0) {
+    this.context.beginPath();
+    this.context.roundRect(left, top, right - left, bottom - top, radius);
+    this.paint(colour);
+  }
+
+  outline({ left, top, right, bottom }: Box, colour: string, width: number) {
+    this.context.beginPath();
+    this.context.roundRect(left, top, right - left, bottom - top, 3);
+    this.paint(undefined, colour, width);
+  }
+
+  dot([x, y]: Point, radius: number, fill?: string, edge?: string, edgeWidth = 1.5) {
+    this.context.beginPath();
+    this.context.arc(x, y, radius, 0, 2 * Math.PI);
+    this.paint(fill, edge, edgeWidth);
+  }
+
+  /** The stock GPU's mark. It is hollow, so that a design in the same place shows through. */
+  diamond([x, y]: Point, radius = 8.5) {
+    const corners: Point[] = [
+      [x, y - radius],
+      [x + radius, y],
+      [x, y + radius],
+      [x - radius, y],
+      [x, y - radius],
+    ];
+    this.line(corners, this.ink.paper, 4);
+    this.line(corners, this.ink.text, 1.75);
+  }
+
+  faded(alpha: number, draw: () => void) {
+    this.context.globalAlpha = alpha;
+    draw();
+    this.context.globalAlpha = 1;
+  }
+
+  private paint(fill?: string, edge?: string, lineWidth = 1) {
+    Object.assign(this.context, { fillStyle: fill ?? "", strokeStyle: edge ?? "", lineWidth });
+    if (fill) this.context.fill();
+    if (edge) this.context.stroke();
+  }
+}
+
+/** Boxes side by side. */
+export function splitBox(box: Box, count: number, gap: number): Box[] {
+  const step = (box.right - box.left + gap) / count;
+  return Array.from({ length: count }, (_, i) => ({
+    ...box,
+    left: box.left + i * step,
+    right: box.left + (i + 1) * step - gap,
+  }));
+}
+
+export const holds = (box: Box, [x, y]: Point) => x >= box.left && x <= box.right && y >= box.top && y <= box.bottom;

@@ -1,0 +1,76 @@
+// The head of a sweep's page: what it is, where it stands, and what can be done with it.
+import { post, request, resultsPath } from "../api/client";
+import type { Definition, Sweep, User } from "../api/types";
+import { NoWorkers } from "../start/queue";
+import { gpuName } from "../text/names";
+import { when } from "../text/numbers";
+import { Action } from "../ui/action";
+import { Icon } from "../ui/icon";
+import { Notice } from "../ui/notice";
+import { ProgressBar, progressText, State } from "../ui/progress";
+import { saveFile } from "../ui/save";
+
+function subject({ workloads, gpu, set, space, sampler }: Definition) {
+  const pairs = (settings: object) =>
+    Object.entries(settings)
+      .map(([key, value]) => `${key} ${value}`)
+      .join(", ");
+  const [{ label = "", params = {} } = {}] = workloads;
+  const what =
+    workloads.length === 1 && pairs(params)
+      ? `${label} (${pairs(params)})`
+      : workloads.map((each) => each.label).join(", ");
+  const changes = pairs({ ...gpu.set, ...set });
+  const where = (space.gpu ?? [gpu.base]).map(String).map(gpuName).join(", ");
+  return `${what} on ${where}${changes && ` with ${changes}`} · ${sampler}`;
+}
+
+function Steering({ sweep }: { sweep: Sweep }) {
+  const { id, state, counts } = sweep;
+  const action = (verb: string) => (
+    <Action key={verb} act={() => post(`/sweeps/${id}/${verb.toLowerCase()}`)}>
+      {verb}
+    </Action>
+  );
+  return (
+    <>
+      {state !== "done" && [action(state === "paused" ? "Resume" : "Pause"), action("Cancel")]}
+      {counts.failed + counts.cancelled > 0 && action("Retry")}
+    </>
+  );
+}
+
+async function exportCsv(id: number) {
+  saveFile(await (await request(resultsPath(id, { format: "csv" }))).blob(), `sweep-${id}.csv`);
+}
+
+export function SweepHeader({ sweep, user }: { sweep: Sweep; user: User }) {
+  const { id, state, counts } = sweep;
+  return (
+    <>
+      <div class="page-head">
+        <div>
+          <h1>
+            <span class="name">{sweep.name}</span> <State sweep={sweep} />
+          </h1>
+          <p class="muted">
+            {subject(sweep.definition)} · {progressText(sweep)} · {sweep.owner}, {when(sweep.created)}
+          </p>
+        </div>
+        <div class="row">
+          {(user.role === "admin" || user.name === sweep.owner) && <Steering sweep={sweep} />}
+          <a class="button" href={`/sweeps/new?clone=${id}`}>
+            Clone
+          </a>
+          <Action act={() => exportCsv(id)} disabled={counts.done + counts.failed === 0}>
+            <Icon name="download" /> Export CSV
+          </Action>
+        </div>
+      </div>
+      {state !== "done" && <ProgressBar sweep={sweep} />}
+      {(state === "queued" || state === "running") && <NoWorkers />}
+      <Notice kind="warning">{sweep.paused}</Notice>
+      <Notice kind="error">{sweep.error}</Notice>
+    </>
+  );
+}

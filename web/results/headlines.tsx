@@ -1,0 +1,98 @@
+// The answer before the plots: the stock GPU, and the best selected design by each objective.
+import { runJob } from "../api/client";
+import { lowered, partName } from "../text/names";
+import { Action } from "../ui/action";
+import { Change } from "../ui/change";
+import type { Field } from "./field";
+import { superlative } from "./marks";
+import { variesWorkload } from "./stock";
+import type { Study } from "./study";
+import type { View } from "./view";
+
+/** Equal values are told apart by the other objectives. */
+function bestRow({ study, selection }: View, by: Field): number | undefined {
+  const [fields, feasible] = [[by, ...study.objectives], study.column("feasible")];
+  let best: number | undefined;
+  for (const row of selection.rows) {
+    if (feasible[row] === 0 || Number.isNaN(by.values[row])) continue;
+    const differing =
+      by.values[row] === by.values[best ?? row] ? fields.find(({ values }) => values[row] !== values[best ?? row]) : by;
+    if (best === undefined || differing?.beats(differing.values[row]!, differing.values[best]!)) best = row;
+  }
+  return best;
+}
+
+/** The other figures of a design that is best in one. */
+function besides(study: Study, field: Field, value: (field: Field) => number) {
+  const others = [...new Set([study.objectives[0]!, study.field("power_w"), ...study.objectives])];
+  return others
+    .filter((other) => other !== field)
+    .slice(0, 3)
+    .map((other) => other.show(value(other)))
+    .join(" · ");
+}
+
+function BestTile({ study, field, row }: { study: Study; field: Field; row: number }) {
+  const value = field.values[row]!;
+  return (
+    <a class="card tile" href={`/jobs/${study.job(row)}`}>
+      <span class="label">{superlative(field)}</span>
+      <span class="figure">
+        {field.show(value)} <Change value={value} from={field.stock} better={field.better} />
+      </span>
+      <small>{besides(study, field, (other) => other.values[row]!)}</small>
+      <span class="tags">
+        {study.settings.map((setting) => (
+          <span class="tag">
+            {setting.label} <b>{setting.show(setting.values[row]!)}</b>
+          </span>
+        ))}
+      </span>
+    </a>
+  );
+}
+
+function StockTile({ study, onSimulated }: { study: Study; onSimulated: () => void }) {
+  const { name, workloads } = study.stock!;
+  const [field, { figures, job }] = [study.objectives[0]!, workloads[study.workload]!];
+  const missing = workloads.flatMap((each) => (!each.figures && each.job ? [each.job] : []));
+  if (!job) return null;
+  return (
+    <div class="card tile stock">
+      <span class="label">
+        ◇ {name}
+        {missing.length === 0 && `, ${lowered(field.label)}`}
+      </span>
+      {missing.length ? (
+        <>
+          <small>It has no result yet. Once it has, designs are shown against it.</small>
+          <Action act={() => Promise.all(missing.map(runJob)).then(onSimulated)} busyText="Simulating…">
+            Simulate it
+          </Action>
+        </>
+      ) : (
+        <>
+          <span class="figure">{field.show(field.stock)}</span>
+          <small>{besides(study, field, (other) => other.stock)}</small>
+          <small>Bottleneck: {lowered(partName(String(figures?.bottleneck)))}</small>
+          {variesWorkload(study.sweep.definition) && (
+            <small>With the workload's parameters as set, not as swept.</small>
+          )}
+        </>
+      )}
+    </div>
+  );
+}
+
+export function Headlines({ onSimulated, ...view }: View & { onSimulated: () => void }) {
+  const { study } = view;
+  if (!study.stock) return null;
+  const varying = study.objectives.filter((field, i) => i === 0 || field.varies);
+  const tiles = varying.map((field) => ({ field, row: bestRow(view, field) }));
+  return (
+    <section class="tiles" aria-label="Best designs">
+      <StockTile study={study} onSimulated={onSimulated} />
+      {tiles.map(({ field, row }) => row !== undefined && <BestTile study={study} field={field} row={row} />)}
+    </section>
+  );
+}

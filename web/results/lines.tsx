@@ -1,0 +1,128 @@
+// What an axis buys and what it costs: two metrics against it, with a line for each value of another axis.
+import { extent, greatest, range } from "d3-array";
+import { PlotCard } from "../plot/card";
+import { drawFrame, type Frame } from "../plot/frame";
+import { dotKey, drawLegend, stockKey } from "../plot/legend";
+import { continuousScale, type Scale } from "../plot/measure";
+import { type Box, holds, type Pen, type Point, splitBox } from "../plot/pen";
+import { between, type Draw, type Mark } from "../plot/scene";
+import { lowered } from "../text/names";
+import type { Field } from "./field";
+import { bestNote, bestRows, colouring, designMark, SHAPES_MAX, stockMark } from "./marks";
+import { brushedRange, setFilters } from "./selection";
+import { variesWorkload } from "./stock";
+import { columnsOf, fieldMenu, optionalFieldMenu, type View } from "./view";
+
+const LINES_MAX = 12;
+const DOTS_ON_LINE_MAX = 40;
+
+interface Lines extends View {
+  x: Field;
+  metrics: Field[];
+  split?: Field;
+}
+
+/** The designs of each line, from left to right. */
+function lineRows(lines: Lines): number[][] {
+  const { x, split, metrics } = lines;
+  const [length, count] = [x.levels!.length, split?.levels!.length ?? 1];
+  const [places, ranks] = [x.ranks, split?.ranks];
+  const best = bestRows(lines, metrics[0]!, length * count, (row) => (ranks?.[row] ?? 0) * length + places[row]!);
+  return range(count).map((line) => [...best.subarray(line * length, (line + 1) * length)].filter((row) => row >= 0));
+}
+
+/** The scale takes in every design while they are all drawn, and otherwise the lines alone. */
+function scaleOf({ study }: Lines, y: Field, rowsOfLines: number[][]): Scale {
+  if (study.length <= SHAPES_MAX) return y.scale;
+  const [low = NaN, high = NaN] = extent([y.stock, ...rowsOfLines.flat().map((row) => y.values[row]!)]);
+  return continuousScale(low, high, y.unit);
+}
+
+function drawPanel(pen: Pen, frame: Frame, lines: Lines, y: Field, scale: Scale, rowsOfLines: number[][]): Mark[] {
+  const { study, selection, x, split, metrics } = lines;
+  const { palette, indexOf } = colouring(split, pen.ink);
+  const at = (row: number): Point => [frame.x(x.positions[row]!), frame.y(scale.at(y.values[row]!))];
+  const hasValue = (row: number) => !Number.isNaN(y.values[row]);
+  const all = study.length <= SHAPES_MAX ? range(study.length).filter(hasValue) : [];
+  pen.faded(0.35, () =>
+    all.forEach((row) => pen.dot(at(row), 2.25, selection.mask[row] ? palette[indexOf(row)] : pen.ink.faint)),
+  );
+
+  const drawn = rowsOfLines.map((rows) => rows.filter(hasValue));
+  for (const rows of drawn.filter((some) => some.length)) {
+    const colour = palette[indexOf(rows[0]!)]!;
+    const fill = (row: number) => (study.column("feasible")[row] === 0 ? pen.ink.paper : colour);
+    pen.line(rows.map(at), colour, 2);
+    if (rows.length <= DOTS_ON_LINE_MAX) for (const row of rows) pen.dot(at(row), 3.25, fill(row), colour);
+  }
+  const marks = drawn.flat().map((row) => designMark(study, row, at(row), metrics));
+  if (Number.isNaN(y.stockPosition)) return marks;
+
+  const stock: Point = [frame.x(x.stockPosition), frame.y(scale.at(y.stock))];
+  pen.line(
+    [
+      [frame.area.left, stock[1]],
+      [frame.area.right, stock[1]],
+    ],
+    pen.ink.muted,
+    1,
+    [3, 4],
+  );
+  pen.diamond(stock);
+  return Number.isNaN(stock[0]) ? marks : [stockMark(study, stock, metrics), ...marks];
+}
+
+function brushAcross(x: Field, frame: Frame | undefined, from: Point, to: Point) {
+  if (!frame) return undefined;
+  const box: Box = { ...between(frame.area, from, to), top: frame.area.top, bottom: frame.area.bottom };
+  return { box, apply: () => setFilters([x, brushedRange(x, frame.acrossAt(box.left), frame.acrossAt(box.right))]) };
+}
+
+const drawLines =
+  (lines: Lines): Draw =>
+  (pen, box) => {
+    const { study, x, metrics, split } = lines;
+    const rows = lineRows(lines);
+    const feasible = study.column("feasible");
+    const keys = colouring(split, pen.ink).keys;
+    if (rows.flat().some((row) => feasible[row] === 0))
+      keys.push(dotKey("Breaks a constraint", undefined, pen.ink.muted));
+    if (metrics.some((y) => y.stockPosition >= 0)) keys.push(stockKey(study.stock!.name));
+    const panels = splitBox(drawLegend(pen, box, keys), metrics.length, 24);
+    const scales = metrics.map((y) => scaleOf(lines, y, rows));
+    const frames = metrics.map(({ title }, i) => drawFrame(pen, panels[i]!, x, { title, scale: scales[i]! }));
+    return {
+      marks: metrics.flatMap((y, i) => drawPanel(pen, frames[i]!, lines, y, scales[i]!, rows)),
+      brush: (from, to) => brushAcross(x, frames[panels.findIndex((panel) => holds(panel, from))], from, to),
+    };
+  };
+
+export function LinesCard(view: View) {
+  const { study } = view;
+  const { axes, metrics: options } = study;
+  const longest = greatest(axes, (axis) => (axis.names ? 0 : axis.levels!.length))!;
+  const [x, xMenu] = fieldMenu(view, "x", "Axis", columnsOf(axes), longest);
+  const [y, yMenu] = fieldMenu(view, "y", "Metric", options, study.mainMetric);
+  const usualCost = study.field(y.name === "power_w" ? "time_us" : "power_w");
+  const [cost, costMenu] = optionalFieldMenu(
+    view,
+    "y2",
+    "Second metric",
+    options,
+    variesWorkload(study.sweep.definition) ? undefined : usualCost,
+  );
+  const splits = axes.filter((axis) => axis !== x && axis.levels!.length <= LINES_MAX);
+  const [split, splitMenu] = optionalFieldMenu(view, "by", "A line for each", columnsOf(splits), splits[0]);
+  const metrics = cost ? [y, cost] : [y];
+  return (
+    <PlotCard
+      id="lines"
+      title="Effect of one axis"
+      summary={`${y.label}${cost ? ` and ${lowered(cost.label)}` : ""} against ${lowered(x.label)}`}
+      note={bestNote(study, "point of a line", y, [x, split])}
+      draw={drawLines({ ...view, x, metrics, split })}
+    >
+      {yMenu} and {costMenu} against {xMenu} {splits.length > 0 && <>by {splitMenu}</>}
+    </PlotCard>
+  );
+}

@@ -1,0 +1,74 @@
+// The designs that the filters let through. A filter is a range of one field, kept in the URL as f.NAME=LOW~HIGH, in
+// the API's units. Brushes and the table's filter boxes both write it.
+import { choose } from "../shell/location";
+import type { Field } from "./field";
+import type { Study } from "./study";
+
+export type Range = readonly [low: number, high: number];
+
+export interface Selection {
+  filters: Map<Field, Range>;
+  /** 1 for each design that passes. */
+  mask: Uint8Array;
+  rows: Int32Array;
+}
+
+export const filterKeys = (query: URLSearchParams) =>
+  [...query.keys()].filter((key) => key.startsWith("f.") || key === "only");
+
+function readRange(field: Field, text: string): Range {
+  const end = (part: string, open: number) =>
+    part === "" ? open : field.names ? field.names.indexOf(part) : Number(part);
+  const [low = "", high = low] = text.split("~");
+  return [end(low, -Infinity), end(high, Infinity)];
+}
+
+function writeRange(field: Field, range: Range) {
+  const [low, high] = range.map((end) => (Number.isFinite(end) ? (field.names?.[end] ?? `${end}`) : ""));
+  return low === high ? low! : `${low}~${high}`;
+}
+
+/** Null takes a filter away. */
+export function setFilters(...changes: [Field, Range | null][]) {
+  choose(Object.fromEntries(changes.map(([field, range]) => [`f.${field.name}`, range && writeRange(field, range)])));
+}
+
+/** What a brush between two positions covers: whole levels, or a range with no more figures than a pixel has. */
+export function brushedRange({ scale, levels }: Field, ...positions: [number, number]): Range | null {
+  const [low, high] = [scale.valueAt(Math.min(...positions)), scale.valueAt(Math.max(...positions))];
+  const inside = levels?.filter((level) => level >= low && level <= high);
+  if (inside) return inside.length && inside.length < levels!.length ? [inside[0]!, inside.at(-1)!] : null;
+  const figures = (value: number) =>
+    Math.max(3, Math.min(Math.ceil(Math.log10(Math.abs(value) / (high - low))) + 3, 15));
+  return high > low ? [Number(low.toPrecision(figures(low))), Number(high.toPrecision(figures(high)))] : null;
+}
+
+export function rangeText(field: Field, [low, high]: Range) {
+  if (low === high) return field.show(low);
+  if (!Number.isFinite(low)) return `≤ ${field.show(high)}`;
+  return Number.isFinite(high) ? `${field.bare(low)} – ${field.show(high)}` : `≥ ${field.show(low)}`;
+}
+
+function keepWithin(mask: Uint8Array, values: Float64Array, [low, high]: Range) {
+  for (let i = 0; i < mask.length; i++) if (!(values[i]! >= low && values[i]! <= high)) mask[i] = 0;
+}
+
+export function rowsOf(mask: Uint8Array, order?: Int32Array): Int32Array {
+  const rows = new Int32Array(mask.length);
+  let count = 0;
+  for (let i = 0; i < mask.length; i++) {
+    const row = order ? order[i]! : i;
+    if (mask[row]) rows[count++] = row;
+  }
+  return rows.subarray(0, count);
+}
+
+export function select(study: Study, query: URLSearchParams): Selection {
+  const fields = study.fieldsOf(({ name }) => query.has(`f.${name}`));
+  const filters = new Map(fields.map((field) => [field, readRange(field, query.get(`f.${field.name}`)!)]));
+  const mask = new Uint8Array(study.length).fill(1);
+  for (const [field, range] of filters) keepWithin(mask, field.values, range);
+  if (query.get("only") === "front") keepWithin(mask, study.column("pareto"), [1, 1]);
+  if (query.get("only") === "failed") keepWithin(mask, study.column("state"), [1, 1]);
+  return { filters, mask, rows: rowsOf(mask) };
+}

@@ -1,0 +1,127 @@
+// The designs of a sweep on one of its workloads: a row for each, without the baseline, and for a refined design its
+// exact row alone. Everything on the results page reads them through fields.
+import type { Column, Sweep } from "../api/types";
+import { Field } from "./field";
+import { type Stock, stockValue, variesWorkload } from "./stock";
+import type { Table } from "./table";
+
+/** Indices into the `values` of the columns `state` and `mode`. */
+const FAILED = 1;
+const EXACT = 0;
+
+function designRows({ length, columns }: Table, workload: number): Int32Array {
+  const [workloads, designs, modes] = ["workload", "design", "mode"].map((name) => columns.get(name)!);
+  const refined = new Set<number>();
+  const rows = new Int32Array(length);
+  let count = 0;
+  for (let row = 0; row < length; row++)
+    if (workloads![row] === workload && modes![row] === EXACT) refined.add(designs![row]!);
+  for (let row = 0; row < length; row++)
+    if (workloads![row] === workload && designs![row]! >= 0 && (modes![row] === EXACT || !refined.has(designs![row]!)))
+      rows[count++] = row;
+  return rows.subarray(0, count);
+}
+
+export class Study {
+  readonly length: number;
+  private rows: Int32Array;
+  private values = new Map<string, Float64Array>();
+  private fields = new Map<string, Field>();
+
+  constructor(
+    readonly sweep: Sweep,
+    private table: Table,
+    readonly stock: Stock | null,
+    readonly workload: number,
+    readonly relative: boolean,
+  ) {
+    this.rows = designRows(table, workload);
+    this.length = this.rows.length;
+  }
+
+  /** All NaN while the column is not loaded. */
+  column(name: string): Float64Array {
+    if (!this.values.has(name)) {
+      const [all, values] = [this.table.columns.get(name), new Float64Array(this.length)];
+      for (let i = 0; i < values.length; i++) values[i] = all ? all[this.rows[i]!]! : NaN;
+      this.values.set(name, values);
+    }
+    return this.values.get(name)!;
+  }
+
+  has(name: string) {
+    return this.sweep.columns.some((column) => column.name === name);
+  }
+
+  field(name: string): Field {
+    if (!this.fields.has(name))
+      this.fields.set(name, this.makeField(this.sweep.columns.find((each) => each.name === name)!));
+    return this.fields.get(name)!;
+  }
+
+  /** Of the many bottlenecks that there could be, a field has those that occur. */
+  private makeField(column: Column) {
+    const stock = this.stock && stockValue(this.stock, this.sweep.definition, this.workload, column.name);
+    const values = this.column(column.name);
+    if (column.name !== "bottleneck") return new Field(column, values, stock, this.relative);
+    const present = new Set(values);
+    const names = column.values!.filter((name, i) => present.has(i) || name === stock);
+    const renumbered = column.values!.map((name) => names.indexOf(name));
+    const some = { ...column, values: names.length ? names : column.values };
+    return new Field(
+      some,
+      values.map((value) => renumbered[value] ?? NaN),
+      stock,
+      false,
+    );
+  }
+
+  fieldsOf(wanted: (column: Column) => unknown): Field[] {
+    return this.sweep.columns.filter(wanted).map(({ name }) => this.field(name));
+  }
+
+  /** Axes and solved keys. */
+  get settings() {
+    return this.fieldsOf(({ kind }) => kind === "axis" || kind === "solved");
+  }
+
+  /** The axes that vary on their own: of those that move together, the first. */
+  get axes() {
+    const followers = this.sweep.definition.together?.flatMap((group) => group.slice(1)) ?? [];
+    return this.fieldsOf(
+      ({ kind, name, values }) => kind === "axis" && values!.length > 1 && !followers.includes(name),
+    );
+  }
+
+  /** In the order of the sweep file. */
+  get objectives() {
+    const names = Object.keys(this.sweep.definition.objectives);
+    return names.map((name) => this.field(this.has(`objective.${name}`) ? `objective.${name}` : name));
+  }
+
+  /** Everything measured that has a value, or may have once it is loaded. */
+  get metrics(): Column[] {
+    const hasValue = (name: string) =>
+      !this.table.columns.has(name) || this.column(name).some((value) => !Number.isNaN(value));
+    return this.sweep.columns.filter(
+      ({ kind, name }) => ["metric", "objective", "stall"].includes(kind) && hasValue(name),
+    );
+  }
+
+  /** What the sweep is most likely about: its first objective, but in place of time the workload's own figure, or its
+   * throughput where the amount of work varies. */
+  get mainMetric(): Field {
+    const { definition } = this.sweep;
+    const [objective = ""] = Object.keys(definition.objectives);
+    const plain = this.has(objective) ? this.field(objective) : this.objectives[0]!;
+    const own = this.fieldsOf(({ kind, name }) => kind === "metric" && !METRICS[name]);
+    const rates = variesWorkload(definition) ? [...own, this.field("useful_tflops"), this.field("tflops")] : own;
+    return (plain.name === "time_us" && rates.find((field) => field.high > 0)) || plain;
+  }
+
+  job = (row: number) => this.column("job")[row]!;
+  hasFailed = (row: number) => this.column("state")[row] === FAILED;
+  isRefined = (row: number) => this.sweep.definition.mode !== "exact" && this.column("mode")[row] === EXACT;
+  /** Of very many failures, only the first have theirs loaded. */
+  reason = (row: number) => this.table.reasons.get(this.job(row));
+}

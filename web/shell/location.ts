@@ -1,0 +1,59 @@
+// The URL is the view's state: the path picks the page, and the query holds its choices.
+import { useEffect, useMemo } from "preact/hooks";
+import { Store, useStore } from "./store";
+
+const address = new Store(location.href);
+const lastQueries = new Map<string, string>();
+
+function announce() {
+  lastQueries.set(location.pathname, location.search);
+  address.set(location.href);
+}
+
+/** A page with the choices that it had when it was left. */
+export const asLeft = (path: string) => path + (lastQueries.get(path) ?? "");
+
+addEventListener("popstate", announce);
+
+export function go(href: string) {
+  history.pushState(null, "", href);
+  scrollTo(0, 0);
+  announce();
+}
+
+/** Follows plain clicks on the dashboard's own links without loading the page again. */
+export function followLinks() {
+  addEventListener("click", (event) => {
+    const href = (event.target as Element).closest("a")?.getAttribute("href");
+    if (!href?.startsWith("/") || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    go(href);
+  });
+}
+
+/** Changes the query. Null takes a key out. */
+export function choose(changes: Record<string, string | null>) {
+  const url = new URL(location.href);
+  for (const [key, value] of Object.entries(changes))
+    if (value === null) url.searchParams.delete(key);
+    else url.searchParams.set(key, value);
+  history.replaceState(null, "", url);
+  announce();
+}
+
+export function useLocation(): URL {
+  const href = useStore(address);
+  return useMemo(() => new URL(href), [href]);
+}
+
+export function useTitle(title: string | undefined) {
+  useEffect(() => void (document.title = title ? `${title} · mfmasim` : "mfmasim"), [title]);
+}
+
+/** Takes the token of a sign-in link out of the address, so that a copied URL does not carry it. */
+export function takeTokenFromLink(): string | null {
+  const token = new URLSearchParams(location.hash.slice(1).replaceAll("+", "%2B")).get("token");
+  if (token !== null) history.replaceState(null, "", location.pathname + location.search);
+  announce();
+  return token;
+}

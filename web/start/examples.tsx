@@ -1,0 +1,55 @@
+// The example studies, each a click from running.
+import { post } from "../api/client";
+import type { Sweep, SweepFile } from "../api/types";
+import { formLink } from "../form/link";
+import { variesWorkload } from "../results/stock";
+import { go } from "../shell/location";
+import { gpuName, labelOf } from "../text/names";
+import { Action } from "../ui/action";
+
+function subject({ workloads, space, gpu = "mi300x" }: SweepFile) {
+  const names = new Set(workloads.map((each) => (typeof each === "string" ? each : each.workload)));
+  const gpus = Array.isArray(space.gpu) ? space.gpu : [typeof gpu === "string" ? gpu : gpu.base];
+  return `${[...names].join(", ")} on ${gpus.map(String).map(gpuName).join(", ")}`;
+}
+
+function Example({ file }: { file: SweepFile }) {
+  const run = async () => go(`/sweeps/${(await post<Sweep>("/sweeps", file)).id}`);
+  return (
+    <article class="card example">
+      <h3>{file.name}</h3>
+      <p class="muted">{subject(file)}</p>
+      <div class="tags">
+        {Object.keys(file.space).map((axis) => (
+          <span class="tag">{labelOf(axis)}</span>
+        ))}
+      </div>
+      <div class="row">
+        <Action act={run} label={`Run ${file.name}`}>
+          Run
+        </Action>
+        <a class="button quiet" href={formLink(file)}>
+          Edit first
+        </a>
+      </div>
+    </article>
+  );
+}
+
+/** The baseline marks the stock GPU in the plots. It has no one place where the workload changes too. */
+function withBaseline(file: SweepFile): SweepFile {
+  return variesWorkload(file) ? file : { baseline: true, ...file };
+}
+
+export function Examples({ open }: { open: boolean }) {
+  return (
+    <details open={open}>
+      <summary>Start from an example study</summary>
+      <div class="examples">
+        {EXAMPLES.map((file) => (
+          <Example file={withBaseline(file)} />
+        ))}
+      </div>
+    </details>
+  );
+}

@@ -1,0 +1,3 @@
+// Text for a POSIX shell.
+
+export const quoted = (word: string) => (/^[\w.,:=/+@%-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
