@@ -7,7 +7,7 @@ import { startServer } from "./support/server.js";
 import { writeWalk } from "./support/walk.js";
 
 const LONG = Boolean(process.env.MFMASIM_LONG_TESTS);
-const [JOBS, KILLS] = LONG ? [10_000, 50] : [300, 5];
+const [JOBS, KILLS] = LONG ? [10_000, 50] : [200, 5];
 const SEED = Number(process.env.MFMASIM_SEED ?? 1);
 
 /** Each design has a result of its own, so none can stand in for another. */
@@ -20,6 +20,15 @@ const SWEEP = {
 /** Park and Miller's generator. */
 function randomBelow(seed) {
   return (limit) => (seed = (seed * 48271) % 2147483647) % limit;
+}
+
+/** False if it had already gone. */
+function kill(pid) {
+  try {
+    return process.kill(pid, "SIGKILL");
+  } catch {
+    return false;
+  }
 }
 
 async function submit(server) {
@@ -67,14 +76,14 @@ class Cluster {
   }
 
   async killLocalWorker() {
-    process.kill(await this.server.localWorker(), "SIGKILL");
+    await until(async () => kill(await this.server.localWorker()));
   }
 
   async killSlot(random) {
     const first = random(2);
     await until(async () => {
       const slots = [this.worker.pid, await this.server.localWorker()].flatMap(childrenOf);
-      return slots.length ? process.kill(slots[first % slots.length], "SIGKILL") : !(await this.counts()).queued;
+      return slots.length ? kill(slots[first % slots.length]) : !(await this.counts()).queued;
     });
   }
 

@@ -78,6 +78,7 @@ describe("every route", () => {
     const { model_version } = (await admin.fetch("/healthz", undefined, { token: "" })).json;
     const special = {
       job_submit: () => bob.api("/jobs", TINY),
+      sweep_dry_run: () => bob.api("/dry-runs", tinySweep(2)),
       blob_upload: () => bob.api("/blobs", "bytes"),
       blob_download: () => worker.api(`/blobs/${file.code.gfx942}`),
       workload_register: () => bob.api("/workloads", file),

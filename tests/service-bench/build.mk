@@ -1,4 +1,4 @@
-# `make service-bench` measures the server. It is part of `make bench`, and needs 5 GB under $TMPDIR for a while.
+# `make service-bench` measures the server. It is part of `make bench`, and needs 6 GB under $TMPDIR for a while.
 .PHONY: service-bench
 bench: | service-bench
 
