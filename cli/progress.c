@@ -103,16 +103,17 @@ static void show(struct display *display, const cJSON *sweep)
     display->logged_step = step;
 }
 
-static void say(const struct display *display, const char *what, const char *detail)
+static void say(const char *what, const char *detail)
 {
-    fprintf(stderr, "%s%s%s\n", display->terminal ? "\r\033[K" : "", what, detail);
+    terminal_clear();
+    fprintf(stderr, "%s%s\n", what, detail);
 }
 
 static void tell_of_pause(struct display *display, const cJSON *sweep)
 {
     g_autofree char *reason = service_printable(listing_text(sweep, "paused"));
     if (*reason && !display->paused)
-        say(display, "The sweep is paused: ", reason);
+        say("The sweep is paused: ", reason);
     display->paused = *reason;
 }
 
@@ -123,7 +124,7 @@ static void hint_if_no_workers(struct display *display, struct client *client, c
     struct error ignored;
     g_autoptr(cJSON) workers = client_get(client, "/workers", &ignored);
     if (workers && !cJSON_GetArraySize(json_get(workers, "items")))
-        say(display, "The server has no workers. Start one with: mfmasim worker --server ", client_url(client));
+        say("The server has no workers. Start one with: mfmasim worker --server ", client_url(client));
 }
 
 static bool wait_out_outage(struct display *display, const struct error *err)
@@ -131,7 +132,7 @@ static bool wait_out_outage(struct display *display, const struct error *err)
     if (err->code != ERR_SYSTEM || display->outage_seconds == OUTAGE_SECONDS_MAX)
         return false;
     if (!display->outage_seconds++)
-        say(display, "The sweep is stored, and goes on when the server is back: ", err->message);
+        say("The sweep is stored, and goes on when the server is back: ", err->message);
     g_usleep(G_USEC_PER_SEC);
     return true;
 }

@@ -54,7 +54,8 @@ static void show_difference(const cJSON *row, const struct error *err)
     g_autofree char *text = g_strdup_printf("design %.0f, %s: %s", cJSON_GetNumberValue(json_get(row, "design")),
                                             listing_text(row, "workload"), err->message);
     g_autofree char *printable = service_printable(text);
-    fprintf(stderr, "%s%s\n", terminal_is_there() ? "\r\033[K" : "", printable);
+    terminal_clear();
+    fprintf(stderr, "%s\n", printable);
 }
 
 /* A job that failed may have done so at a limit of the server's, without which it might never end. */
@@ -102,8 +103,7 @@ static void run_threads(struct reproduction *r, int slots)
 static bool judge(const struct reproduction *r, double expected, struct error *err)
 {
     const int64_t rerun = r->equal + r->different;
-    if (terminal_is_there())
-        terminal_redraw("");
+    terminal_clear();
     *err = r->failure;
     if (err->code)
         return false;

@@ -16,3 +16,9 @@ void terminal_redraw(const char *line)
     ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
     fprintf(stderr, "\r%.*s\033[K", size.ws_col ? size.ws_col - 1 : INT_MAX, line);
 }
+
+void terminal_clear(void)
+{
+    if (terminal_is_there())
+        terminal_redraw("");
+}

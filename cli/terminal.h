@@ -7,3 +7,6 @@ bool terminal_is_there(void);
 
 /* A line that wrapped could not be redrawn, so it is cut to the terminal's width. */
 void terminal_redraw(const char *line);
+
+/* Makes way for other output. Does nothing without a terminal. */
+void terminal_clear(void);
