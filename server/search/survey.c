@@ -11,6 +11,7 @@ enum { CUBE_POINTS_MAX = 100000 };
 
 struct walk {
     int64_t until, deadline_us;
+    bool at_random;
     design_visitor *visit; /* or NULL */
     void *context;
     int64_t tried, passed;
@@ -23,7 +24,9 @@ static bool go_through(const struct explorer *explorer, struct walk *walk)
     struct point point;
     int64_t place = 0;
     while (walk->passed < walk->until && place < explorer->sampler.length) {
-        if (!sampler_point(&explorer->sampler, place++, &point))
+        const int64_t next = walk->at_random ? (int64_t)permute(0, explorer->sampler.length, place) : place;
+        place++;
+        if (!sampler_point(&explorer->sampler, next, &point))
             continue;
         struct design design = space_design(&explorer->space, &point);
         const char *obstacle = screen_design(explorer->goals, &design);
@@ -40,9 +43,8 @@ static bool go_through(const struct explorer *explorer, struct walk *walk)
 bool survey_count(const struct goals *goals, int64_t deadline_us, struct survey *survey, struct error *err)
 {
     struct explorer *explorer = explorer_new(goals, 0);
-    struct walk walk = {.until = explorer->designs_max, .deadline_us = deadline_us};
+    struct walk walk = {.until = explorer->designs_max, .deadline_us = deadline_us, .at_random = true};
     *survey = (struct survey){explorer->designs_max, true};
-    explorer->sampler.shuffled |= explorer->space.size <= SWEEP_CANDIDATES_MAX;
     if (goals->screens) {
         survey->exact = go_through(explorer, &walk);
         const double scale = survey->exact ? 1 : (double)explorer->sampler.length / (double)walk.tried;
@@ -63,7 +65,7 @@ bool survey_visit(const struct goals *goals, int64_t deadline_us, design_visitor
 {
     struct explorer *explorer = explorer_new(goals, CUBE_POINTS_MAX);
     struct walk walk = {.until = explorer->opening, .deadline_us = deadline_us, .visit = visit, .context = context};
-    explorer->sampler.shuffled |= (double)explorer->designs_max == explorer->space.size;
+    walk.at_random = (double)explorer->designs_max == explorer->space.size;
     const bool faithful = goals->sweep->sampler < SAMPLER_LHS || explorer->opening <= CUBE_POINTS_MAX;
     const bool saw_all = go_through(explorer, &walk) && faithful;
     explorer_free(explorer);

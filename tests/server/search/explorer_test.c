@@ -203,6 +203,21 @@ START_TEST(equal_area_leaves_no_room_for_another_cu)
 }
 END_TEST
 
+/* Of the 10 million designs that are tried, the first 4 million fail and the rest pass. */
+START_TEST(a_grid_too_large_to_count_is_not_judged_by_its_start)
+{
+    struct bench *bench = bench_new("'space': {" RANGE("l1.latency", 4000) ", " RANGE(
+        "l2.latency", 4000) "},"
+                            "'budget': 10000000, 'constraints': ['l1.latency > 1000']");
+    struct survey survey;
+    struct error err = {0};
+    for (int64_t effort_us = 1; !err.code && effort_us < G_USEC_PER_SEC / 2; effort_us *= 2)
+        survey_count(bench->goals, g_get_monotonic_time() + effort_us, &survey, &err);
+    assert_contains(err.message, "a sweep may have at most 1000000");
+    bench_free(bench);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_grid_moves_the_last_axis_fastest_and_followers_in_step);
@@ -214,5 +229,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_space_past_64_bits_is_sampled);
     tcase_add_test(tests, a_search_finds_the_front_and_keeps_to_a_constraint_on_results);
     add_table_test(tests, solves_for_the_largest_value_that_fits, solutions);
+    tcase_add_test(tests, a_grid_too_large_to_count_is_not_judged_by_its_start);
     tcase_add_test(tests, equal_area_leaves_no_room_for_another_cu);
 }
