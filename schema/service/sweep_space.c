@@ -147,12 +147,26 @@ static bool check_gpu_value(struct axis *axis, size_t index, struct error *err)
     return true;
 }
 
-/* A value that only some of the sweep's GPUs can take is allowed: the other designs become failed rows. */
-static bool check_config_value(const struct sweep *sweep, struct axis *axis, size_t index, struct error *err)
+/* For each different GPU its first index, since an axis that moves with others may repeat one thousands of times. */
+static GArray *distinct_gpus(const struct sweep *sweep)
 {
-    for (size_t gpu = 0; gpu < sweep_gpu_count(sweep); gpu++) {
+    const struct axis *axis = gpu_axis(sweep);
+    GArray *gpus = g_array_new(false, false, sizeof(int));
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (int i = 0; i < (int)sweep_gpu_count(sweep); i++)
+        if (!axis || g_hash_table_add(seen, (char *)axis->values[i].text))
+            g_array_append_val(gpus, i);
+    return gpus;
+}
+
+/* A value that only some of the sweep's GPUs can take is allowed: the other designs become failed rows. */
+static bool check_config_value(const struct sweep *sweep, const GArray *gpus, struct axis *axis, size_t index,
+                               struct error *err)
+{
+    for (size_t i = 0; i < gpus->len; i++) {
         struct config config;
-        if (!base_config(sweep, (int)gpu, &config, err) || !config_set(&config, axis->key, axis->values[index], err))
+        if (!base_config(sweep, g_array_index(gpus, int, i), &config, err) ||
+            !config_set(&config, axis->key, axis->values[index], err))
             continue;
         size_t offset;
         const struct param_def *def = param_find(axis->key, &offset);
@@ -165,11 +179,12 @@ static bool check_config_value(const struct sweep *sweep, struct axis *axis, siz
 
 static bool check_axes(struct sweep *sweep, enum axis_kind kind, struct error *err)
 {
+    g_autoptr(GArray) gpus = kind == AXIS_CONFIG ? distinct_gpus(sweep) : NULL;
     for (struct axis *axis = sweep->axes; axis < sweep->axes + sweep->axis_count; axis++) {
         if (axis->kind != kind)
             continue;
         for (size_t i = 0; i < axis->count; i++)
-            if (!(kind == AXIS_GPU ? check_gpu_value(axis, i, err) : check_config_value(sweep, axis, i, err)))
+            if (!(kind == AXIS_GPU ? check_gpu_value(axis, i, err) : check_config_value(sweep, gpus, axis, i, err)))
                 return false;
     }
     return true;

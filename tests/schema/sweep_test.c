@@ -161,11 +161,26 @@ START_TEST(reads_back_all_that_it_writes)
 }
 END_TEST
 
+/* Only the last GPU has the instruction. Trying each value on every entry would take 16 million tries. */
+START_TEST(a_repeated_gpu_is_tried_once)
+{
+    g_autoptr(GString) members = g_string_new("'space': {'gpu': [");
+    for (int i = 1; i < AXIS_VALUES_MAX; i++)
+        g_string_append(members, "'mi60', ");
+    g_string_append(members, "'mi300x'], 'mfma.cycles.v_mfma_f32_16x16x16_f16': {'min': 1, 'max': 4096, 'step': 1}},"
+                             "'together': [['gpu', 'mfma.cycles.v_mfma_f32_16x16x16_f16']]");
+    struct sweep *sweep = must_read(members->str);
+    ck_assert_double_eq(sweep_space_size(sweep), AXIS_VALUES_MAX);
+    sweep_free(sweep);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     add_table_test(tests, lists_an_axis_in_canonical_form, axes);
     add_table_test(tests, refuses_with_the_field_and_the_cause, refusals);
     tcase_add_test(tests, reads_back_all_that_it_writes);
     tcase_add_test(tests, a_budget_admits_a_space_past_the_limit);
+    tcase_add_test(tests, a_repeated_gpu_is_tried_once);
     tcase_add_test(tests, a_job_has_the_gpu_then_the_set_then_the_axes);
 }
