@@ -54,7 +54,7 @@ static bool find_workloads(struct store *store, struct admission *admission, str
             entry->label = default_label(sweep, workload_name(admission->workloads[i]));
     }
     sweep_settle(sweep, admission->workloads);
-    return sweep_space_check(sweep, err);
+    return sweep_check_metric_count(admission->workloads, sweep->workload_count, err) && sweep_space_check(sweep, err);
 }
 
 /* Where a probe puts the axes of one kind. */

@@ -9,6 +9,7 @@
 enum {
     SWEEP_AXES_MAX = 32,
     SWEEP_WORKLOADS_MAX = 64,
+    SWEEP_METRICS_MAX = 256, /* that its workloads define; readers keep several blocks of every column */
     SWEEP_JOBS_MAX = 1000000,
     SWEEP_CANDIDATES_MAX = 10000000, /* designs that are tried against the constraints */
     SWEEP_SEARCH_BUDGET_MAX = 100000,

@@ -36,6 +36,19 @@ bool sweep_check_metric_names(const struct workload *workload, struct error *err
     return true;
 }
 
+bool sweep_check_metric_count(const struct workload *const *workloads, size_t count, struct error *err)
+{
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < count; i++) {
+        const struct field root = {.json = workload_json(workloads[i])}, metrics = field_member(&root, "metrics");
+        FIELD_FOR_EACH (metric, &metrics)
+            g_hash_table_add(names, (char *)metric.key);
+    }
+    return g_hash_table_size(names) <= SWEEP_METRICS_MAX ||
+           error_set(err, ERR_TOO_LARGE, "workloads: they define %u different metrics, and a sweep may have at most %d",
+                     g_hash_table_size(names), SWEEP_METRICS_MAX);
+}
+
 static cJSON *find_column(const cJSON *columns, const char *name)
 {
     cJSON *column = columns->child;
@@ -187,6 +200,11 @@ static struct column read_column(const cJSON *json)
             (struct level){value, json_print(value, false),
                            value->valuestring ? formula_text_code(value->valuestring) : value->valuedouble};
     return column;
+}
+
+const cJSON *column_first_value(const struct column *column)
+{
+    return column->level_count ? column->levels[0].json : NULL;
 }
 
 void columns_init(struct columns *columns, cJSON *json)

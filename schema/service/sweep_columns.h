@@ -21,6 +21,9 @@ enum mark { MARK_FEASIBLE, MARK_PARETO, MARK_NEAR_FRONT, MARK_TOO_CLOSE, MARK_CO
 /* Refuses a workload with a metric that could not have a column of its own. */
 bool sweep_check_metric_names(const struct workload *workload, struct error *err);
 
+/* Refuses workloads that between them define more than SWEEP_METRICS_MAX different metrics. */
+bool sweep_check_metric_count(const struct workload *const *workloads, size_t count, struct error *err);
+
 /* An array of {"name", "kind", "unit", "main"}, with "values" where they are known beforehand and "direction" for an
  * objective. A short table shows the main columns. `workloads` are the sweep's. */
 cJSON *sweep_columns(const struct sweep *sweep, const struct workload *const *workloads, const char *model_version);
@@ -42,6 +45,9 @@ struct column {
     size_t level_count;
     enum mark mark; /* COLUMN_MARK */
 };
+
+/* The first in its JSON list of values, or NULL if it has none. */
+const cJSON *column_first_value(const struct column *column);
 
 /* What sweep_columns gave, and then FINISHED_COLUMN. */
 struct columns {

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "schema/expr.h"
+#include "schema/json.h"
 
 #include <glib.h>
 
@@ -21,6 +22,10 @@ struct formula {
 /* `labels` are as for expr_list_steps. Free the formula even after a failure. */
 bool formula_compile(const char *text, const char *const *labels, struct formula *formula, struct error *err);
 void formula_free(struct formula *formula);
+
+/* Refuses the slips that would quietly give a wrong answer: text that none of the names can hold, and text taken for a
+ * number. `values` has for each name the first in the list of what it can hold, or NULL for any number. */
+bool formula_check_texts(const struct formula *formula, const cJSON *const *values, struct error *err);
 
 /* `inputs` has `count` values for each name. */
 void formula_run(const struct formula *formula, const double *const *inputs, size_t count, double *out);

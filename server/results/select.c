@@ -33,34 +33,19 @@ bool select_column(const struct columns *columns, const char *name, int *column,
     return *column >= 0 || suggest_nearest(err, "column", name, columns->names);
 }
 
-/* Text that none of the named columns can hold is a slip, and would quietly match nothing. */
-static bool check_text(const struct selection *s, const char *text, struct error *err)
-{
-    g_autoptr(GPtrArray) known = g_ptr_array_new_null_terminated(0, NULL, true);
-    for (size_t i = 0; i < s->where.names->len; i++) {
-        const struct column *column = &s->view->sheet.columns->items[s->inputs[i]];
-        for (size_t level = 0; level < column->level_count; level++)
-            if (column->levels[level].json->valuestring)
-                g_ptr_array_add(known, column->levels[level].json->valuestring);
-    }
-    int index;
-    return known->len ? choice_find("value", text, (const char *const *)known->pdata, &index, err)
-                      : error_set(err, ERR_INVALID, "\"%s\" is compared with no column of names", text);
-}
-
 static bool read_where(struct selection *s, const char *text, struct error *err)
 {
     const struct columns *columns = s->view->sheet.columns;
     if (!formula_compile(text, NULL, &s->where, err))
         return false;
-    for (size_t i = 0; i < s->where.names->len; i++)
+    const cJSON *values[FORMULA_NAMES_MAX];
+    for (size_t i = 0; i < s->where.names->len; i++) {
         if (!select_column(columns, s->where.names->pdata[i], &s->inputs[i], err))
             return false;
-    for (size_t i = 0; i < s->where.texts->len; i++)
-        if (!check_text(s, s->where.texts->pdata[i], err))
-            return false;
+        values[i] = column_first_value(&columns->items[s->inputs[i]]);
+    }
     s->values = g_new(double, (s->where.names->len * BLOCK_ROWS_MAX));
-    return true;
+    return formula_check_texts(&s->where, values, err);
 }
 
 /* Numbers come before names. */

@@ -104,18 +104,34 @@ static bool bind_name(const struct binder *binder, const char *name, struct term
     return found || refuse_name(binder, name, err);
 }
 
+/* Any GPU or choice may be named, whether or not the sweep has it. `lists` keeps the values that are made here. */
+static const cJSON *first_value(const struct binder *binder, const struct term *term, cJSON *lists)
+{
+    if (term->kind != TERM_GPU && !(term->kind == TERM_KEY && term->def->kind == KIND_CHOICE))
+        return term->column < 0 ? NULL : column_first_value(&binder->columns->items[term->column]);
+    cJSON *list = cJSON_CreateArray();
+    cJSON_AddItemToArray(lists, list);
+    g_auto(GStrv) choices = term->kind == TERM_KEY ? param_choices(term->def) : NULL;
+    for (size_t i = 0; choices ? choices[i] != NULL : i < PRESET_COUNT; i++)
+        cJSON_AddItemToArray(list, cJSON_CreateString(choices ? choices[i] : presets[i].name));
+    return list->child;
+}
+
 static bool bind_goal(const struct binder *binder, const char *text, struct goal *goal, struct error *err)
 {
     if (!formula_compile(text, binder->labels, &goal->formula, err))
         return false;
+    g_autoptr(cJSON) lists = cJSON_CreateArray();
+    const cJSON *values[FORMULA_NAMES_MAX];
     for (size_t i = 0; i < goal->formula.names->len; i++) {
         struct term *term = &goal->terms[i];
         if (!bind_name(binder, goal->formula.names->pdata[i], term, err))
             return false;
         goal->needs_results |= term->kind == TERM_RESULT;
         binder->goals->needs_baseline |= term->kind == TERM_RESULT && term->of_baseline;
+        values[i] = first_value(binder, term, lists);
     }
-    return true;
+    return formula_check_texts(&goal->formula, values, err);
 }
 
 static bool bind_goals(const struct binder *binder, struct error *err)

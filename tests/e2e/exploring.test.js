@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { after, before, describe, it } from "node:test";
 import { Sandbox, until } from "./support/sandbox.js";
 import { startServer, TINY } from "./support/server.js";
-import { writeWalk } from "./support/walk.js";
+import { uploadWalk, writeWalk } from "./support/walk.js";
 
 const steps = (max) => ({ min: 1, max, step: 1 });
 const jobsOf = (rows) => rows.map((row) => row.job);
@@ -66,6 +66,18 @@ describe("exploring", () => {
         await server.refuses(route, { ...TRADE_OFF, ...more }, 400, detail);
     });
 
+  it("refuses workloads with too many metrics between them", async () => {
+    const walk = await uploadWalk(server);
+    const upload = async (first, count) => {
+      const metrics = Object.fromEntries(Array.from({ length: count }, (_, i) => [`own_${first + i}`, "cycles"]));
+      return (await server.api("/workloads", { ...walk, name: "measured", metrics })).id;
+    };
+    const most = await upload(0, 256);
+    await server.api("/dry-runs", { workloads: [most, await upload(255, 1)], space: {} });
+    const file = { workloads: [most, await upload(256, 1)], space: {} };
+    await server.refuses("/sweeps", file, 413, /^workloads: they define 257 different metrics/);
+  });
+
   it("gives the front, filters and importance", async () => {
     const sweep = await server.runSweep(TRADE_OFF);
     const rows = await server.rows(sweep);
@@ -90,6 +102,7 @@ describe("exploring", () => {
     for (const [query, detail] of [
       ["where=time>1", /^where: .*did you mean "time_us"/],
       ["where=bottleneck=='memory'", /^where: unknown value "memory"; choose from mfma/],
+      ["where=bottleneck>1", /^where: bottleneck can be "mfma", which is text here/],
       ["columns=job,job", /^columns: "job" is there twice/],
       ["cursor=999999", /^cursor: /],
     ])

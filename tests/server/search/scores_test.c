@@ -60,8 +60,12 @@ static void assert_marks(const struct bench *bench, enum mark mark, const char *
 static const struct {
     const char *constraint, *feasible;
 } constraints[] = {
-    {"time_us <= 32", "110"},     {"pre-fill.time_us >= 2", "011"},       {"tflops > 5", "111"},
-    {"useful_tflops > 5", "000"}, {"time_us < baseline.time_us", "-100"},
+    {"time_us <= 32", "110"},
+    {"pre-fill.time_us >= 2", "011"},
+    {"tflops > 5", "111"},
+    {"useful_tflops > 5", "000"},
+    {"time_us < baseline.time_us", "-100"},
+    {"gpu != \\'MI300X\\' && gpu == baseline.gpu && chip.compute_partition != \\'cpx\\'", "111"},
 };
 
 START_TEST(a_constraint_holds_for_every_workload_that_has_its_figures)
@@ -86,11 +90,18 @@ static const struct {
     {"'constraints': ['pareto']", "constraints[0]: unknown name"},
     {"'constraints': ['param.n > 1']", "param.n: only a design's own axes"},
     {"'solve': {'l2.size': 'power_w < 500'}", "solve.l2.size: is solved before simulating"},
+    {"'constraints': ['gpu != \\'mi21\\'']", "constraints[0]: unknown value \"mi21\"; choose from mi60"},
+    {"'constraints': ['bottleneck != \\'memory\\'']", "unknown value \"memory\"; choose from mfma"},
+    {"'constraints': ['chip.compute_partition == 1']", "chip.compute_partition can be"},
+    {"'constraints': ['param.m <= 4096']", "constraints[0]: param.m can be \"2 * n\", which is text here"},
+    {"'constraints': ['l2.size <= \\'4MiB\\'']", "\"4MiB\" is text, and is used as a number"},
+    {"'objectives': {'bottleneck': 'min'}", "objectives.bottleneck: bottleneck can be \"mfma\""},
 };
 
 START_TEST(refuses_a_name_with_the_field_and_the_cause)
 {
-    g_autofree char *members = g_strconcat(TWO_WORKLOADS "'space': {}, ", refusals[_i].members, NULL);
+    g_autofree char *members =
+        g_strconcat(TWO_WORKLOADS "'space': {'param.m': [1, '2 * n']}, ", refusals[_i].members, NULL);
     struct error err;
     ck_assert_ptr_null(bench_try(members, &err));
     assert_contains(err.message, refusals[_i].message);
