@@ -5,6 +5,8 @@
 
 enum { DEPTH_MAX = 64, EXCERPT_CHARS = 24 };
 
+#define NO_COMMENTS "JSON allows no comments; remove this one"
+
 struct scan {
     const char *text, *at, *end;
     GPtrArray *open; /* for each open array or object, the set of its keys so far */
@@ -81,16 +83,40 @@ static bool scan_token(struct scan *scan)
     return scan->open->len <= DEPTH_MAX || refuse(scan, start, "arrays and objects are nested too deeply");
 }
 
+static bool is_comment(const char *at)
+{
+    return *at == '#' || g_str_has_prefix(at, "//") || g_str_has_prefix(at, "/*");
+}
+
+static const char *comma_before(const char *text, const char *at)
+{
+    while (at > text && g_ascii_isspace(at[-1]))
+        at--;
+    return at > text && at[-1] == ',' ? at - 1 : NULL;
+}
+
+/* Names the habits that people bring from other languages. */
+static bool refuse_culprit(const struct scan *scan, const char *at)
+{
+    const char *comma = comma_before(scan->text, at);
+    if (comma && (*at == '}' || *at == ']'))
+        return refuse(scan, comma, "JSON allows no comma after the last item; remove it");
+    if (is_comment(at))
+        return refuse(scan, at, NO_COMMENTS);
+    const int shown = (int)MIN(strcspn(at, "\r\n"), EXCERPT_CHARS);
+    error_set(scan->err, ERR_INVALID, "not valid JSON near `%.*s`", shown, at);
+    return locate(scan->text, at, scan->err);
+}
+
 static bool refuse_syntax(const struct scan *scan)
 {
     if (!*skip_space(scan->end) && (scan->open->len || !*skip_space(scan->text)))
         return refuse(scan, scan->end, "the JSON ends too early");
     /* Where it wants a key, cJSON stops one byte past the culprit. */
     const char *at = scan->end, *before = at - (at > scan->text);
-    if (!strchr(" \t\r\n\"{[,:", *before))
+    if (!strchr(" \t\r\n\"{[,:", *before) && (is_comment(before) || !is_comment(at)))
         at = g_utf8_find_prev_char(scan->text, at) ?: at;
-    error_set(scan->err, ERR_INVALID, "not valid JSON near `%.*s`", (int)MIN(strcspn(at, "\r\n"), EXCERPT_CHARS), at);
-    return locate(scan->text, at, scan->err);
+    return refuse_culprit(scan, at);
 }
 
 /* `end` is where cJSON stopped. */
@@ -103,7 +129,8 @@ static bool check_text(const char *text, const char *end, bool parsed, struct er
             return false;
     if (!parsed)
         return refuse_syntax(&scan);
-    return !*skip_space(end) || refuse(&scan, skip_space(end), "text follows the end of the JSON");
+    const char *rest = skip_space(end);
+    return !*rest || refuse(&scan, rest, is_comment(rest) ? NO_COMMENTS : "text follows the end of the JSON");
 }
 
 size_t byte_order_mark_size(const char *text, size_t size)
