@@ -1,12 +1,10 @@
 #include "sim/sampling/laps.h"
 
-#include "sim/timing/load.h"
-
 /* Time is cut into stretches of at least so many laps of an average wavefront, and so many cycles. After any change,
  * one stretch is for settling. The next two are the window if their rates agree; else it grows. */
 enum { STRETCH_LAPS = 2, STRETCH_CYCLES = 4096, LOOK_CYCLES = 256, UNSTEADY_STRETCHES_MAX = 8 };
 #define STEADY 0.03
-#define LOADED 0.3
+#define LOADED 0.25
 #define FULL 1.2 /* misses, in lines of a cache */
 
 struct wave_mark {
@@ -124,12 +122,11 @@ static double time_to_fill(double share, double lines, double misses_so_far, dou
 }
 
 /* A loop may change its pace when a cache has filled, as dirty lines start to leave it. So until then it jumps only
- * part of the way: if it stores, for the L2; if it loads the memory side, for the MALL. */
+ * part of the way: if it stores, for the L2; if its misses would load HBM, for the MALL. */
 static double longest_jump(const struct laps *laps, const struct counters *window)
 {
     const struct config *config = laps->chip->config;
     const struct counters *total = &laps->chip->total;
-    const struct load load = load_of(window, config);
     const double line = (double)config->l2_line;
     const double l2 = time_to_fill(FULL, (double)config->l2_size * laps->chip->xcds / line,
                                    total->l2_requests - total->l2_hits, window->l2_requests - window->l2_hits,
@@ -137,8 +134,9 @@ static double longest_jump(const struct laps *laps, const struct counters *windo
                  mall =
                      time_to_fill(FULL - 1, (double)config->mall_size / line, total->mall_requests - total->mall_hits,
                                   window->mall_requests - window->mall_hits, window->elapsed);
+    const double missed_gb_per_s = (window->mall_requests - window->mall_hits) * line / window->elapsed_us / 1e3;
     return fmin(window->l2_writes >= 1 ? l2 : INFINITY,
-                fmax(load.of[BOTTLENECK_mall], load.of[BOTTLENECK_hbm]) > LOADED ? mall : INFINITY);
+                missed_gb_per_s > LOADED * config->hbm_gb_per_s ? mall : INFINITY);
 }
 
 static bool try_jump(struct laps *laps)

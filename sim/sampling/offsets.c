@@ -138,8 +138,9 @@ static void compare(struct offset_finder *finder, unsigned xcd)
         const uint32_t place = finder->other.place[own->op];
         const struct sighting *other = place ? sighting_at(&finder->other, place - 1) : first_like(&finder->other, own);
         const bool irregular = other ? place && !is_shifted(own, other) : finder->other.list->len > 0;
-        finder->compared[xcd] += (double)own->count;
-        finder->irregular[xcd] += irregular ? (double)own->count : 0;
+        const double lanes = (double)own->count * __builtin_popcountll(own->lanes);
+        finder->compared[xcd] += lanes;
+        finder->irregular[xcd] += irregular ? lanes : 0;
         if (!other)
             continue;
         struct offsets *offsets = &g_array_index(finder->found, struct offsets, i);

@@ -2,6 +2,8 @@
 
 enum { WINDOWS_MAX = 8, SKIPPED_WINDOWS_MIN = 1 };
 
+#define LAG_MAX 0.15
+
 /* Warming aims at this many times the last cache's lines, but takes at most one step of the scout for each of them. */
 #define WARMED_CAPACITIES 1.25
 #define WARMING_STEPS_MIN 5e5
@@ -25,11 +27,13 @@ double rounds_plan(struct rounds *rounds, double budget)
 
     const uint64_t windows = groups ? (groups - 1) / rounds->window_groups : 0;
     const uint64_t timed = (uint64_t)CLAMP(budget / (window_rounds * round_instructions), 2, WINDOWS_MAX);
-    if (windows < timed + SKIPPED_WINDOWS_MIN)
+    /* Several dies need one more, to show that they keep pace. */
+    const uint64_t trial = __builtin_popcount(rounds->dies) > 1;
+    if (windows < timed + trial + SKIPPED_WINDOWS_MIN)
         return 1;
-    rounds->windows_to_skip = windows - timed;
+    rounds->windows_to_skip = windows - timed - trial;
     rounds->skips_left = (unsigned)timed - 1;
-    rounds->next_event = rounds->window_groups;
+    rounds->next_event = rounds->counted_groups = (1 + trial) * rounds->window_groups;
     return 1 - (double)(rounds->windows_to_skip * rounds->window_groups) / (double)groups;
 }
 
@@ -42,7 +46,7 @@ static uint64_t groups_to_warm(const struct rounds *rounds, const struct counter
     const double misses =
         config->mall_size ? window->mall_requests - window->mall_hits : window->l2_requests - window->l2_hits;
     const double groups =
-        MIN(lines / MAX(misses, 1) * (double)rounds->window_groups,
+        MIN(lines / MAX(misses, 1) * (double)rounds->counted_groups,
             MAX(lines, WARMING_STEPS_MIN) / rounds->survey->effort / __builtin_popcount(rounds->dies));
     return MIN((uint64_t)ceil(groups / (double)rounds->round_groups) * rounds->round_groups, skipped);
 }
@@ -95,6 +99,17 @@ static void account(struct rounds *rounds, const struct counters *window)
     rounds->skipped = (struct skipped){0};
 }
 
+/* By the workgroups that each has been sent since its first round. */
+static bool dies_keep_pace(const struct rounds *rounds, const struct dispatcher *leader)
+{
+    const struct chip *chip = rounds->chip;
+    const uint64_t slack = (uint64_t)(LAG_MAX * (double)(rounds->counted_groups - rounds->round_groups)) + 1;
+    bool keep_pace = true;
+    FOR_EACH_DIE (xcd, rounds)
+        keep_pace &= chip->dispatchers[xcd].next_group + slack * chip->xcds >= leader->next_group;
+    return keep_pace;
+}
+
 bool rounds_step(struct rounds *rounds, const struct dispatcher *dispatcher, ticks boundary)
 {
     struct chip *chip = rounds->chip;
@@ -105,13 +120,15 @@ bool rounds_step(struct rounds *rounds, const struct dispatcher *dispatcher, tic
         account(rounds, &window);
     rounds->window_start = chip->total;
     rounds->next_event = UINT64_MAX;
-    if (!rounds->skips_left)
+    if (!rounds->skips_left || (!rounds->has_skipped && !dies_keep_pace(rounds, dispatcher)))
         return true;
     const uint64_t windows = rounds->windows_to_skip / rounds->skips_left--, groups = windows * rounds->window_groups;
     rounds->windows_to_skip -= windows;
     skip(rounds, groups);
     rounds->next_event = dispatcher->next_group / chip->xcds + rounds->window_groups;
     const uint64_t warmed = groups_to_warm(rounds, &window, groups);
+    rounds->counted_groups = rounds->window_groups;
+    rounds->has_skipped = true;
     const bool ok = warm(rounds, warmed);
     rounds->skipped.warming = warmer_take(rounds->warmer);
     rounds->skipped.warming.partial |= warmed < groups;

@@ -10,11 +10,13 @@ struct rounds {
     struct scout *scout;
     struct warmer *warmer;
     uint32_t dies;         /* a bit for each that is timed */
-    uint64_t round_groups; /* these three count one die's workgroups */
+    uint64_t round_groups; /* these four count one die's workgroups */
     uint64_t window_groups;
+    uint64_t counted_groups; /* since window_start, when the next event comes */
     uint64_t next_event;
     uint64_t windows_to_skip;
     unsigned skips_left;
+    bool has_skipped;
     struct counters window_start, last_window;
     struct skipped skipped; /* before the present window */
 };

@@ -3,9 +3,9 @@
 #include "sim/sampling/laps.h"
 #include "sim/sampling/rounds.h"
 
-#define OUTLIER_WORK 4           /* times the mean */
-#define IRREGULAR_SHARE_MAX 0.25 /* of the accesses, at the edges of a grid; none if they follow data */
-#define UNEVEN 1.2               /* the longest workgroup over the mean */
+#define OUTLIER_WORK 4          /* times the mean */
+#define IRREGULAR_SHARE_MAX 0.1 /* of the accesses, at the edges of a grid; none if they follow data */
+#define UNEVEN 1.2              /* the longest workgroup over the mean */
 #define DIES_ALIKE 1.05
 #define LAPS_REACH_MIN 24.0
 
