@@ -1,5 +1,7 @@
 #include "sim/sampling/extrapolate.h"
 
+#include "sim/timing/load.h"
+
 static double ratio(double skipped, double timed, double otherwise)
 {
     return timed > 0 ? skipped / timed : otherwise;
@@ -74,7 +76,22 @@ static void replace_write_backs(struct counters *part, const struct warming *war
     part->fabric_write_bytes = warming->fabric_write_bytes;
 }
 
-void extrapolate(struct counters *total, const struct counters *window, const struct skipped *skipped, double windows)
+/* Stores are taken faster than they are served until the queues behind them are full, which may outlast a window. */
+static void wait_for_memory(struct counters *part, const struct config *config)
+{
+    const struct load load = load_of(part, config);
+    const double slower = fmax(fmax(load.of[BOTTLENECK_mall], load.of[BOTTLENECK_hbm]), 1);
+    double wave_time = 0;
+    for (int stall = 0; stall < STALL_COUNT; stall++)
+        wave_time += part->stall[stall];
+    part->stall[STALL_vmem] += (slower - 1) * wave_time;
+    part->elapsed *= slower;
+    part->elapsed_us *= slower;
+    part->cu_time *= slower;
+}
+
+void extrapolate(struct counters *total, const struct counters *window, const struct skipped *skipped, double windows,
+                 const struct config *config)
 {
     const struct warming *warming = &skipped->warming;
     struct counters part = scale(window, &skipped->tally, windows);
@@ -85,5 +102,6 @@ void extrapolate(struct counters *total, const struct counters *window, const st
         part.mall_hits = fmax(part.mall_requests - warming->mall_misses, 0);
         set_hbm_bytes(&part, warming->hbm_bytes);
     }
+    wait_for_memory(&part, config);
     counters_add(total, &part);
 }

@@ -17,8 +17,10 @@ struct skipped {
     struct warming warming;
 };
 
-/* Adds the counts of the skipped work, which would have taken `windows` times as long as the window did. */
-void extrapolate(struct counters *total, const struct counters *window, const struct skipped *skipped, double windows);
+/* Adds the counts of the skipped work, which would have taken `windows` times as long as the window did, or as
+ * long as the memory side needs. */
+void extrapolate(struct counters *total, const struct counters *window, const struct skipped *skipped, double windows,
+                 const struct config *config);
 
 /* Multiplies the counts that follow the number of MFMAs. */
 void extrapolate_mfma(struct counters *counters, double factor);

@@ -14,11 +14,16 @@ struct runner {
     double pace; /* laps per tick */
 };
 
+/* One of its wavefronts. */
+struct member {
+    double lap_instructions, laps_left, pace;
+};
+
 struct field {
     const struct jumper *jumper;
     unsigned per_cu, count;
     struct runner *runners;
-    double *lap_lengths; /* by wave_number */
+    struct member *members; /* by wave_number */
 };
 
 static struct runner *runner_of(const struct field *field, unsigned cu, const struct cu_wave *wave)
@@ -44,7 +49,7 @@ static void gather(struct field *field, const double *rates)
 }
 
 /* A workgroup that is starved needs no loop. */
-static bool find_loops(struct field *field)
+static bool find_loops(struct field *field, const double *rates)
 {
     const struct chip *chip = field->jumper->chip;
     struct scout *scout = field->jumper->scout;
@@ -59,7 +64,9 @@ static bool find_loops(struct field *field)
             return false;
         runner->laps_left = runner->lap_instructions > 0 ? MIN(runner->laps_left, loop.laps) : loop.laps;
         runner->lap_barriers = loop.lap.of[TALLY_BARRIER];
-        runner->lap_instructions += field->lap_lengths[wave_number(chip, cu, wave)] = loop.lap.all;
+        runner->lap_instructions += loop.lap.all;
+        field->members[wave_number(chip, cu, wave)] =
+            (struct member){loop.lap.all, loop.laps, rates[wave_number(chip, cu, wave)] / loop.lap.all};
         runner->pace = runner->instructions / runner->lap_instructions;
     }
     return true;
@@ -81,6 +88,15 @@ static void even_out(struct field *field)
         if (fabs(runner->pace - mean) < SAME_PACE * mean)
             runner->pace = mean;
     }
+    /* Only barriers tie a workgroup's wavefronts together. */
+    FOR_EACH_WAVE (wave, cu, field->jumper->chip) {
+        const struct runner *runner = runner_of(field, cu, wave);
+        struct member *member = &field->members[wave_number(field->jumper->chip, cu, wave)];
+        if (runner->lap_barriers > 0 || fabs(member->pace - runner->pace) < SAME_PACE * runner->pace)
+            member->pace = runner->pace;
+        if (runner->lap_barriers > 0)
+            member->laps_left = runner->laps_left;
+    }
 }
 
 /* While a whole round waits for room, the chip stays full, and it matters little which workgroup ends first. */
@@ -93,13 +109,15 @@ static bool has_round_waiting(const struct chip *chip)
     return waiting;
 }
 
-/* Until the first workgroup leaves its loop, or the last. */
+/* Until the first wavefront leaves its loop, or the last. */
 static double time_left(const struct field *field, bool last)
 {
     double time = last ? 0 : INFINITY;
-    for (const struct runner *runner = field->runners; runner < field->runners + field->count; runner++)
-        if (runner->pace > 0)
-            time = (last ? fmax : fmin)(time, runner->laps_left / runner->pace);
+    FOR_EACH_WAVE (wave, cu, field->jumper->chip) {
+        const struct member *member = &field->members[wave_number(field->jumper->chip, cu, wave)];
+        if (member->pace > 0)
+            time = (last ? fmax : fmin)(time, member->laps_left / member->pace);
+    }
     return time;
 }
 
@@ -107,13 +125,13 @@ static bool move(const struct field *field, double time, struct tally *skipped)
 {
     const struct jumper *jumper = field->jumper;
     FOR_EACH_WAVE (wave, cu, jumper->chip) {
-        const struct runner *runner = runner_of(field, cu, wave);
-        const double laps = MIN(floor(runner->pace * time + 0.5), runner->laps_left);
+        const struct member *member = &field->members[wave_number(jumper->chip, cu, wave)];
+        const double laps = MIN(floor(member->pace * time + 0.5), member->laps_left);
         enum scout_state state;
         wave->memos.valid = 0;
         scout_borrow(jumper->scout, &wave->context);
         do
-            state = scout_run(jumper->scout, laps * field->lap_lengths[wave_number(jumper->chip, cu, wave)]);
+            state = scout_run(jumper->scout, laps * member->lap_instructions);
         while (state == SCOUT_GAVE_UP);
         if (state == SCOUT_FAILED)
             return false;
@@ -127,10 +145,11 @@ bool jump(const struct jumper *jumper, const double *rates, double least, double
     const struct chip *chip = jumper->chip;
     const struct occupancy *occupancy = &chip->model.occupancy;
     g_autofree struct runner *runners = g_new0(struct runner, (size_t)chip->active_count * occupancy->groups);
-    g_autofree double *lap_lengths = g_new0(double, (size_t)chip->active_count * SIMDS * occupancy->simd_slots);
-    struct field field = {jumper, occupancy->groups, chip->active_count * occupancy->groups, runners, lap_lengths};
+    g_autofree struct member *members =
+        g_new0(struct member, (size_t)chip->active_count * SIMDS * occupancy->simd_slots);
+    struct field field = {jumper, occupancy->groups, chip->active_count * occupancy->groups, runners, members};
     gather(&field, rates);
-    if (!find_loops(&field))
+    if (!find_loops(&field, rates))
         return true;
     even_out(&field);
     const double time = MIN(most, time_left(&field, jumper->may_reorder && has_round_waiting(chip)));

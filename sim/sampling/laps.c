@@ -149,7 +149,7 @@ static bool try_jump(struct laps *laps)
         return false;
     if (skipped.tally.all > 0) {
         extrapolate(&laps->chip->total, &window, &skipped,
-                    skipped.tally.all / laps->chip->sampling.work_scale / rate / window.elapsed);
+                    skipped.tally.all / laps->chip->sampling.work_scale / rate / window.elapsed, laps->chip->config);
         start_over(laps, laps->now.time);
     } else {
         laps->patience = 2 * laps->stretches;

@@ -94,7 +94,8 @@ static void account(struct rounds *rounds, const struct counters *window)
 {
     struct counters both = *window;
     counters_add(&both, &rounds->last_window);
-    extrapolate(&rounds->chip->total, &both, &rounds->skipped, rounds->skipped.tally.all / both.instructions);
+    extrapolate(&rounds->chip->total, &both, &rounds->skipped, rounds->skipped.tally.all / both.instructions,
+                rounds->chip->config);
     rounds->last_window = *window;
     rounds->skipped = (struct skipped){0};
 }

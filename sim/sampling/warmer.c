@@ -183,18 +183,29 @@ static void echo_strand(struct warmer *warmer, const struct strand *strand)
     }
 }
 
+/* Of what is written, the share that goes through the L2 reaches the memory side when it leaves there. The rest has
+ * left by now. */
+static void pass_on(struct warmer *warmer, struct strand strand, double share)
+{
+    const uint64_t length = strand.end - strand.first,
+                   gone = strand.written ? (uint64_t)((1 - share) * (double)length) : length;
+    if (strand.backwards)
+        strand.first = strand.end - gone;
+    else
+        strand.end = strand.first + gone;
+    warmer->counted.fabric_write_bytes +=
+        (double)gone * SECTOR_BYTES * count_sectors(strand.written) * warmer->chip->sampling.work_scale;
+    if (gone)
+        echo_strand(warmer, &strand);
+}
+
 static void put_strands(struct warmer *warmer, GArray *strands, double capacity_bytes, bool in_l2)
 {
     const double lines = strands_merge(strands);
-    for (guint i = 0; in_l2 && i < strands->len; i++)
-        echo_strand(warmer, &g_array_index(strands, struct strand, i));
     const double share = MIN(OVERFILL * capacity_bytes / (double)(1U << warmer->shift) / MAX(lines, 1), 1);
     warmer->counted.mall_partial |= !in_l2 && share < 1;
-    for (guint i = 0; in_l2 && i < strands->len; i++) { /* what is left out would have been written back by now */
-        const struct strand *strand = &g_array_index(strands, struct strand, i);
-        warmer->counted.fabric_write_bytes += (1 - share) * (double)(strand->end - strand->first) * SECTOR_BYTES *
-                                              count_sectors(strand->written) * warmer->chip->sampling.work_scale;
-    }
+    for (guint i = 0; in_l2 && i < strands->len; i++)
+        pass_on(warmer, g_array_index(strands, struct strand, i), share);
     for (int left = STEPS; left > 0; left--)
         for (guint i = 0; i < strands->len; i++)
             put_part(warmer, &g_array_index(strands, struct strand, i), 1 - share * left / STEPS,

@@ -56,6 +56,17 @@ CASE(copy_in_loop)
         const_cast<float *>(data)[words / 2 + i] = data[i];
 }
 
+// The other wavefronts go round the same loop far faster.
+CASE(one_wave_loads)
+{
+    float sum = 0;
+#pragma nounroll
+    for (int i = 0; i < n; i++)
+        if (threadIdx.x < 64)
+            sum += ((const volatile __attribute__((address_space(1))) float *)data)[me()];
+    out[me()] = sum;
+}
+
 CASE(fill)
 {
 #pragma nounroll

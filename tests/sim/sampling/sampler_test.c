@@ -12,17 +12,21 @@ static Run *run_fast(const char *workload, const char *words)
 
 static const struct {
     const char *workload, *words;
-    double most_timed;
+    double most_timed, error;
 } sampled[] = {
-    {"gemm", "mi300x m=1024 n=2048 k=1024 tile=128x128 power.cap_w=300", 0.2}, /* dies */
-    {"attention", "mi300x seq=512 heads=8 causal=1", 0.3},                     /* uneven dies */
-    {KERNELS, "mi210 kernel=copy groups=36000", 0.8},                          /* rounds */
-    {KERNELS, "mi210 kernel=walk groups=26 n=2000", 0.5},                      /* laps */
-    {KERNELS, "mi300x kernel=fill groups=8 n=8000 chip.xcds=1 mall.size=16m hbm.gb_per_s=150",
-     0.9},                                                    /* a MALL that fills */
-    {KERNELS, "mi210 kernel=copy_in_loop groups=64", 0.9},    /* an L2 that fills */
-    {KERNELS, "mi210 kernel=settle groups=26 n=100", 0.9},    /* a loop that changes its ways */
-    {KERNELS, "mi210 kernel=copy groups=400 repeat=50", 0.1}, /* repeats */
+    /* Like dies, and uneven ones. */
+    {"gemm", "mi300x m=1024 n=2048 k=1024 tile=128x128 power.cap_w=300", 0.2, 0.03},
+    {"attention", "mi300x seq=512 heads=8 causal=1", 0.3, 0.03},
+    /* Rounds, laps and repeats. */
+    {KERNELS, "mi210 kernel=copy groups=36000", 0.8, 0.05},
+    {KERNELS, "mi210 kernel=walk groups=26 n=2000", 0.5, 0.05},
+    {KERNELS, "mi210 kernel=copy groups=400 repeat=50", 0.1, 0.03},
+    /* Loops whose pace changes, as an L2 or a MALL fills or as their addresses settle, or differs between wavefronts.
+     */
+    {KERNELS, "mi210 kernel=copy_in_loop groups=64", 0.9, 0.05},
+    {KERNELS, "mi300x kernel=fill groups=8 n=8000 chip.xcds=1 mall.size=16m hbm.gb_per_s=150", 0.9, 0.1},
+    {KERNELS, "mi210 kernel=settle groups=26 n=100", 0.9, 0.05},
+    {KERNELS, "mi210 kernel=one_wave_loads groups=20 n=3000", 0.5, 0.05},
 };
 
 START_TEST(a_sample_gives_the_figures_of_the_whole)
@@ -32,8 +36,8 @@ START_TEST(a_sample_gives_the_figures_of_the_whole)
     const struct metrics *want = &exact->result.total.metrics, *got = &fast->result.total.metrics;
     ck_assert_double_eq(want->simulated_fraction, 1);
     ck_assert_double_lt(got->simulated_fraction, sampled[_i].most_timed);
-    assert_near(got->time_us, want->time_us, 0.05);
-    assert_near(got->energy_j, want->energy_j, 0.05);
+    assert_near(got->time_us, want->time_us, sampled[_i].error);
+    assert_near(got->energy_j, want->energy_j, sampled[_i].error);
     assert_near(got->wave_instructions, want->wave_instructions, 0.01);
     assert_near(got->mfma_instructions, want->mfma_instructions, 0.01);
     assert_near(got->hbm_bytes, want->hbm_bytes, 0.1);

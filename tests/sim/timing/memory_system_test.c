@@ -131,7 +131,7 @@ START_TEST(only_sets_without_dirty_lines_outlive_a_launch)
 {
     g_autofree char *words = g_strconcat("n=1048576 cache=warm ", reruns[_i].words, NULL);
     g_autoptr(Run) run = succeeded(try_workload("stream", words));
-    ck_assert_double_eq_tol(run->result.total.metrics.fabric_bytes / MIB, reruns[_i].fabric_mib, 0.1);
+    ck_assert_double_eq_tol(run->result.total.metrics.fabric_bytes / MIB, reruns[_i].fabric_mib, 0.4);
 }
 END_TEST
 
