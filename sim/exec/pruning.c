@@ -52,8 +52,8 @@ static bool may_prune(const struct op *op)
 
 bool pruning_find(const struct program *program, const struct slice *slice, bool *pruned)
 {
-    g_autofree struct reg_set *unknown = g_new0(struct reg_set, program->op_count);
-    g_autofree bool *reached = g_new0(bool, program->op_count);
+    struct reg_set *unknown = g_new0(struct reg_set, program->op_count);
+    bool *reached = g_new0(bool, program->op_count);
     struct flow flow = {unknown, reached, true};
     reached[program->entry] = true;
     while (flow.changed) {
@@ -66,5 +66,7 @@ bool pruning_find(const struct program *program, const struct slice *slice, bool
     for (uint32_t i = 0; i < program->op_count; i++)
         any |= pruned[i] =
             slice->ops[i].evaluated && may_prune(&program->ops[i]) && reads_unknown(&program->ops[i], &unknown[i]);
+    g_free(unknown);
+    g_free(reached);
     return any;
 }

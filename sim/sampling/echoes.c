@@ -47,7 +47,7 @@ const struct offsets *echoes_label_of(const struct echoes *echoes, uint32_t line
 static offset_table table_for(struct echoes *echoes, uint64_t group, uint32_t wave)
 {
     offset_table last = echoes->tables->len ? g_ptr_array_index(echoes->tables, echoes->tables->len - 1) : NULL;
-    if (echoes->repeats >= REPEATS_TRUSTED && offset_finder_effort(echoes->finder) < SHORT_SEARCH_STEPS &&
+    if (last && echoes->repeats >= REPEATS_TRUSTED && offset_finder_effort(echoes->finder) < SHORT_SEARCH_STEPS &&
         mix(group) % TRUSTED_GROUPS)
         return last;
     offset_table table = (offset_table)g_malloc0(echoes->table_bytes);

@@ -76,7 +76,6 @@ static bool check_neighbours(struct sampler *sampler, unsigned xcd)
 {
     const struct launch *launch = sampler->chip->model.launch;
     const uint64_t groups = survey_groups(&sampler->survey, xcd, 0, launch->groups);
-    g_autofree const struct offsets **table = g_new0(const struct offsets *, launch->executor->program->op_count);
     double shares[XCDS_MAX];
     for (unsigned other = 0; other < sampler->chip->xcds; other++)
         shares[other] =
@@ -84,13 +83,15 @@ static bool check_neighbours(struct sampler *sampler, unsigned xcd)
                     (double)MAX(survey_groups(&sampler->survey, other, 0, launch->groups), 1),
                 1);
     sampler->finder = offset_finder_new(&sampler->chip->model, shares);
-    for (uint64_t i = 0; i < MIN(groups, NEIGHBOURHOODS_TRIED); i++)
-        if (!offsets_find(sampler->finder, mix(i) % groups * sampler->chip->xcds + xcd, (uint32_t)(i % launch->waves),
-                          table))
-            return false;
+    const struct offsets **table = g_new0(const struct offsets *, launch->executor->program->op_count);
+    bool ok = true;
+    for (uint64_t i = 0; ok && i < MIN(groups, NEIGHBOURHOODS_TRIED); i++)
+        ok = offsets_find(sampler->finder, mix(i) % groups * sampler->chip->xcds + xcd, (uint32_t)(i % launch->waves),
+                          table);
+    g_free((void *)table);
     if (offset_finder_irregular_share(sampler->finder) > (launch->executor->slice->heavy_ops ? 0 : IRREGULAR_SHARE_MAX))
         sampler->obstacle = "its addresses on one die do not tell those on another";
-    return true;
+    return ok;
 }
 
 static void keep_one_die(struct sampler *sampler, unsigned xcd)
@@ -124,7 +125,8 @@ static bool plan(struct sampler *sampler)
     else if (several_dies && !check_neighbours(sampler, busiest))
         return false;
 
-    sampler->rounds = (struct rounds){chip, survey, sampler->scout, .dies = UINT32_MAX >> (32 - chip->xcds)};
+    sampler->rounds =
+        (struct rounds){chip, survey, sampler->scout, .dies = (uint32_t)((UINT64_C(1) << chip->xcds) - 1)};
     if (several_dies && !sampler->obstacle)
         keep_one_die(sampler, busiest);
     sampler->rounds.warmer = sampler->warmer = warmer_new(chip, sampler->echoes, sampler->scout);
