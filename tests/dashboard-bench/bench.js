@@ -1,16 +1,20 @@
 // Times the dashboard in Chromium, with no GPU, on a real server's sweep of 100,000 made-up results and on one of 27.
-// Each figure is given by the clock, and by the CPU time of the server and all of Chromium, which other programs on the
-// machine disturb less.
+// Each figure is given by the clock, and in two CPU times, which other programs on the machine disturb less: that of the
+// page's own thread, and that of the server and all of Chromium.
 import assert from "node:assert/strict";
 import fs from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
-import { median } from "d3-array";
+import { median, sum, transpose } from "d3-array";
 import { dragOver, launchBrowser, openPage, plot } from "../e2e/support/browser.js";
 import { fillWithMadeUp, madeUpSweep } from "../e2e/support/made-up.js";
 import { childrenOf, Sandbox } from "../e2e/support/sandbox.js";
 import { startServer } from "../e2e/support/server.js";
 
 const ROUNDS = 5;
+
+/** For what the last round left to draw. */
+const SETTLE_MS = 500;
 
 /** Each keeps most of the designs, which is the slow case. */
 const BRUSHES = [
@@ -22,19 +26,25 @@ const BRUSHES = [
 
 const descendants = (pid) => childrenOf(pid).flatMap((child) => [child, ...descendants(child)]);
 
-function cpuMs() {
-  const ticks = descendants(process.pid).map((pid) => {
-    const fields = fs.readFileSync(`/proc/${pid}/stat`, "utf8").split(") ").at(-1).split(" ");
-    return Number(fields[11]) + Number(fields[12]);
-  });
-  return 10 * ticks.reduce((sum, each) => sum + each);
+function cpuMs(statFiles) {
+  const fields = statFiles.map((file) => fs.readFileSync(file, "utf8").split(") ").at(-1).split(" "));
+  return 10 * sum(fields, (each) => Number(each[11]) + Number(each[12]));
+}
+
+function cpuTimes() {
+  const pids = descendants(process.pid);
+  const renderers = pids.filter((pid) => fs.readFileSync(`/proc/${pid}/cmdline`, "utf8").includes("--type=renderer"));
+  return [
+    cpuMs(renderers.map((pid) => `/proc/${pid}/task/${pid}/stat`)),
+    cpuMs(pids.map((pid) => `/proc/${pid}/stat`)),
+  ];
 }
 
 /** `work` gives the milliseconds that the page measured. */
 async function measure(work) {
-  const before = cpuMs();
+  const before = cpuTimes();
   const wall = await work();
-  return { wall, cpu: cpuMs() - before };
+  return [wall, ...cpuTimes().map((after, i) => after - before[i])];
 }
 
 /** Runs in the page: `framed(holds)` gives the time at which the first frame in which it holds has been painted. */
@@ -46,7 +56,7 @@ function addFramed() {
     });
 }
 
-/** From asking for the page until all five plots and the table are drawn. A canvas gets its width when it is drawn. */
+/** From asking for the page until all five plots and the table are drawn. */
 async function timeLoad(page, url) {
   await page.goto("about:blank");
   return measure(async () => {
@@ -59,8 +69,9 @@ async function timeLoad(page, url) {
   });
 }
 
-/** From letting go until the count has changed, which is in the frame that redraws the plots and the table. */
+/** From letting go until the count has changed, which is in the frame that redraws the table and the plots in sight. */
 async function timeBrush(page, [title, from, to]) {
+  await sleep(SETTLE_MS);
   await dragOver(plot(page, title), from, to);
   await page.evaluate(() => {
     const isFiltered = () => document.querySelector(".shown").textContent.includes(" of ");
@@ -79,7 +90,7 @@ async function timeBrush(page, [title, from, to]) {
 async function medians(time) {
   const rounds = [];
   while (rounds.length < ROUNDS) rounds.push(await time());
-  return [median(rounds, ({ wall }) => wall), median(rounds, ({ cpu }) => cpu)];
+  return transpose(rounds).map((times) => Math.round(median(times)));
 }
 
 async function timeSweep(page, url) {
@@ -114,9 +125,9 @@ try {
   const small = await timeSweep(page, `${server.url}/sweeps/${sweeps[1].id}`);
   assert.deepEqual(errors, []);
 
-  print(`The dashboard, median ms of ${ROUNDS}`, "100,000", "its CPU", "27", "its CPU", "CPU ratio");
+  print(`100,000 results, median ms of ${ROUNDS}`, "clock", "page's CPU", "all CPU", "clock for 27", "ratio");
   ["drawn (target 3000)", ...BRUSHES.map(([title]) => `brush in ${title} (200)`)].forEach((what, i) =>
-    print(`  ${what}`, ...[...large[i], ...small[i]].map(Math.round), (large[i][1] / small[i][1]).toFixed(1)),
+    print(`  ${what}`, ...large[i], small[i][0], (large[i][0] / small[i][0]).toFixed(1)),
   );
   await printSizes(server);
 } finally {

@@ -8,12 +8,18 @@ import { type Box, Pen, type Point } from "./pen";
 import { type Draw, type Mark, markAt, type Scene } from "./scene";
 
 const DRAG_MIN = 5;
+
+/** The plots in sight get a frame to themselves. */
+const OUT_OF_SIGHT_DELAY_MS = 150;
+
 const STEPS = new Map(Object.entries({ ArrowRight: 1, ArrowUp: 1, ArrowLeft: -1, ArrowDown: -1 }));
 
 /** A blank canvas of that many CSS pixels. */
 export function penFor(canvas: HTMLCanvasElement, width: number, height: number, density: number): Pen {
-  Object.assign(canvas, { width: Math.round(width * density), height: Math.round(height * density) });
+  const size = { width: Math.round(width * density), height: Math.round(height * density) };
+  if (canvas.width !== size.width || canvas.height !== size.height) Object.assign(canvas, size);
   const context = canvas.getContext("2d")!;
+  context.reset();
   context.scale(density, density);
   return new Pen(context, currentInk(isDark.value));
 }
@@ -46,6 +52,7 @@ const placed = ({ left, top, right, bottom }: Box) => ({
 export function Plot({ draw, label, minHeight = 0 }: { draw: Draw; label: string; minHeight?: number }) {
   const canvas = useRef<HTMLCanvasElement>(null);
   const scene = useRef<Scene>({ marks: [] });
+  const pending = useRef<() => void>();
   const pressed = useRef<Point | null>(null);
   const [size, setSize] = useState<Point>();
   const [mark, setMark] = useState<Mark>();
@@ -61,8 +68,21 @@ export function Plot({ draw, label, minHeight = 0 }: { draw: Draw; label: string
   useLayoutEffect(() => {
     if (!size?.[0]) return;
     const [right, bottom] = size;
-    scene.current = draw(penFor(canvas.current!, right, bottom, devicePixelRatio), { left: 0, top: 0, right, bottom });
-    setMark(undefined);
+    function redraw() {
+      scene.current = draw(penFor(canvas.current!, right, bottom, devicePixelRatio), {
+        left: 0,
+        top: 0,
+        right,
+        bottom,
+      });
+      pending.current = undefined;
+      setMark(undefined);
+    }
+    const place = canvas.current!.getBoundingClientRect();
+    if (place.bottom > 0 && place.top < innerHeight) return redraw();
+    pending.current = redraw;
+    const timer = setTimeout(() => pending.current?.(), OUT_OF_SIGHT_DELAY_MS);
+    return () => clearTimeout(timer);
   }, [draw, size, useStore(isDark)]);
 
   const pointOf = (event: PointerEvent): Point => [event.offsetX, event.offsetY];
@@ -113,6 +133,8 @@ export function Plot({ draw, label, minHeight = 0 }: { draw: Draw; label: string
         aria-label={label}
         tabIndex={0}
         class={mark?.href ? "on-link" : scene.current.brush ? "brushable" : ""}
+        onFocus={() => pending.current?.()}
+        onPointerEnter={() => pending.current?.()}
         onPointerDown={press}
         onPointerMove={move}
         onPointerUp={release}

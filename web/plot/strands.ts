@@ -6,35 +6,33 @@ import type { Raster } from "./raster";
 
 const BINS = 96;
 
-const counts = new Float32Array(BINS * BINS);
-const tints = new Float32Array(BINS * BINS);
-const starts = new Float32Array(BINS * BINS);
-const ends = new Float32Array(BINS * BINS);
-
-function gather(rows: Int32Array, from: Float32Array, to: Float32Array, tint: Float32Array) {
-  for (const sums of [counts, tints, starts, ends]) sums.fill(0);
+/** Four sums for each strand, side by side: of its lines, their tints, their starts and their ends. */
+function gather(rows: Int32Array, from: Float32Array, to: Float32Array, tints: Float32Array) {
+  const strands = new Float64Array(4 * BINS * BINS);
   for (let i = 0; i < rows.length; i++) {
     const row = rows[i]!;
     const start = from[row]!;
     const end = to[row]!;
-    if (!(start + end + tint[row]! >= 0)) continue;
-    const strand = ((start * BINS) | 0) * BINS + ((end * BINS) | 0);
-    counts[strand]!++;
-    tints[strand]! += tint[row]!;
-    starts[strand]! += start;
-    ends[strand]! += end;
+    const tint = tints[row]!;
+    if (!(start + end + tint >= 0)) continue;
+    const at = 4 * (((start * BINS) | 0) * BINS + ((end * BINS) | 0));
+    strands[at]!++;
+    strands[at + 1]! += tint;
+    strands[at + 2]! += start;
+    strands[at + 3]! += end;
   }
+  return strands;
 }
 
 /** For each pixel of the gap, the number of lines through it and the sum of their tints. */
-function weave(width: number, height: number) {
+function weave(strands: Float64Array, width: number, height: number) {
   const sums = new Float32Array(2 * width * (height + 2));
-  for (let strand = 0; strand < counts.length; strand++) {
-    const count = counts[strand]!;
+  for (let strand = 0; strand < strands.length; strand += 4) {
+    const count = strands[strand]!;
     if (!count) continue;
-    const tint = tints[strand]!;
-    const start = (1 - starts[strand]! / count) * height - 0.5;
-    const slope = ((starts[strand]! - ends[strand]!) / count) * (height / width);
+    const tint = strands[strand + 1]!;
+    const start = (1 - strands[strand + 2]! / count) * height - 0.5;
+    const slope = ((strands[strand + 2]! - strands[strand + 3]!) / count) * (height / width);
     for (let x = 0; x < width; x++) {
       const y = start + slope * x;
       const at = 2 * ((y | 0) * width + x);
@@ -60,8 +58,7 @@ export function drawStrands(
   const full = Math.max(rows.length / 40, 2);
   for (let gap = 0; gap + 1 < axes.length; gap++) {
     const [left, width] = [edge(gap), edge(gap + 1) - edge(gap)];
-    gather(rows, axes[gap]!, axes[gap + 1]!, tint);
-    const sums = weave(width, raster.height);
+    const sums = weave(gather(rows, axes[gap]!, axes[gap + 1]!, tint), width, raster.height);
     for (let y = 0, at = 0; y < raster.height; y++)
       for (let x = 0; x < width; x++, at += 2) {
         const count = sums[at]!;

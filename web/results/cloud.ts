@@ -40,7 +40,8 @@ export class Cloud {
     const [unselected, infeasible] = [pixelOf(pen.ink.grid), pixelOf(pen.ink.faint)];
     for (let row = 0; row < mask.length; row++) if (!mask[row]) raster.dot(xs[row]!, ys[row]!, unselected);
     if (this.isDense) {
-      for (const row of rows) if (feasible[row] === 0) raster.dot(xs[row]!, ys[row]!, infeasible);
+      if (feasible.includes(0))
+        for (const row of rows) if (feasible[row] === 0) raster.dot(xs[row]!, ys[row]!, infeasible);
       // In a scattered order, or the last axis values would hide all the others.
       for (let start = 0; start < STRIDE; start++)
         for (let i = start; i < rows.length; i += STRIDE) {

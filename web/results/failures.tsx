@@ -7,7 +7,7 @@ import type { Study } from "./study";
 const REASONS_SHOWN = 8;
 
 export function Failures({ study }: { study: Study }) {
-  const failed = useMemo(() => range(study.length).filter(study.hasFailed), [study]);
+  const failed = useMemo(() => range(study.anyFailed ? study.length : 0).filter(study.hasFailed), [study]);
   const reasons = useMemo(
     () => sort(groups(failed.filter(study.reason), study.reason), ([, rows]) => -rows.length),
     [failed],

@@ -4,7 +4,7 @@ import type { Column, Direction } from "../api/types";
 import { continuousScale, levelScale, type Measure, type Scale } from "../plot/measure";
 import { betterWay, gpuName, labelOf, metricUnit, partName } from "../text/names";
 import { bytes, chosen, MISSING } from "../text/numbers";
-import { inUnit, spellUnit, type Unit, unitFor, withUnit } from "../text/units";
+import { inUnit, quantity, spellUnit, type Unit, unitFor, withUnit } from "../text/units";
 
 function extent(values: Float64Array, also: number): [number, number] {
   let [low, high] = Number.isNaN(also) ? [Infinity, -Infinity] : [also, also];
@@ -16,7 +16,7 @@ function extent(values: Float64Array, also: number): [number, number] {
   return [low, high];
 }
 
-export function columnUnit({ name, unit, kind }: Column) {
+function columnUnit({ name, unit, kind }: Column) {
   return unit || (kind === "metric" || kind === "objective" ? metricUnit(name.replace(/^objective\./, "")) : "");
 }
 
@@ -101,6 +101,11 @@ export class Field implements Measure {
 
   show(value: number) {
     return withUnit(this.bare(value), this.unit.name);
+  }
+
+  /** A result in its own unit, even where values are shown relative to stock. */
+  absolute(value: number) {
+    return quantity(value, columnUnit(this.column), Math.max(this.high, this.stock || 0));
   }
 
   /** Whether the first value is the better one. A missing value is the worst. */

@@ -10,16 +10,23 @@ import type { Study } from "./study";
 import type { View } from "./view";
 
 /** Equal values are told apart by the other objectives. */
-function bestRow({ study, selection }: View, by: Field): number | undefined {
-  const [fields, feasible] = [[by, ...study.objectives], study.column("feasible")];
-  let best: number | undefined;
-  for (const row of selection.rows) {
-    if (feasible[row] === 0 || Number.isNaN(by.values[row])) continue;
-    const differing =
-      by.values[row] === by.values[best ?? row] ? fields.find(({ values }) => values[row] !== values[best ?? row]) : by;
-    if (best === undefined || differing?.beats(differing.values[row]!, differing.values[best]!)) best = row;
+function bestRow({ study, selection: { rows } }: View, by: Field): number | undefined {
+  const [{ values }, { objectives }, feasible] = [by, study, study.column("feasible")];
+  const sign = by.better === "min" ? 1 : -1;
+  function winsTie(row: number, rival: number) {
+    const field = objectives.find((other) => other.values[row] !== other.values[rival]);
+    return field?.beats(field.values[row]!, field.values[rival]!);
   }
-  return best;
+  let best = -1;
+  let least = Infinity;
+  for (let i = 0; i < rows.length; i++) {
+    const row = rows[i]!;
+    const value = sign * values[row]!;
+    if (!(value <= least) || feasible[row] === 0 || (value === least && !winsTie(row, best))) continue;
+    best = row;
+    least = value;
+  }
+  return best < 0 ? undefined : best;
 }
 
 /** The other figures of a design that is best in one. */
@@ -28,7 +35,7 @@ function besides(study: Study, field: Field, value: (field: Field) => number) {
   return others
     .filter((other) => other !== field)
     .slice(0, 3)
-    .map((other) => other.show(value(other)))
+    .map((other) => other.absolute(value(other)))
     .join(" · ");
 }
 
@@ -38,7 +45,7 @@ function BestTile({ study, field, row }: { study: Study; field: Field; row: numb
     <a class="card tile" href={`/jobs/${study.job(row)}`}>
       <span class="label">{superlative(field)}</span>
       <span class="figure">
-        {field.show(value)} <Change value={value} from={field.stock} better={field.better} />
+        {field.absolute(value)} <Change value={value} from={field.stock} better={field.better} />
       </span>
       <small>{besides(study, field, (other) => other.values[row]!)}</small>
       <span class="tags">
@@ -72,7 +79,7 @@ function StockTile({ study, onSimulated }: { study: Study; onSimulated: () => vo
         </>
       ) : (
         <>
-          <span class="figure">{field.show(field.stock)}</span>
+          <span class="figure">{field.absolute(field.stock)}</span>
           <small>{besides(study, field, (other) => other.stock)}</small>
           <small>Bottleneck: {lowered(partName(String(figures?.bottleneck)))}</small>
           {variesWorkload(study.sweep.definition) && (

@@ -90,7 +90,10 @@ const drawHeatMap =
     const [start, span] = [metric.scale.at(low), metric.scale.at(high) - metric.scale.at(low)];
     const hasStock = across.stock >= 0 && up.stock >= 0;
 
-    const keys = low <= high ? rampKeys(metric.title, metric.bare(low), metric.bare(high)) : [];
+    const keys: Key[] =
+      low < high
+        ? rampKeys(metric.title, metric.bare(low), metric.bare(high))
+        : [{ text: metric.title, heading: true }];
     if (hasStock) keys.push(outlineKey(`As on the ${lowered(study.stock!.name)}`));
     const frame = drawFrame(pen, drawLegend(pen, box, keys), across, up, false);
     const cells = best.map((row, cell) => ({ row, box: cellBox(frame, across, up, cell) }));

@@ -100,7 +100,7 @@ const drawLines =
 export function LinesCard(view: View) {
   const { study } = view;
   const { axes, metrics: options } = study;
-  const longest = greatest(axes, (axis) => (axis.names ? 0 : axis.levels!.length))!;
+  const longest = greatest(axes, (axis) => (axis.names ? 1 : 2) * axis.levels!.length)!;
   const [x, xMenu] = fieldMenu(view, "x", "Axis", columnsOf(axes), longest);
   const [y, yMenu] = fieldMenu(view, "y", "Metric", options, study.mainMetric);
   const usualCost = study.field(y.name === "power_w" ? "time_us" : "power_w");

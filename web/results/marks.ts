@@ -62,23 +62,29 @@ export function colouring(field: Field | undefined, ink: Ink): Colouring {
   return { palette: ink.ramp, indexOf: (row) => rampStep((positions[row]! - start) / span) || 0, keys };
 }
 
-/** The selected design of each group that is best in `by`, or -1. One that meets the constraints comes first. */
+/** The selected design of each group that is best in `by`, or -1. One that meets the constraints comes first, and one
+ * without a value last. */
 export function bestRows(
   { study, selection: { rows } }: View,
   by: Field,
   groups: number,
   groupOf: (row: number) => number,
 ) {
-  const best = new Int32Array(groups).fill(-1);
-  const [{ values }, feasible] = [by, study.column("feasible")];
+  const [best, tiers, least] = [
+    new Int32Array(groups).fill(-1),
+    new Int8Array(groups).fill(-1),
+    new Float64Array(groups),
+  ];
+  const [{ values }, feasible, sign] = [by, study.column("feasible"), by.better === "min" ? 1 : -1];
   for (let i = 0; i < rows.length; i++) {
     const row = rows[i]!;
     const group = groupOf(row);
-    const rival = best[group]!;
-    const comparable = rival >= 0 && !Number.isNaN(values[row]! + values[rival]!);
-    if (comparable && (feasible[row] === 0) !== (feasible[rival] === 0))
-      best[group] = feasible[row] === 0 ? rival : row;
-    else if (rival < 0 || by.beats(values[row]!, values[rival]!)) best[group] = row;
+    const value = sign * values[row]!;
+    const tier = Number.isNaN(value) ? 0 : feasible[row] === 0 ? 1 : 2;
+    if (tier < tiers[group]! || (tier === tiers[group] && !(value < least[group]!))) continue;
+    best[group] = row;
+    tiers[group] = tier;
+    least[group] = value;
   }
   return best;
 }

@@ -47,7 +47,7 @@ function Results({ sweep, data, onStockSimulated }: { sweep: Sweep; data: Data; 
   );
   const filters = JSON.stringify(filterKeys(query).map((key) => [key, query.get(key)]));
   const view = { study, query, selection: useMemo(() => select(study, query), [study, filters]) };
-  const anyDone = study.column("state").includes(0);
+  const { anyDone } = study;
   if (study.axes.length === 0)
     return (
       <>

@@ -66,11 +66,9 @@ const drawScatter =
   (view: View, x: Field, y: Field, tint: Field | undefined): Draw =>
   (pen, box) => {
     const { study, selection } = view;
-    const [pareto, feasible, colours] = [study.column("pareto"), study.column("feasible"), colouring(tint, pen.ink)];
+    const [feasible, colours] = [study.column("feasible"), colouring(tint, pen.ink)];
     const hasStock = x.stockPosition + y.stockPosition >= 0;
-    const front = [
-      ...selection.rows.filter((row) => pareto[row] === 1 && !Number.isNaN(x.values[row]! + y.values[row]!)),
-    ];
+    const front = study.front.filter((row) => selection.mask[row] && !Number.isNaN(x.values[row]! + y.values[row]!));
     const keys: Key[] = [
       ...colours.keys,
       dotKey("Pareto front", front.length > RINGS_MAX ? pen.ink.front : undefined, pen.ink.front),

@@ -3,6 +3,7 @@
 import { choose } from "../shell/location";
 import type { Field } from "./field";
 import type { Study } from "./study";
+import { FAILED } from "./table";
 
 export type Range = readonly [low: number, high: number];
 
@@ -69,6 +70,6 @@ export function select(study: Study, query: URLSearchParams): Selection {
   const mask = new Uint8Array(study.length).fill(1);
   for (const [field, range] of filters) keepWithin(mask, field.values, range);
   if (query.get("only") === "front") keepWithin(mask, study.column("pareto"), [1, 1]);
-  if (query.get("only") === "failed") keepWithin(mask, study.column("state"), [1, 1]);
+  if (query.get("only") === "failed") keepWithin(mask, study.column("state"), [FAILED, FAILED]);
   return { filters, mask, rows: rowsOf(mask) };
 }

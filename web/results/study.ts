@@ -3,11 +3,7 @@
 import type { Column, Sweep } from "../api/types";
 import { Field } from "./field";
 import { type Stock, stockValue, variesWorkload } from "./stock";
-import type { Table } from "./table";
-
-/** Indices into the `values` of the columns `state` and `mode`. */
-const FAILED = 1;
-const EXACT = 0;
+import { DONE, EXACT, FAILED, type Table } from "./table";
 
 function designRows({ length, columns }: Table, workload: number): Int32Array {
   const [workloads, designs, modes] = ["workload", "design", "mode"].map((name) => columns.get(name)!);
@@ -22,8 +18,21 @@ function designRows({ length, columns }: Table, workload: number): Int32Array {
   return rows.subarray(0, count);
 }
 
+/** `rows` ascend. Where they have no gaps, as with one workload, nothing is copied. */
+function pick(all: Float64Array, rows: Int32Array): Float64Array {
+  const first = rows[0] ?? 0;
+  if (rows.at(-1) === first + rows.length - 1) return all.subarray(first, first + rows.length);
+  const values = new Float64Array(rows.length);
+  for (let i = 0; i < rows.length; i++) values[i] = all[rows[i]!]!;
+  return values;
+}
+
 export class Study {
   readonly length: number;
+  /** Everything measured that has a value, or may have once it is loaded. */
+  readonly metrics: Column[];
+  /** The designs on the Pareto front. */
+  readonly front: number[] = [];
   private rows: Int32Array;
   private values = new Map<string, Float64Array>();
   private fields = new Map<string, Field>();
@@ -37,14 +46,16 @@ export class Study {
   ) {
     this.rows = designRows(table, workload);
     this.length = this.rows.length;
+    this.metrics = this.findMetrics();
+    const pareto = this.column("pareto");
+    for (let row = pareto.indexOf(1); row >= 0; row = pareto.indexOf(1, row + 1)) this.front.push(row);
   }
 
   /** All NaN while the column is not loaded. */
   column(name: string): Float64Array {
     if (!this.values.has(name)) {
-      const [all, values] = [this.table.columns.get(name), new Float64Array(this.length)];
-      for (let i = 0; i < values.length; i++) values[i] = all ? all[this.rows[i]!]! : NaN;
-      this.values.set(name, values);
+      const all = this.table.columns.get(name);
+      this.values.set(name, all ? pick(all, this.rows) : new Float64Array(this.length).fill(NaN));
     }
     return this.values.get(name)!;
   }
@@ -64,8 +75,7 @@ export class Study {
     const stock = this.stock && stockValue(this.stock, this.sweep.definition, this.workload, column.name);
     const values = this.column(column.name);
     if (column.name !== "bottleneck") return new Field(column, values, stock, this.relative);
-    const present = new Set(values);
-    const names = column.values!.filter((name, i) => present.has(i) || name === stock);
+    const names = column.values!.filter((name, i) => values.includes(i) || name === stock);
     const renumbered = column.values!.map((name) => names.indexOf(name));
     const some = { ...column, values: names.length ? names : column.values };
     return new Field(
@@ -99,8 +109,7 @@ export class Study {
     return names.map((name) => this.field(this.has(`objective.${name}`) ? `objective.${name}` : name));
   }
 
-  /** Everything measured that has a value, or may have once it is loaded. */
-  get metrics(): Column[] {
+  private findMetrics(): Column[] {
     const hasValue = (name: string) =>
       !this.table.columns.has(name) || this.column(name).some((value) => !Number.isNaN(value));
     return this.sweep.columns.filter(
@@ -117,6 +126,14 @@ export class Study {
     const own = this.fieldsOf(({ kind, name }) => kind === "metric" && !METRICS[name]);
     const rates = variesWorkload(definition) ? [...own, this.field("useful_tflops"), this.field("tflops")] : own;
     return (plain.name === "time_us" && rates.find((field) => field.high > 0)) || plain;
+  }
+
+  get anyDone() {
+    return this.column("state").includes(DONE);
+  }
+
+  get anyFailed() {
+    return this.column("state").includes(FAILED);
   }
 
   job = (row: number) => this.column("job")[row]!;

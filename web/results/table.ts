@@ -6,6 +6,10 @@ import type { Page, Row, Sweep } from "../api/types";
 const ALL_COLUMNS_JOBS_MAX = 5000;
 const REASONS_MAX = 10_000;
 
+/** Indices into the `values` of the columns `state` and `mode`. */
+export const [DONE, FAILED] = [0, 1];
+export const EXACT = 0;
+
 export interface Table {
   length: number;
   columns: Map<string, Float64Array>;
@@ -52,6 +56,7 @@ async function loadColumns(sweep: Sweep, wanted: string[], signal: AbortSignal) 
 }
 
 export async function loadTable(sweep: Sweep, wanted: string[], signal: AbortSignal): Promise<Table> {
-  const [table, reasons] = await Promise.all([loadColumns(sweep, wanted, signal), loadReasons(sweep.id, signal)]);
-  return { ...table, reasons };
+  const table = await loadColumns(sweep, wanted, signal);
+  const anyFailed = table.columns.get("state")!.includes(FAILED);
+  return { ...table, reasons: anyFailed ? await loadReasons(sweep.id, signal) : new Map<number, string>() };
 }

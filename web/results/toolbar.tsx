@@ -9,9 +9,7 @@ import type { View } from "./view";
 function Filters({ study, selection, query }: View) {
   const clear = () => choose(Object.fromEntries(filterKeys(query).map((key) => [key, null])));
   if (!selection.filters.size)
-    return study.column("state").includes(0) ? (
-      <small class="hint">Drag in a plot to filter; click a design to open it.</small>
-    ) : null;
+    return study.anyDone ? <small class="hint">Drag in a plot to filter; click a design to open it.</small> : null;
   return (
     <>
       {[...selection.filters].map(([field, range]) => (
@@ -48,9 +46,7 @@ export function Toolbar(view: View) {
   const subsets = [
     { value: "", text: "All" },
     { value: "front", text: "Pareto front" },
-    ...(study.column("state").includes(1) || query.get("only") === "failed"
-      ? [{ value: "failed", text: "Failed" }]
-      : []),
+    ...(study.anyFailed || query.get("only") === "failed" ? [{ value: "failed", text: "Failed" }] : []),
   ];
   const scales = [
     { value: "", text: "Absolute" },

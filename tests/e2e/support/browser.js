@@ -20,7 +20,8 @@ export async function openPage(browser, url) {
   return { page, errors };
 }
 
-export const plot = (page, title) => page.getByRole("region", { name: title }).getByRole("img");
+/** A canvas gets its width when it is first drawn. */
+export const plot = (page, title) => page.getByRole("region", { name: title }).locator("canvas[width]");
 
 /** Presses at one point of a plot and moves to another, each as shares of its width and height, without letting go. */
 export async function dragOver(canvas, from, to) {
