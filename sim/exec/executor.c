@@ -36,14 +36,6 @@ void executor_demand_region(struct executor *executor, const struct region *regi
         executor->demand.stores[i] |= executor->skipped_into[i] >> region->index % 64 & 1;
 }
 
-static unsigned count_heavy_ops(const struct program *program, const struct demand *demand)
-{
-    struct slice *slice = slice_new(program, demand);
-    const unsigned count = slice->heavy_ops;
-    slice_free(slice);
-    return count;
-}
-
 void executor_demand_cheap_stores(struct executor *executor)
 {
     const struct program *program = executor->program;
@@ -52,6 +44,7 @@ void executor_demand_cheap_stores(struct executor *executor)
         stores[i] = op_writes_device_memory(&program->ops[i]);
     const struct demand all = {.depth = DEPTH_MFMA, .stores = stores},
                         none = {.depth = DEPTH_MFMA, .stores = executor->demand.stores};
-    if (count_heavy_ops(program, &all) == count_heavy_ops(program, &none))
+    const unsigned heavy_ops = slice_count_heavy_ops(program, &all);
+    if (!heavy_ops || heavy_ops == slice_count_heavy_ops(program, &none))
         memcpy(executor->demand.stores, stores, program->op_count);
 }

@@ -12,24 +12,31 @@ static inline bool reg_set_has(const struct reg_set *set, unsigned reg)
     return set->words[reg / 64] >> reg % 64 & 1;
 }
 
+/* The bits of one word that lie in a range of registers, which must reach into it. */
+static inline uint64_t reg_set_bits(unsigned word, unsigned first, unsigned count)
+{
+    const unsigned low = first > word * 64 ? first - word * 64 : 0, end = first + count - word * 64;
+    return UINT64_MAX << low & (end < 64 ? (UINT64_C(1) << end) - 1 : UINT64_MAX);
+}
+
 static inline bool reg_set_meets(const struct reg_set *set, struct reg_use use)
 {
-    for (unsigned reg = use.first; reg < use.first + use.count; reg++)
-        if (reg_set_has(set, reg))
+    for (unsigned word = use.first / 64; word * 64 < (unsigned)use.first + use.count; word++)
+        if (set->words[word] & reg_set_bits(word, use.first, use.count))
             return true;
     return false;
 }
 
 static inline void reg_set_add(struct reg_set *set, unsigned first, unsigned count)
 {
-    for (unsigned reg = first; reg < first + count; reg++)
-        set->words[reg / 64] |= UINT64_C(1) << reg % 64;
+    for (unsigned word = first / 64; word * 64 < first + count; word++)
+        set->words[word] |= reg_set_bits(word, first, count);
 }
 
 static inline void reg_set_remove(struct reg_set *set, unsigned first, unsigned count)
 {
-    for (unsigned reg = first; reg < first + count; reg++)
-        set->words[reg / 64] &= ~(UINT64_C(1) << reg % 64);
+    for (unsigned word = first / 64; word * 64 < first + count; word++)
+        set->words[word] &= ~reg_set_bits(word, first, count);
 }
 
 /* Adds the other's registers from `first_reg` on, which is a multiple of 64. */

@@ -149,16 +149,14 @@ static bool visit(struct analysis *analysis, uint32_t index)
     const bool needed = is_needed(analysis, index, &live);
     const bool newly_needed = needed && !analysis->slice->ops[index].evaluated;
     analysis->slice->ops[index].evaluated = needed;
-    analysis->slice->ops[index].decides = op_writes_device_memory(op) || op_writes_lds(op) ||
-                                          op_touches(op, REG_EXEC, true) || op_touches(op, REG_EXEC + 1, true) ||
-                                          op_touches(op, REG_MODE, true);
     analysis->slice->reads_lds |= needed && op_may_address_lds(op) && op->insn.memory.action != MEMORY_STORE;
 
+    const struct reg_set after = live;
     for (int i = 0; i < op->use_count; i++)
-        for (unsigned reg = op->uses[i].first; use_writes(op->uses[i]) && reg < op->uses[i].first + op->uses[i].count;
-             reg++)
-            if (!reg_set_has(&analysis->demand->sticky, reg))
-                live.words[reg / 64] &= ~(UINT64_C(1) << reg % 64);
+        if (use_writes(op->uses[i]))
+            reg_set_remove(&live, op->uses[i].first, op->uses[i].count);
+    for (size_t i = 0; analysis->demand->sticky_rounds && i < G_N_ELEMENTS(live.words); i++)
+        live.words[i] |= after.words[i] & analysis->demand->sticky.words[i];
     for (int i = 0; i < op->use_count; i++)
         if (slice_reads(op->uses[i], needed))
             reg_set_add(&live, op->uses[i].first, op->uses[i].count);
@@ -190,7 +188,14 @@ static void find_evaluated(const struct program *program, const struct demand *d
     }
 }
 
-struct slice *slice_new(const struct program *program, const struct demand *demand)
+static bool decides(const struct op *op)
+{
+    return op_writes_device_memory(op) || op_writes_lds(op) || op_touches(op, REG_EXEC, true) ||
+           op_touches(op, REG_EXEC + 1, true) || op_touches(op, REG_MODE, true);
+}
+
+/* All but the tracking. */
+static struct slice *analyse(const struct program *program, const struct demand *demand)
 {
     struct slice *slice = g_new0(struct slice, 1);
     slice->ops = g_new0(struct slice_op, program->op_count);
@@ -198,7 +203,6 @@ struct slice *slice_new(const struct program *program, const struct demand *dema
     find_evaluated(program, demand, pruned, slice);
     if (slice->next_depth && pruning_find(program, slice, pruned))
         find_evaluated(program, demand, pruned, slice);
-    tracking_plan(program, slice);
     for (uint32_t i = 0; i < program->op_count; i++) {
         const struct insn *insn = &program->ops[i].insn;
         slice->touches_lds |= slice->ops[i].evaluated && (op_may_address_lds(&program->ops[i]) || insn->memory.to_lds);
@@ -209,6 +213,23 @@ struct slice *slice_new(const struct program *program, const struct demand *dema
             (insn->class == CLASS_MFMA || (insn->class == CLASS_VMEM && insn->memory.action != MEMORY_STORE));
     }
     return slice;
+}
+
+struct slice *slice_new(const struct program *program, const struct demand *demand)
+{
+    struct slice *slice = analyse(program, demand);
+    for (uint32_t i = 0; i < program->op_count; i++)
+        slice->ops[i].decides = slice->ops[i].evaluated && decides(&program->ops[i]);
+    tracking_plan(program, slice);
+    return slice;
+}
+
+unsigned slice_count_heavy_ops(const struct program *program, const struct demand *demand)
+{
+    struct slice *slice = analyse(program, demand);
+    const unsigned count = slice->heavy_ops;
+    slice_free(slice);
+    return count;
 }
 
 void slice_free(struct slice *slice)

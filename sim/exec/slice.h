@@ -66,6 +66,9 @@ struct slice {
 struct slice *slice_new(const struct program *program, const struct demand *demand);
 void slice_free(struct slice *slice);
 
+/* The heavy_ops of the slice that the demand would give. */
+unsigned slice_count_heavy_ops(const struct program *program, const struct demand *demand);
+
 /* The slice needed an unknown value in `reg`. Repeated demands escalate, so that attempts stay few. */
 void demand_register(struct demand *demand, const struct slice *slice, unsigned reg);
 
