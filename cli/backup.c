@@ -1,6 +1,7 @@
 /* mfmasim backup: copies the database, from a server or from its file. */
 #include "server/store/backup.h"
 #include "cli/commands.h"
+#include "cli/files.h"
 #include "cli/remote.h"
 
 #include <errno.h>
@@ -24,6 +25,8 @@ static bool back_up(const struct remote *remote, struct error *err)
     if (g_file_test(lock, G_FILE_TEST_EXISTS))
         return error_set(err, ERR_INVALID, "%s: a server has used this database, and the backup would replace it",
                          copy);
+    if (!file_check_replaceable(copy, "SQLite format 3", "a backup", err))
+        return false;
     return database ? backup_database(database, copy, err) : backup_write(copy, download, remote->client, err);
 }
 

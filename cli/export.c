@@ -1,6 +1,7 @@
 /* mfmasim export: writes a sweep, its code and data, and its results as one archive. */
 #include "cli/archive.h"
 #include "cli/commands.h"
+#include "cli/files.h"
 #include "cli/listing.h"
 #include "cli/options.h"
 #include "cli/progress.h"
@@ -104,6 +105,8 @@ static bool export_sweep(struct client *client, const char *id, const char *outp
     g_autofree char *path = output ? g_strdup(output) : g_strdup_printf("sweep-%s.tar.gz", id);
     if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return error_set(err, ERR_INVALID, "%s: is not a regular file", path);
+    if (!file_check_replaceable(path, "\x1f\x8b", "an archive", err))
+        return false;
     g_autoptr(cJSON) sweep = route ? client_get(client, route, err) : NULL;
     if (!sweep)
         return false;

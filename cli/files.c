@@ -63,6 +63,18 @@ bool file_check_writable(const char *path, struct error *err)
            refuse(path, ERR_INVALID, errno, err);
 }
 
+bool file_check_replaceable(const char *path, const char *start, const char *kind, struct error *err)
+{
+    char found[32] = "";
+    FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "rbe") : NULL;
+    if (!file)
+        return true;
+    const size_t size = fread(found, 1, sizeof found - 1, file);
+    fclose(file);
+    return !size || g_str_has_prefix(found, start) ||
+           error_set(err, ERR_INVALID, "%s: exists and is not %s; choose another name, or remove it", path, kind);
+}
+
 bool file_write(const char *path, const GString *head, const void *bytes, size_t size, struct error *err)
 {
     FILE *file = fopen(path, "wb");

@@ -153,6 +153,11 @@ static bool check_divides(const struct config *config, enum param_id id, int64_t
 
 bool config_check(const struct config *config, struct error *err)
 {
+    if (config->mall_size > 0 && config->mall_size < 16 * KIB)
+        return error_set(err, ERR_INVALID,
+                         "mall.size: %" G_GINT64_FORMAT
+                         " bytes is under 16KiB; give a unit, as in 256MiB, or 0 for none",
+                         config->mall_size);
     return check_divides(config, PARAM_ID_chip_compute_partition, compute_partitions(config), PARAM_ID_chip_xcds,
                          err) &&
            check_divides(config, PARAM_ID_chip_memory_partition, config_memory_domains(config), PARAM_ID_chip_xcds,

@@ -39,6 +39,18 @@ static void warn_of_obstacle(const struct device *device, size_t index, struct r
                     device->obstacles[index]);
 }
 
+/* Loads that are averaged over unlike launches can name a limit that none of them has. */
+static enum bottleneck longest_bottleneck(const struct figures *launches, size_t count)
+{
+    double time_us[BOTTLENECK_COUNT] = {0};
+    enum bottleneck longest = launches->bottleneck;
+    for (const struct figures *launch = launches; launch < launches + count; launch++) {
+        time_us[launch->bottleneck] += launch->metrics.time_us;
+        longest = time_us[launch->bottleneck] > time_us[longest] ? launch->bottleneck : longest;
+    }
+    return longest;
+}
+
 void report_figures(const struct device *device, struct result *result)
 {
     const struct counters *counters = device->counters;
@@ -60,6 +72,7 @@ void report_figures(const struct device *device, struct result *result)
         tightest = footprint_merge(tightest, footprint);
     }
     result->total = figures_of(&sum, &energy_sum, tightest, device->plan->flops, device->config);
+    result->total.bottleneck = longest_bottleneck(result->launches, device->plan->launch_count);
     result->area = area_of(device->config);
     area_warn(device->config, result);
     guesses_warn(device->config, result);

@@ -102,6 +102,8 @@ it("a backup taken under load holds the uploads, and a server goes on from it", 
   const done = await until(async () => (await server.api(`/sweeps/${id}`)).counts.done);
   await server.output("backup", "served.db");
   await box.output(["backup", "direct.db", "--db", server.database]);
+  box.write("notes.txt", "mine");
+  assert.match((await server.command("backup", "notes.txt")).stderr, /exists and is not a backup/);
   assert.match((await server.command("backup", server.database)).stderr, /would replace it/);
   await server.process.kill("SIGTERM");
   for (const file of ["served.db", "direct.db"]) {
