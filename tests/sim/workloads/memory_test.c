@@ -18,7 +18,7 @@ START_TEST(a_chase_takes_the_measured_time)
 }
 END_TEST
 
-#define ROUND "l1.latency=100 scalar.latency=50 l2.latency=200 mall.latency=300 hbm.latency=400 "
+#define ROUND "l1.latency=100 scalar.latency=50 scalar.miss_latency=0 l2.latency=200 mall.latency=300 hbm.latency=400 "
 
 static const struct {
     const char *words;
@@ -108,9 +108,13 @@ END_TEST
  * L2s. */
 START_TEST(a_copy_moves_the_measured_bytes)
 {
-    g_autoptr(Run) run = succeeded(try_workload("stream", "op=copy n=1048576"));
-    assert_near(run->result.total.metrics.fabric_bytes, 65763 * 128 + 131072 * 64, 0.005);
-    assert_near(run->result.total.metrics.l2_hit_rate, 65536.0 / 196861, 0.01);
+    g_autoptr(Run) flushed = succeeded(try_workload("stream", "op=copy n=1048576 l2.keeps_clean=0"));
+    assert_near(flushed->result.total.metrics.fabric_bytes, 65763 * 128 + 131072 * 64, 0.005);
+    assert_near(flushed->result.total.metrics.l2_hit_rate, 65536.0 / 196861, 0.01);
+
+    /* On the preset, the few sets that the copy wrote nothing to keep their lines. */
+    g_autoptr(Run) preset = succeeded(try_workload("stream", "op=copy n=1048576"));
+    assert_near(preset->result.total.metrics.fabric_bytes, 65763 * 128 + 131072 * 64, 0.02);
 }
 END_TEST
 
