@@ -8,8 +8,6 @@
 /* The last two launches differ only in length, by the workload's "extra_bytes". Their difference leaves out the
  * launch, the ramps and the first misses, as a very long run does. */
 #define STEADY_METRIC "steady_gb_per_s"
-/* For that, the two must find the same in the L2s. */
-#define STEADY_SETTINGS "l2.keeps_clean=0"
 
 /* Launches of this kernel stand in for warm-up launches, and are not timed. */
 #define WARM_UP_KERNEL "warm_up"
@@ -52,9 +50,8 @@ static bool resolve(const char *name, const struct settings *params, struct run 
 static bool prepare(const struct measurement *measurement, const char *more_words, struct run *run, struct error *err)
 {
     const struct series *series = measurement->series;
-    const char *steady = g_str_equal(series->metric, STEADY_METRIC) ? STEADY_SETTINGS : "";
     g_autofree char *text =
-        g_strjoin(" ", series->method->settings, steady, series->words, measurement->words, more_words, NULL);
+        g_strjoin(" ", series->method->settings, series->words, measurement->words, more_words, NULL);
     g_auto(GStrv) words = g_strsplit(text, " ", -1);
     struct settings keys = {0}, params = {0};
     bool ok = config_init(&run->config, series->gpu, err);
