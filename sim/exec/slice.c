@@ -199,10 +199,11 @@ static struct slice *analyse(const struct program *program, const struct demand 
 {
     struct slice *slice = g_new0(struct slice, 1);
     slice->ops = g_new0(struct slice_op, program->op_count);
-    g_autofree bool *pruned = g_new0(bool, program->op_count);
+    bool *pruned = g_new0(bool, program->op_count);
     find_evaluated(program, demand, pruned, slice);
     if (slice->next_depth && pruning_find(program, slice, pruned))
         find_evaluated(program, demand, pruned, slice);
+    g_free(pruned);
     for (uint32_t i = 0; i < program->op_count; i++) {
         const struct insn *insn = &program->ops[i].insn;
         slice->touches_lds |= slice->ops[i].evaluated && (op_may_address_lds(&program->ops[i]) || insn->memory.to_lds);
