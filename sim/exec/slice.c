@@ -171,7 +171,7 @@ static bool visit(struct analysis *analysis, uint32_t index)
 static void find_evaluated(const struct program *program, const struct demand *demand, const bool *pruned,
                            struct slice *slice)
 {
-    g_autofree struct reg_set *live = g_new0(struct reg_set, program->op_count);
+    g_autofree struct reg_set *live = g_new0(struct reg_set, program->op_count + 1);
     g_autofree uint32_t *rejoin = g_new(uint32_t, program->op_count);
     g_autofree bool *closes = g_new0(bool, program->op_count);
     struct analysis analysis = {program, demand, slice, pruned, live, rejoin, closes, {{0}}};
