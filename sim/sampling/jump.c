@@ -77,7 +77,7 @@ static void even_out(struct field *field)
     struct pool {
         double paces, count;
     };
-    g_autofree struct pool *pools = g_new0(struct pool, (size_t)field->per_cu * field->per_cu);
+    struct pool *pools = g_new0(struct pool, (size_t)field->per_cu * field->per_cu);
     struct runner *const end = field->runners + field->count;
     for (const struct runner *runner = field->runners; runner < end; runner++) {
         pools[runner->place].paces += runner->pace;
@@ -88,6 +88,7 @@ static void even_out(struct field *field)
         if (fabs(runner->pace - mean) < SAME_PACE * mean)
             runner->pace = mean;
     }
+    g_free(pools);
     /* Only barriers tie a workgroup's wavefronts together. */
     FOR_EACH_WAVE (wave, cu, field->jumper->chip) {
         const struct runner *runner = runner_of(field, cu, wave);
