@@ -44,9 +44,9 @@ static bool compare_buffer(const struct device *device, size_t index, struct com
     const uint64_t address = device_buffer(device, index)->contents.address;
     const struct contents expected = contents_of(buffer, &buffer->expect.contents, address);
     const size_t size = scalar_bytes(buffer->type);
-    g_autofree double *reference = NULL;
-    if (buffer->expect.reference &&
-        !(reference = reference_compute(reference_find(buffer->expect.reference), device, buffer, err)))
+    const char *name = buffer->expect.reference;
+    g_autofree double *reference = name ? reference_compute(reference_find(name), device, buffer, err) : NULL;
+    if (name && !reference)
         return false;
     for (uint64_t i = 0; i < buffer->count; i++) {
         uint8_t got[sizeof(uint64_t)], want[sizeof(uint64_t)];

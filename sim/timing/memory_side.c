@@ -70,7 +70,7 @@ static inline ticks use_queue(struct channel_queue *queue, const struct channel_
     const unsigned slowed = transfer->direction == READS ? MIN(sectors, queue->disturbed) : 0;
     const unsigned added = transfer->direction == WRITES ? DISTURBED_PER_WRITE * sectors : 0;
     queue->disturbed = MIN(queue->disturbed - slowed + added, DISTURBED_MAX);
-    const ticks service = times->sector[transfer->direction] * sectors + times->disturbance * slowed;
+    const ticks service = times->sector[transfer->direction == WRITES] * sectors + times->disturbance * slowed;
     *busy += (double)service;
     const ticks start = reserve(&queue->free, transfer->time, service);
     return MAX(start, transfer->earliest);
