@@ -5,7 +5,6 @@
 #include "schema/service/lease.h"
 #include "sim/mfmasim.h"
 
-#include <malloc.h>
 #include <stdlib.h>
 
 /* Enough for the largest upload. It counts against a job's limit on memory, so it is no more. */
@@ -66,8 +65,6 @@ static enum outcome run_job(struct catalog *catalog, const char *job, char **tex
 
 void simulate_jobs(struct client *client, FILE *in, FILE *out)
 {
-    /* Fresh pages are zeros already. From reused ones, every job would clear all the tags of its caches. */
-    mallopt(M_MMAP_THRESHOLD, 256 * KIB);
     struct catalog *catalog = catalog_new((struct catalog_origin){.workload_file = fetch_workload,
                                                                   .blob = fetch_blob,
                                                                   .context = client,
