@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "cli/files.h"
 #include "cli/options.h"
+#include "cli/terminal.h"
 #include "schema/suggest.h"
 #include "validate/report.h"
 
@@ -54,7 +55,7 @@ static void show_progress(size_t done, size_t all)
     if (done < all)
         fprintf(stderr, "\r%zu of %zu cases", done, all);
     else
-        fputs("\r\033[K", stderr);
+        terminal_redraw("");
 }
 
 static void print_comparison(const struct comparison *comparison, bool as_json)

@@ -57,14 +57,14 @@ static void set_hbm_bytes(struct counters *part, double bytes)
 }
 
 /* What leaves an L2 in a window was written before it, and says little of what the window writes. */
-static void replace_write_backs(struct counters *part, const struct warming *warming)
+static void replace_write_backs(struct counters *part, const struct warming *warming, double line_bytes)
 {
     const double more_bytes = warming->fabric_write_bytes - part->fabric_write_bytes;
     if (part->mall_requests == 0) {
         set_hbm_bytes(part, part->hbm_bytes + more_bytes);
     } else {
-        const double writes = warming->fabric_write_bytes /
-                              ratio(part->fabric_write_bytes, part->mall_writes, warming->line_bytes),
+        const double writes =
+                         warming->fabric_write_bytes / ratio(part->fabric_write_bytes, part->mall_writes, line_bytes),
                      write_hits = writes * ratio(part->mall_write_hits, part->mall_writes, 0);
         part->mall_requests += writes - part->mall_writes;
         part->mall_hits += write_hits - part->mall_write_hits;
@@ -96,7 +96,7 @@ void extrapolate(struct counters *total, const struct counters *window, const st
     const struct warming *warming = &skipped->warming;
     struct counters part = scale(window, &skipped->tally, windows);
     if (!warming->partial)
-        replace_write_backs(&part, warming);
+        replace_write_backs(&part, warming, (double)config->l2_line);
     /* The MALL takes long to fill, so its own misses say more than a window's. */
     if (!warming->partial && !warming->mall_partial && part.mall_requests > 0) {
         part.mall_hits = fmax(part.mall_requests - warming->mall_misses, 0);

@@ -8,7 +8,6 @@
 struct warming {
     bool partial;      /* not all of the work was run, so the rest says nothing of the whole */
     bool mall_partial; /* not all of it was put through the MALL */
-    double line_bytes;
     double fabric_write_bytes, mall_misses, hbm_bytes;
 };
 

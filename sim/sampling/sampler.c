@@ -162,6 +162,15 @@ static bool prepare(struct sampler *sampler)
     return state == SCOUT_ENDED ? plan(sampler) : state != SCOUT_FAILED;
 }
 
+/* The busiest die has the longest workgroups, whose mix of instructions is not that of the rest. */
+static void correct_mfma(const struct sampler *sampler)
+{
+    struct chip *chip = sampler->chip;
+    const double timed = sampler->dies[busiest_die(sampler)].of[TALLY_MFMA] * chip->sampling.work_scale;
+    if (timed > 0)
+        extrapolate_mfma(&chip->total, sampler->all.of[TALLY_MFMA] / timed);
+}
+
 bool sampler_run_launch(struct chip *chip, double budget, const char **obstacle)
 {
     *obstacle = scout_obstacle(chip->model.launch->executor);
@@ -171,10 +180,8 @@ bool sampler_run_launch(struct chip *chip, double budget, const char **obstacle)
     const bool ok = prepare(&sampler) && chip_run_launch(chip);
     if (chip->sampling.before_group || chip->sampling.after_quantum)
         survey_forget_unseen_stores(&sampler.survey);
-    /* The busiest die has the longest workgroups, whose mix of instructions is not that of the rest. */
-    const double timed_mfma = sampler.dies[busiest_die(&sampler)].of[TALLY_MFMA] * chip->sampling.work_scale;
-    if (sampler.echoes && timed_mfma > 0)
-        extrapolate_mfma(&chip->total, sampler.all.of[TALLY_MFMA] / timed_mfma);
+    if (sampler.echoes)
+        correct_mfma(&sampler);
     const bool stayed_large = sampler.survey.launch && chip->total.timed_instructions > 8 * budget;
     *obstacle = !sampler.obstacle && stayed_large ? "too few of its rounds and laps repeat steadily" : sampler.obstacle;
     g_clear_pointer(&sampler.laps, laps_free);

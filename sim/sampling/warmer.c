@@ -224,8 +224,7 @@ void warmer_flush(struct warmer *warmer)
 
 struct warming warmer_take(struct warmer *warmer)
 {
-    struct warming counted = warmer->counted;
-    counted.line_bytes = 1U << warmer->shift;
+    const struct warming counted = warmer->counted;
     warmer->counted = (struct warming){0};
     return counted;
 }
