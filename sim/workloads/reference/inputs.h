@@ -27,6 +27,9 @@ uint64_t input_size(struct inputs *in, const char *name);
 struct reference_source input_initial(struct inputs *in, const char *buffer, double count);
 struct reference_source input_computed(struct inputs *in, const char *buffer, double count);
 
+/* input_initial or input_computed. */
+typedef struct reference_source (*input_opener)(struct inputs *in, const char *buffer, double count);
+
 /* Zeros. */
 double *input_scratch(struct inputs *in, double count);
 

@@ -1,6 +1,8 @@
-#include "sim/workloads/reference/layer.h"
-
+/* The transformer layer, a buffer at a time. Each is worked out from what the device left in the buffers before it. So
+ * rounding errors do not add up, each tolerance is that of one step, and a failure names the launch. */
+#include "sim/workloads/reference/attention.h"
 #include "sim/workloads/reference/products.h"
+#include "sim/workloads/reference/references.h"
 
 #define NORM_EPSILON 1e-5
 #define ROTARY_BASE 10000

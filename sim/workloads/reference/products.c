@@ -1,11 +1,13 @@
 #include "sim/workloads/reference/products.h"
 
+#include "sim/workloads/reference/references.h"
+
 /* B is read a few rows at a time: as doubles, a layer's weights would take gigabytes. */
 enum { BLOCK_ROWS = 16 };
 
 enum { SCALED_ITEMS = 32 }; /* that share a scale */
 
-static double dot(const double *x, const double *y, uint64_t count)
+double reference_dot(const double *x, const double *y, uint64_t count)
 {
     double sums[4] = {0};
     uint64_t i = 0;
@@ -61,7 +63,7 @@ static void multiply(struct inputs *in, const struct factor_rows *a, const struc
         read_rows(b, first, rows, block);
         for (uint64_t i = 0; i < m; i++)
             for (uint64_t j = 0; j < rows; j++)
-                c[i * n + first + j] = dot(left + i * length, block + j * length, length);
+                c[i * n + first + j] = reference_dot(left + i * length, block + j * length, length);
     }
 }
 
@@ -86,58 +88,14 @@ static struct factor_rows scaled_matrix(struct inputs *in, struct factor factor,
                                 input_array(in, input_initial(in, scales, count), count)};
 }
 
-void reference_scaled_product(struct inputs *in, double *c)
+void reference_scaled_gemm(struct inputs *in, double *result)
 {
     const struct factor_rows a = scaled_matrix(in, (struct factor){"a", "m"}, "a_scales");
     const struct factor_rows b = scaled_matrix(in, (struct factor){"b", "n"}, "b_scales");
-    multiply(in, &a, &b, c);
+    multiply(in, &a, &b, result);
 }
 
-/* One key head's keys and values, and room for a query and its scores. */
-struct head {
-    uint64_t dim;
-    double *keys, *values, *query, *scores;
-};
-
-static void attend(const struct head *head, uint64_t visible, double *out)
+void reference_gemm(struct inputs *in, double *result)
 {
-    double peak = -INFINITY, total = 0;
-    for (uint64_t key = 0; key < visible; key++) {
-        head->scores[key] = dot(head->query, head->keys + key * head->dim, head->dim) / sqrt((double)head->dim);
-        peak = fmax(peak, head->scores[key]);
-    }
-    for (uint64_t key = 0; key < visible; key++) {
-        const double weight = exp(head->scores[key] - peak);
-        total += weight;
-        for (uint64_t i = 0; i < head->dim; i++)
-            out[i] += weight * head->values[key * head->dim + i];
-    }
-    for (uint64_t i = 0; i < head->dim; i++)
-        out[i] /= total;
-}
-
-void reference_attention(struct inputs *in, input_opener open, const char *seq, bool causal, double *out)
-{
-    const uint64_t batch = input_size(in, "batch"), heads = input_size(in, "heads"),
-                   kv_heads = input_size(in, "kv_heads"), tokens = input_size(in, seq),
-                   kv_seq = input_size(in, "kv_seq"), dim = input_size(in, "head_dim"), head_size = kv_seq * dim;
-    const double q_count = (double)(batch * tokens) * (double)(heads * dim),
-                 kv_count = (double)(batch * kv_heads) * (double)head_size;
-    const struct reference_source q = open(in, "q", q_count), k = open(in, "k", kv_count), v = open(in, "v", kv_count);
-    const struct head head = {dim, input_scratch(in, (double)head_size), input_scratch(in, (double)head_size),
-                              input_scratch(in, (double)dim), input_scratch(in, (double)kv_seq)};
-    if (!input_require(in, heads % kv_heads == 0, "heads to be a multiple of kv_heads") ||
-        !input_require(in, !causal || kv_seq >= tokens, "a key for each query") || !input_ready(in, q_count))
-        return;
-    const uint64_t group = heads / kv_heads;
-    for (uint64_t kv_head = 0; kv_head < batch * kv_heads; kv_head++) {
-        source_read(k, kv_head * head_size, head_size, head.keys);
-        source_read(v, kv_head * head_size, head_size, head.values);
-        for (uint64_t token = 0; token < tokens; token++)
-            for (uint64_t i = 0; i < group; i++) {
-                const uint64_t row = (kv_head / kv_heads * tokens + token) * heads + kv_head % kv_heads * group + i;
-                source_read(q, row * dim, dim, head.query);
-                attend(&head, causal ? kv_seq - tokens + token + 1 : kv_seq, out + row * dim);
-            }
-    }
+    reference_product(in, input_initial, (struct factor){"a", "m"}, (struct factor){"b", "n"}, "k", result);
 }

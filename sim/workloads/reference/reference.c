@@ -1,52 +1,14 @@
 #include "sim/workloads/reference/reference.h"
 
-#include "sim/workloads/reference/layer.h"
-#include "sim/workloads/reference/products.h"
-
-static void gemm(struct inputs *in, double *c)
-{
-    reference_product(in, input_initial, (struct factor){"a", "m"}, (struct factor){"b", "n"}, "k", c);
-}
-
-static void attention(struct inputs *in, double *out)
-{
-    reference_attention(in, input_initial, "seq", input_number(in, "causal") != 0, out);
-}
-
-static const double *initial_array(struct inputs *in, const char *buffer, uint64_t count)
-{
-    return input_array(in, input_initial(in, buffer, (double)count), (double)count);
-}
-
-/* c = weight_a a + weight_b b + constant */
-static void linear(struct inputs *in, double *c)
-{
-    const double weight_a = input_number(in, "weight_a"), weight_b = input_number(in, "weight_b"),
-                 constant = input_number(in, "constant");
-    const double *a = initial_array(in, "a", in->result_count), *b = initial_array(in, "b", in->result_count);
-    for (uint64_t i = 0; !in->failed && i < in->result_count; i++)
-        c[i] = weight_a * a[i] + weight_b * b[i] + constant;
-}
-
-/* The dot product of a and b, in parts: the workgroups take stretches of `block` elements in turn. */
-static void partial_dots(struct inputs *in, double *sums)
-{
-    const uint64_t n = input_size(in, "n"), block = input_size(in, "block");
-    const double *a = initial_array(in, "a", n), *b = initial_array(in, "b", n);
-    for (uint64_t i = 0; !in->failed && i < n; i++)
-        sums[i / block % in->result_count] += a[i] * b[i];
-}
+#include "sim/workloads/reference/references.h"
 
 static const struct reference {
     const char *name;
-    void (*compute)(struct inputs *in, double *result); /* which starts as zeros */
-} references[] = {{"gemm", gemm},
-                  {"scaled-gemm", reference_scaled_product},
-                  {"attention", attention},
-                  {"linear", linear},
-                  {"partial-dots", partial_dots},
-#define X(buffer) {"layer-" #buffer, reference_layer_##buffer},
-                  LAYER_BUFFERS(X)};
+    void (*compute)(struct inputs *in, double *result);
+} references[] = {
+#define REFERENCE(name, function) {name, reference_##function},
+#include "sim/workloads/reference/references.def"
+};
 
 const struct reference *reference_find(const char *name)
 {
