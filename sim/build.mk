@@ -1,6 +1,7 @@
 # The built-in kernels, compiled for each architecture and embedded, and the model's version.
 ARCHITECTURES := gfx906 gfx908 gfx90a gfx942 gfx950
-HIP_COMPILE := clang$(LLVM_SUFFIX) -x hip --offload-device-only --no-gpu-bundle-output -nogpuinc -nogpulib \
+# A compiler cache that CC names serves the kernels too.
+HIP_COMPILE := $(filter %ccache,$(CC)) clang$(LLVM_SUFFIX) -x hip --offload-device-only --no-gpu-bundle-output -nogpuinc -nogpulib \
 	-fuse-cuid=none -O3 -fno-honor-nans -std=c++20 -Wall -Wextra -Werror -I.
 
 KERNEL_SOURCES := $(filter-out %/gemm-large.hip,$(sort $(wildcard sim/workloads/*.hip)))
@@ -14,9 +15,8 @@ assets: $(KERNEL_OBJECTS)
 
 # Kernels pass through assembly so that the layer can link the GEMM's and attention's without compiling them again.
 # Each file defines HIP's one-byte marker of a translation unit, which nothing reads.
-# Clang writes no list of dependencies for device code, so every kernel depends on every header.
 define kernel_rule
-$(ASSETS)/sim/$(1)/%.s: sim/workloads/%.hip $(wildcard sim/workloads/*.hpp)
+$(ASSETS)/sim/$(1)/%.s: sim/workloads/%.hip
 	@mkdir -p $$(@D)
 	@echo HIP $$< $(1)
 	@$(HIP_COMPILE) --offload-arch=$(1) -S $$< -o $$@
@@ -31,9 +31,13 @@ LARGE_GEMM_gfx942 := $(ASSETS)/sim/gfx942/gemm-large.o
 LARGE_GEMM_gfx950 := $(ASSETS)/sim/gfx950/gemm-large.o
 $(foreach arch,$(ARCHITECTURES),$(eval $(call kernel_rule,$(arch))))
 
+# Clang writes no list of dependencies for device code, so the host's preprocessor finds each file's headers.
+$(foreach source,$(wildcard sim/workloads/*.hip),$(eval \
+	$(foreach arch,$(ARCHITECTURES),$(source:sim/workloads/%.hip=$(ASSETS)/sim/$(arch)/%.s)): \
+	$(filter %.hpp,$(shell $(CC) -x c -w -MM -I. $(source)))))
+
 # These kernels are for a chip that the compiler does not know, as their source explains.
-$(LARGE_GEMM_gfx942:.o=.s) $(LARGE_GEMM_gfx950:.o=.s): $(ASSETS)/sim/%/gemm-large.s: sim/workloads/gemm-large.hip \
-		$(wildcard sim/workloads/*.hpp)
+$(LARGE_GEMM_gfx942:.o=.s) $(LARGE_GEMM_gfx950:.o=.s): $(ASSETS)/sim/%/gemm-large.s: sim/workloads/gemm-large.hip
 	@mkdir -p $(@D)
 	@echo HIP $< $*
 	@$(HIP_COMPILE) -Wp,-target-feature,-addressablelocalmemorysize65536 \
