@@ -86,11 +86,20 @@ bool sweep_analysis(struct request *request, struct error *err)
     return json && reply_json(request, MHD_HTTP_OK, json);
 }
 
+static bool read_mode(const struct request *request, const struct study *study, enum mode *mode, struct error *err)
+{
+    const char *name = given_query(request, "mode");
+    *mode = study->sweep->options.mode;
+    return !name || mode_find(name, mode, err) || error_prefix(err, "mode");
+}
+
 bool sweep_baseline(struct request *request, struct error *err)
 {
     struct study study;
-    cJSON *json =
-        load_study(request, &study, err) ? baseline_of(request->server->store, request->caller.id, &study, err) : NULL;
+    enum mode mode = MODE_FAST;
+    cJSON *json = load_study(request, &study, err) && read_mode(request, &study, &mode, err)
+                      ? baseline_of(request->server->store, request->caller.id, &study, mode, err)
+                      : NULL;
     study_free(&study);
     return json && reply_json(request, MHD_HTTP_OK, json);
 }

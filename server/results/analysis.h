@@ -8,4 +8,4 @@
 cJSON *analysis_of(struct store *store, const struct study *study, const char *where, struct error *err);
 
 /* The unchanged GPU's area, and its figures on each workload where the store has them, as the user may see them. */
-cJSON *baseline_of(struct store *store, int64_t user, const struct study *study, struct error *err);
+cJSON *baseline_of(struct store *store, int64_t user, const struct study *study, enum mode mode, struct error *err);

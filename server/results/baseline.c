@@ -15,6 +15,7 @@
 struct baseline {
     struct store *store;
     const struct study *study;
+    enum mode mode;
     struct catalog *catalog;
     char **private; /* labels */
     double *cells;  /* a column after the other */
@@ -26,7 +27,7 @@ static bool add_workload(const struct baseline *baseline, size_t index, struct e
     const struct study *study = baseline->study;
     struct new_job job;
     g_autofree char *figures = NULL;
-    const bool ok = study_job(study, baseline->catalog, NULL, index, study->sweep->options.mode, &job, err) &&
+    const bool ok = study_job(study, baseline->catalog, NULL, index, baseline->mode, &job, err) &&
                     (!job.spec || store_find_figures(baseline->store, job.input_hash, &figures, err));
     const struct stored_row row = {
         .design = BASELINE_DESIGN, .label = job.label, .state = figures ? "done" : "queued", .figures = figures};
@@ -74,14 +75,16 @@ static void add_worked_out(struct baseline *baseline)
     }
 }
 
-cJSON *baseline_of(struct store *store, int64_t user, const struct study *study, struct error *err)
+cJSON *baseline_of(struct store *store, int64_t user, const struct study *study, enum mode mode, struct error *err)
 {
     g_autoptr(cJSON) json = cJSON_CreateObject();
     cJSON_AddItemToObject(json, "gpu", gpu_to_json(&study->sweep->gpu));
+    cJSON_AddItemToObject(json, "config", config_to_json(&study->sweep->gpu));
     cJSON_AddNumberToObject(json, "area_mm2", sim_area_mm2(&study->sweep->gpu));
     g_auto(GStrv) private = store_private_labels(store, user, study->id, err);
     struct baseline baseline = {store,
                                 study,
+                                mode,
                                 workloads_catalog(store),
                                 private,
                                 g_new(double, (study->columns.count * study->sweep->workload_count)),

@@ -1,46 +1,27 @@
 // A plot with its title and controls, which can be enlarged or saved as an image.
 import type { ComponentChildren } from "preact";
-import { useRef } from "preact/hooks";
+import { useContext, useRef } from "preact/hooks";
 import { choose, useLocation } from "../shell/location";
 import { Icon } from "../ui/icon";
-import { saveFile } from "../ui/save";
-import { penFor, Plot } from "./plot";
-import type { Draw } from "./scene";
+import { ImageSubject, type Picture, saveImage } from "./image";
+import { Plot } from "./plot";
 
-const IMAGE_MARGIN = 24;
-const IMAGE_HEADING = 52;
-
-interface Props {
-  /** Names the plot in the URL and the image's file. */
-  id: string;
+export interface CardProps extends Picture {
   title: string;
-  /** What the plot shows, for the image's heading and for screen readers. */
-  summary: string;
   /** Its figures in words, for screen readers. */
   description?: string;
-  note?: string;
+  /** How to work it, which an image leaves out. */
+  hint?: string;
   /** For a plot that needs more than the usual. */
   minHeight?: number;
-  draw: Draw;
   children?: ComponentChildren;
 }
 
-function saveImage({ id, summary, note = "", draw }: Props, shown: HTMLCanvasElement) {
-  const canvas = document.createElement("canvas");
-  const [left, top] = [IMAGE_MARGIN, IMAGE_MARGIN + IMAGE_HEADING];
-  const [right, bottom] = [left + Math.max(shown.clientWidth, 720), top + Math.max(shown.clientHeight, 400)];
-  const whole = { left: 0, top: 0, right: right + IMAGE_MARGIN, bottom: bottom + IMAGE_MARGIN };
-  const pen = penFor(canvas, whole.right, whole.bottom, 2);
-  pen.fill(whole, pen.ink.paper);
-  pen.text(summary, [left, left + 8], { bold: true, size: 16, colour: pen.ink.text, room: right - left });
-  pen.text(note, [left, left + 30], { room: right - left });
-  draw(pen, { left, top, right, bottom });
-  canvas.toBlob((image) => saveFile(image!, `${id}.png`));
-}
-
-export function PlotCard(props: Props) {
+export function PlotCard(props: CardProps) {
   const { id, title } = props;
   const card = useRef<HTMLElement>(null);
+  const subject = useContext(ImageSubject);
+  const caption = [props.note, props.hint].filter(Boolean).join(" ");
   const large = useLocation().searchParams.get("large") === id;
   const tool = (icon: "download" | "grow" | "shrink", label: string, act: () => void) => (
     <button class="quiet" title={label} aria-label={`${label}: ${title}`} onClick={act}>
@@ -53,7 +34,7 @@ export function PlotCard(props: Props) {
         <h2>{title}</h2>
         <div class="sentence">{props.children}</div>
         <div class="tools">
-          {tool("download", "Save as PNG", () => saveImage(props, card.current!.querySelector("canvas")!))}
+          {tool("download", "Save as PNG", () => saveImage(props, subject, card.current!.querySelector("canvas")!))}
           {tool(large ? "shrink" : "grow", large ? "Shrink" : "Enlarge", () => choose({ large: large ? null : id }))}
         </div>
       </header>
@@ -62,7 +43,7 @@ export function PlotCard(props: Props) {
         draw={props.draw}
         label={props.description ? `${props.summary}: ${props.description}` : props.summary}
       />
-      {props.note && <small>{props.note}</small>}
+      {caption && <small>{caption}</small>}
     </section>
   );
 }

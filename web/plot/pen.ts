@@ -67,6 +67,17 @@ export class Pen {
     return at ? [text.slice(0, at).trim(), text.slice(at)] : [text];
   }
 
+  /** The text in as many lines as it takes, broken at spaces. */
+  wrap(text: string, style: TextStyle): string[] {
+    const lines: string[] = [];
+    for (const word of text.match(/\S+/g) ?? []) {
+      const longer = `${lines.at(-1)} ${word}`;
+      if (lines.length && this.width(longer, style) <= (style.room ?? Infinity)) lines[lines.length - 1] = longer;
+      else lines.push(word);
+    }
+    return lines;
+  }
+
   line(points: Point[], colour: string, width = 1, dashes: number[] = []) {
     const { context } = this;
     Object.assign(context, { strokeStyle: colour, lineWidth: width, lineJoin: "round" });

@@ -1,14 +1,14 @@
 // The sweep's unchanged GPU, as a value for each column.
 import { get, getAll, loadServerModel, resultsPath } from "../api/client";
-import type { Baseline, Definition, Gpu, Page, Row, Settings, Sweep, SweepFile } from "../api/types";
-import { gpuName } from "../text/names";
+import type { Baseline, Definition, Gpu, Page, Row, Settings, Sweep } from "../api/types";
+import { hasOneStock, stockName } from "../stock/reference";
 
 export interface Stock extends Baseline {
   name: string;
   config: Settings;
 }
 
-export const variesWorkload = ({ space }: SweepFile) => Object.keys(space).some((axis) => axis.startsWith("param."));
+export { variesWorkload } from "../stock/reference";
 
 /** The server's baseline is of the model that it runs now, so a sweep of another model has only its own rows. */
 async function loadOwnBaseline(id: number, baseline: Baseline, signal: AbortSignal): Promise<Baseline | null> {
@@ -24,7 +24,7 @@ async function loadOwnBaseline(id: number, baseline: Baseline, signal: AbortSign
 
 /** Where the workload varies too, no one result stands for the stock GPU, so it is shown only if the file asks for it. */
 export async function loadStock({ id, definition, model_version }: Sweep, signal: AbortSignal): Promise<Stock | null> {
-  if (variesWorkload(definition) && !definition.baseline) return null;
+  if (!hasOneStock(definition)) return null;
   const [current, gpus, serverModel] = await Promise.all([
     get<Baseline>(`/sweeps/${id}/baseline`, signal),
     getAll<Gpu>("/gpus", signal),
@@ -35,7 +35,7 @@ export async function loadStock({ id, definition, model_version }: Sweep, signal
   const { base, set = {} } = definition.gpu;
   return {
     ...baseline,
-    name: `${Object.keys(set).length ? "Baseline" : "Stock"} ${gpuName(base)}`,
+    name: stockName(definition.gpu),
     config: { gpu: base, ...gpus.find((gpu) => gpu.name === base)?.config, ...set },
   };
 }
