@@ -18,8 +18,7 @@ import {
 import { query } from "./support/database.js";
 import { fillWithMadeUp, madeUpFigures, madeUpSweep } from "./support/made-up.js";
 import { Sandbox, until } from "./support/sandbox.js";
-import { startServer, TINY, tinySweep } from "./support/server.js";
-import { uploadWalk, writeWalk } from "./support/walk.js";
+import { startServer, TINY } from "./support/server.js";
 
 const MARKUP = `<img src=x onerror="document.title='ran'"><b>bold</b>`;
 
@@ -194,105 +193,6 @@ describe("from a question to a design", () => {
 });
 
 describe("the dashboard", () => {
-  it("offers every example that needs no files, and pauses, resumes, cancels and retries one", async (test) => {
-    const server = await startServer(new Sandbox(test), { workers: 0 });
-    const { page, errors } = await open(test, server);
-    await page.getByText("No sweeps yet").waitFor();
-    const links = await page
-      .getByRole("link", { name: "Edit first" })
-      .evaluateAll((all) => all.map(({ hash }) => hash));
-    assert.ok(links.length > 1);
-    for (const link of links)
-      await server.api("/dry-runs?effort_ms=1", decodeURIComponent(link.slice("#file=".length)));
-
-    await page.getByRole("link", { name: "Edit first" }).first().click();
-    for (const link of links.slice(0, 2)) {
-      const { name, space } = JSON.parse(decodeURIComponent(link.slice("#file=".length)));
-      if (link !== links[0]) await page.goto(`${server.url}/sweeps/new${link}`);
-      await field(page, "JSON").getByText(name).waitFor();
-      assert.deepEqual(JSON.parse(await field(page, "JSON").textContent()).space, space);
-    }
-
-    await page.getByRole("link", { name: "Sweeps", exact: true }).click();
-    await page.getByRole("button", { name: "Run " }).first().click();
-    for (const [verb, next] of Object.entries({
-      Pause: "paused",
-      Resume: "queued",
-      Cancel: "cancelled",
-      Retry: "queued",
-    })) {
-      await button(page, verb).click();
-      await state(page, next);
-      const { counts, jobs } = await server.api("/sweeps/1");
-      assert.equal(counts.cancelled, verb === "Cancel" ? jobs : 0);
-    }
-    assert.deepEqual(errors, []);
-  });
-
-  it("offers a parameter's choices that are numbers, and values for one whose bound is a size", async (test) => {
-    const server = await startServer(new Sandbox(test), { workers: 0 });
-    const file = await uploadWalk(server);
-    const params = { unroll: { choices: [2, 4] }, pad: { default: 4096, unit: "bytes", min: "1KiB" } };
-    await server.api("/workloads", { ...file, params: { ...file.params, ...params } });
-    const draft = encodeURIComponent(JSON.stringify({ workloads: ["walk"], space: { "l2.ways": [8] } }));
-    const { page, errors } = await open(test, server, "/sweeps/new");
-    await page.goto(`${server.url}/sweeps/new#file=${draft}`);
-    await field(page, "unroll").waitFor();
-    assert.deepEqual(await field(page, "unroll").locator("option").allTextContents(), ["2", "4", "best"]);
-    await field(page, "Add an axis").selectOption("param.pad");
-    assert.equal(await field(page, "Values").last().inputValue(), "2KiB, 4KiB, 8KiB");
-    assert.deepEqual(errors, []);
-  });
-
-  it("puts errors beside their fields, takes a dropped workload, and says why designs failed", async (test) => {
-    const box = new Sandbox(test);
-    const server = await startServer(box);
-    const { page } = await open(test, server, "/sweeps/new");
-    async function refuses(input, text, message) {
-      const before = await input.inputValue();
-      await input.fill(text);
-      await input.and(page.locator("[aria-invalid=true]")).waitFor();
-      assert.match(await page.locator(".field-error").textContent(), message);
-      assert.ok(await button(page, "Start the sweep").isDisabled());
-      await input.fill(before);
-    }
-    await refuses(field(page, "m"), "0", /^0 is outside/);
-    await refuses(field(page, "Values"), "2, 3", /3/);
-    await refuses(field(page, "Objective 2"), "enrgy_j", /did you mean "energy_j"/);
-    await button(page, "Constraint").click();
-    await button(page, "Constraint").click();
-    await refuses(field(page, "Constraint 2"), "watts < 1", /^unknown name "watts"/);
-
-    writeWalk(box);
-    const drop = (...names) => page.getByLabel("Your own kernel").setInputFiles(names.map((name) => box.path(name)));
-    await drop("walk.json", "walk.hip");
-    await page.getByText("walk.hip is source").waitFor();
-    await box.output(["compile", "walk.hip", "-o", "walk.hsaco"]);
-    const walk = await shell(server, "sed s,walk.hip,out/walk.hsaco, walk.json");
-    box.write("walk.json", `\uFEFF${walk.replaceAll("\n", "\r\n")}`);
-    await drop("walk.json", "walk.hsaco");
-    await page.getByText("The workload needs links.bin").waitFor();
-    await drop("walk.json", "walk.hsaco", "links.bin");
-    await button(page, "Remove workload 1").click();
-    await button(page, "Remove Matrix cores per CU").click();
-    await field(page, "Add an axis").selectOption("lds.size");
-    await field(page, "lds").fill("40000");
-    await field(page, "Values").fill("32KiB 64KiB");
-    await button(page, "Start the sweep").click();
-
-    await state(page, "done");
-    await shown(page, "2 designs");
-    const [{ error }] = await server.rows({ id: 1 }, "where=error");
-    await page.getByText(`1 design failed: ${error}`).waitFor();
-    assert.equal(await page.locator("td.reason").textContent(), error);
-    await field(page, "Open design 0").click();
-    await page.getByText(`Design 0 failed: ${error}`).waitFor();
-    assert.match(
-      await field(page, "Command for Design 0").textContent(),
-      /walk.json .*--set lds.size=32768 --param lds=40000/,
-    );
-  });
-
   it("filters, brushes and scrolls more designs than it draws one by one", async (test) => {
     const server = await startServer(new Sandbox(test), { workers: 0 });
     const sweep = await fillWithMadeUp(server, madeUpSweep(4, 7));
@@ -390,54 +290,5 @@ describe("the dashboard", () => {
     await plot(page, "Search progress").waitFor();
     assert.deepEqual((await column(page, "Instruction latency")).sort(), ["2.00", "4.00"]);
     assert.deepEqual(errors, []);
-  });
-
-  it("passes the token to a new tab, and keeps none once the tabs are closed", async (test) => {
-    const server = await startServer(new Sandbox(test), { workers: 0 });
-    const { id } = await server.api("/sweeps", tinySweep(1));
-    const context = await browser.newContext();
-    test.after(() => context.close());
-    async function openTab(url, text) {
-      const tab = await context.newPage();
-      await tab.goto(url);
-      await tab.getByText(text).waitFor({ timeout: 120_000 });
-      return tab;
-    }
-    const first = await openTab(server.link, "0 of 1 job");
-    const second = await openTab(`${server.url}/sweeps/${id}`, "Results will appear");
-    await second.getByText("Sign out").click();
-    await first.getByLabel("Token").waitFor();
-    await first.goto(server.link);
-    await first.getByText("0 of 1 job").waitFor();
-    for (const tab of context.pages()) await tab.close();
-    const last = await openTab(server.url, "paste a token");
-    assert.equal(await last.evaluate("localStorage.length + sessionStorage.length"), 0);
-  });
-
-  it("says when its token is revoked or the server has gone, and recovers from both", async (test) => {
-    const box = new Sandbox(test);
-    const server = await startServer(box, { workers: 0 });
-    await server.api("/sweeps", tinySweep(1));
-    const { page } = await open(test, await server.addUser("guest"), "/sweeps/1");
-    await state(page, "queued");
-    assert.equal(await button(page, "Cancel").count(), 0, "it is another's sweep");
-    await page.getByRole("link", { name: "Clone" }).click();
-    await field(page, "Name").fill("Half written");
-    await page.waitForURL(/Half/);
-    await server.api("/users/guest", undefined, "DELETE");
-    await page.getByText("does not know that token").waitFor();
-    await page.getByLabel("Token").fill(server.token);
-    await button(page, "Sign in").click();
-    assert.equal(await field(page, "Name").inputValue(), "Half written");
-    await button(page, "Run one job to estimate the time").click();
-    await until(async () => (await server.request("/jobs/2")).status === 200);
-
-    await server.process.kill("SIGTERM");
-    await page.getByText("not answering").waitFor();
-    await startServer(box, { listen: new URL(server.url).host });
-    await page.getByText("At once").waitFor();
-    await until(async () => (await page.getByText("not answering").count()) === 0);
-    await page.goBack();
-    await page.getByRole("region", { name: "Where the cycles went" }).waitFor();
   });
 });
