@@ -18,6 +18,7 @@
 
 struct case_run {
     struct config config;
+    struct settings params;
     struct plan plan;
     struct result result;
 };
@@ -26,6 +27,7 @@ static void run_free(struct case_run *run)
 {
     result_free(&run->result);
     plan_free(&run->plan);
+    settings_free(&run->params);
 }
 
 static bool find_in(bool (*workload_at)(size_t, struct sim_builtin *), const char *name, struct sim_builtin *found)
@@ -58,13 +60,12 @@ static bool prepare(const struct measurement *measurement, const char *more_word
     g_autofree char *text =
         g_strjoin(" ", series->method->settings, series->words, measurement->words, more_words, NULL);
     g_auto(GStrv) words = g_strsplit(text, " ", -1);
-    struct settings keys = {0}, params = {0};
+    struct settings keys = {0};
     bool ok = config_init(&run->config, series->gpu, err);
     for (char **word = words; ok && *word; word++)
         if (**word)
-            ok = settings_add_assignment((*word)[strcspn(*word, ".=")] == '.' ? &keys : &params, *word, err);
-    ok = ok && config_apply(&run->config, &keys, err) && resolve(series->workload, &params, run, err);
-    settings_free(&params);
+            ok = settings_add_assignment((*word)[strcspn(*word, ".=")] == '.' ? &keys : &run->params, *word, err);
+    ok = ok && config_apply(&run->config, &keys, err) && resolve(series->workload, &run->params, run, err);
     settings_free(&keys);
     return ok;
 }
@@ -138,13 +139,13 @@ static double figure_of(const struct case_run *run, const struct series *series)
 }
 
 /* Without `figure`, it only checks. */
-static bool attempt(const struct measurement *measurement, const char *more_words, enum mode mode, double *figure,
-                    struct error *err)
+static bool attempt(const struct measurement *measurement, const char *more_words, const struct case_runner *runner,
+                    double *figure, struct error *err)
 {
     const struct series *series = measurement->series;
     struct case_run run = {0};
     const bool ok = prepare(measurement, more_words, &run, err) && check_metric(&run.plan, series->metric, err) &&
-                    (figure ? sim_run(&run.config, &run.plan, &(struct sim_options){.mode = mode}, &run.result, err)
+                    (figure ? runner->run(runner->context, &run.config, &run.params, &run.plan, &run.result, err)
                             : sim_check(&run.config, &run.plan, err));
     if (ok && figure)
         *figure = figure_of(&run, series) * series->method->gcds;
@@ -159,19 +160,31 @@ static const char *second_run(const struct measurement *measurement)
 
 bool case_check(const struct measurement *measurement, struct error *err)
 {
-    return attempt(measurement, "", MODE_EXACT, NULL, err) &&
-           (!second_run(measurement) || attempt(measurement, second_run(measurement), MODE_EXACT, NULL, err));
+    return attempt(measurement, "", NULL, NULL, err) &&
+           (!second_run(measurement) || attempt(measurement, second_run(measurement), NULL, NULL, err));
 }
 
-bool case_simulate(const struct measurement *measurement, enum mode mode, double *figure, struct error *err)
+bool case_figure(const struct measurement *measurement, const struct case_runner *runner, double *figure,
+                 struct error *err)
 {
-    if (!attempt(measurement, "", mode, figure, err))
+    if (!attempt(measurement, "", runner, figure, err))
         return false;
     if (second_run(measurement)) {
         double second;
-        if (!attempt(measurement, second_run(measurement), mode, &second, err))
+        if (!attempt(measurement, second_run(measurement), runner, &second, err))
             return false;
         *figure = measurement->series->minus ? *figure - second : 100 * (*figure / second - 1);
     }
     return isfinite(*figure) || error_set(err, ERR_FAILED, "%s has no value", measurement->series->metric);
+}
+
+static bool run_here(void *mode, const struct config *config, G_GNUC_UNUSED const struct settings *params,
+                     const struct plan *plan, struct result *result, struct error *err)
+{
+    return sim_run(config, plan, &(struct sim_options){.mode = *(enum mode *)mode}, result, err);
+}
+
+bool case_simulate(const struct measurement *measurement, enum mode mode, double *figure, struct error *err)
+{
+    return case_figure(measurement, &(struct case_runner){run_here, &mode}, figure, err);
 }
