@@ -74,6 +74,12 @@ static double link_growth(double bandwidth_growth, const struct config *design, 
     return fmax(bandwidth_growth, fmin(per_xcd, 1));
 }
 
+/* On MI210's node, an outside link is half PHY and half controller. */
+static double link_scale(const struct process_node *node)
+{
+    return 0.65 * node->phy + 0.35 * node->logic;
+}
+
 static struct quantities quantities_of(const struct config *design, const struct config *rows)
 {
     const enum arch arch = (enum arch)design->chip_arch;

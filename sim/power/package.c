@@ -12,6 +12,8 @@
 #define INTERPOSER_CLUSTERING 6.0
 #define INTERPOSER_MARGIN 1.1 /* over what stands on it */
 
+#define HOURS_PER_YEAR (365.25 * 24)
+
 /* The usual count of dies on a wafer is the first two terms of this one, and turns negative for huge dies. */
 static double good_die_usd(double mm2, double wafer_usd, double defects_per_cm2, double clustering)
 {
@@ -50,6 +52,13 @@ double package_total_usd(const struct package *package)
     for (int part = 0; part < COST_COUNT; part++)
         sum += package->usd[part];
     return sum;
+}
+
+double usd_per_hour_of(const struct config *c, double cost_usd, double power_w)
+{
+    const double price_usd = c->cost_markup * cost_usd + c->cost_host_usd;
+    return c->cost_overhead * price_usd / (c->cost_lifetime_years * HOURS_PER_YEAR) +
+           c->cost_usd_per_kwh * power_w / 1000;
 }
 
 static bool check_die(const char *kind, double mm2, const char *count_key, const struct config *config,

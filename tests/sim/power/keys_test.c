@@ -22,6 +22,8 @@ static const struct {
     {"mfma.rate.f[46]", STAYS, STAYS}, /* MI300X has none to multiply */
     /* The stacks are no part of the area. */
     {"hbm[.](size|banks|row|(rcd|rp|rc|faw|turnaround|refresh)_ns|refresh_us)", STAYS, STAYS},
+    /* These act on collectives alone. */
+    {"link[.](.*_us|node_gpus|efficiency|fanout|contention)|power.link_pj_per_byte", STAYS, STAYS},
     /* These weigh MFMAs as they are counted. */
     {"power.mfma_.*_(factor|share)", STAYS, STAYS},
 
@@ -32,7 +34,8 @@ static const struct {
     {"area[.].*|.*[.]queue_(cycles|instructions)", RISES, RISES},
     {".*(latency|_cycles|_us|_ns)|mfma.scale|scalar.shared_by", FALLS, FALLS},
     {".*(size|ways|channels|bytes|gb_per_s|_rate|entries|gprs|_per_(cycle|cu|xcd|simd))", RISES, RISES},
-    {"chip.xcds|lds.banks|l1.misses|tlb.walkers|fabric.pair_writes|hbm.bus_share|hbm.write_batch", RISES, RISES},
+    {"chip.xcds|link.count|lds.banks|l1.misses|tlb.walkers|fabric.pair_writes|hbm.bus_share|hbm.write_batch", RISES,
+     RISES},
 };
 
 /* A millisecond in which every unit does something, at the highest clock. */

@@ -65,6 +65,27 @@ START_TEST(a_package_costs_its_good_dies_and_stacks)
 }
 END_TEST
 
+START_TEST(links_take_area_by_their_count_and_rate)
+{
+    const struct config stock = design("mi300x", ""), more = design("mi300x", "link.count=14"),
+                        quicker = design("mi300x", "link.gb_per_s=128"), none = design("mi300x", "link.count=0");
+    const double links_mm2 = sim_area_mm2(&stock) - sim_area_mm2(&none);
+    assert_near(links_mm2, 7 * (45.52 + 42) / 8, 0.2); /* MI210's photograph has eight */
+    assert_near(sim_area_mm2(&more) - sim_area_mm2(&stock), links_mm2, 1e-9);
+    assert_near(sim_area_mm2(&quicker), sim_area_mm2(&more), 1e-9);
+}
+END_TEST
+
+START_TEST(an_hour_costs_the_write_off_and_the_electricity)
+{
+    const struct config stock = design("mi300x", ""),
+                        own = design("mi300x", "cost.markup=2 cost.host_usd=2766 cost.lifetime_years=2 cost.overhead=3 "
+                                               "cost.usd_per_kwh=0.2");
+    assert_near(usd_per_hour_of(&stock, sim_cost_usd(&stock), 750), 2, 0.05);
+    assert_near(usd_per_hour_of(&own, 3000, 500), 1.5 + 0.1, 1e-9); /* a year has 8,766 hours */
+}
+END_TEST
+
 static const struct {
     const char *gpu, *words, *message;
 } oversized[] = {
@@ -115,7 +136,7 @@ static bool matches(const char *pattern, const char *key)
 
 #define RESOURCES                                                                                                      \
     "^(?!area|cost|power|host).*([.]size|ways|channels|bytes|gb_per_s|_rate|[.]rate[.].*|entries|gprs|_per_(cycle|cu|" \
-    "xcd|simd)|[.]xcds|banks|misses|stacks|generation)$"
+    "xcd|simd)|[.]xcds|count|banks|misses|stacks|generation)$"
 
 static void raise_key(struct config *config, const struct param_def *def, double factor)
 {
@@ -216,6 +237,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, mi210_has_the_parts_of_its_photograph);
     tcase_add_test(tests, dies_come_near_their_reported_sizes);
     tcase_add_test(tests, a_package_costs_its_good_dies_and_stacks);
+    tcase_add_test(tests, links_take_area_by_their_count_and_rate);
+    tcase_add_test(tests, an_hour_costs_the_write_off_and_the_electricity);
     add_table_test(tests, what_cannot_be_built_is_refused, oversized);
     add_table_test(tests, every_preset_can_be_built, presets);
     add_loop_test(tests, one_chip_has_one_area_and_price_from_any_preset, 0, 2 * PRESET_COUNT);
