@@ -4,7 +4,9 @@ ARCHITECTURES := gfx906 gfx908 gfx90a gfx942 gfx950
 HIP_COMPILE := $(filter %ccache,$(CC)) clang$(LLVM_SUFFIX) -x hip --offload-device-only --no-gpu-bundle-output -nogpuinc -nogpulib \
 	-fuse-cuid=none -O3 -fno-honor-nans -std=c++20 -Wall -Wextra -Werror -I.
 
-KERNEL_SOURCES := $(filter-out %/gemm-large.hip,$(sort $(wildcard sim/workloads/*.hip)))
+# These are linked into the code object that they are named after.
+KERNEL_PARTS := $(sort $(wildcard sim/workloads/attention-*.hip sim/workloads/gemm-*.hip))
+KERNEL_SOURCES := $(filter-out $(KERNEL_PARTS),$(sort $(wildcard sim/workloads/*.hip)))
 KERNEL_OBJECTS := $(foreach arch,$(ARCHITECTURES),$(KERNEL_SOURCES:sim/workloads/%.hip=$(ASSETS)/sim/$(arch)/%.hsaco))
 EMBEDDED := $(sort $(wildcard sim/workloads/*.json)) $(KERNEL_OBJECTS)
 # What can change a result's figures.
@@ -24,6 +26,7 @@ $(ASSETS)/sim/$(1)/%.s: sim/workloads/%.hip
 $(ASSETS)/sim/$(1)/%.o: $(ASSETS)/sim/$(1)/%.s
 	@clang$(LLVM_SUFFIX) -target amdgcn-amd-amdhsa -mcpu=$(1) -c $$< -o $$@
 
+$(ASSETS)/sim/$(1)/attention.hsaco: $(patsubst sim/workloads/%.hip,$(ASSETS)/sim/$(1)/%.o,$(filter sim/workloads/attention-%,$(KERNEL_PARTS)))
 $(ASSETS)/sim/$(1)/gemm.hsaco: $(LARGE_GEMM_$(1))
 $(ASSETS)/sim/$(1)/transformer-layer.hsaco: $(ASSETS)/sim/$(1)/gemm.o $(ASSETS)/sim/$(1)/attention.o
 endef
