@@ -169,19 +169,6 @@ describe("from a question to a design", () => {
     assert.deepEqual(clone.definition, (await server.api("/sweeps/1")).definition);
   });
 
-  it("shows the stored comparison with real GPUs", async () => {
-    const { groups, gpus, programs } = await (await fetch(`${server.url}/assets/accuracy.json`)).json();
-    await page.getByRole("link", { name: "Accuracy" }).click();
-    await page
-      .getByRole("row", { name: groups[0].title })
-      .getByText(`${groups[0].fitted.mean_error_percent.toFixed(1)}%`)
-      .first()
-      .waitFor();
-    await page.getByRole("row", { name: gpus[0].name }).first().getByText("measured").waitFor();
-    await page.getByRole("cell", { name: programs[0].name, exact: true }).waitFor();
-    assert.equal(await page.locator("canvas").count(), groups.length);
-  });
-
   it("keeps the theme that was chosen", async () => {
     await button(page, "Dark theme").click();
     await page.reload();

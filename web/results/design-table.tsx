@@ -5,19 +5,22 @@ import { MISSING } from "../text/numbers";
 import { VirtualRows } from "../ui/virtual-rows";
 import type { Field } from "./field";
 import { FilterBox } from "./filter-box";
-import { standing } from "./marks";
-import { rowsOf } from "./selection";
+import { failureOf, standing, TOO_CLOSE } from "./marks";
+import { filterKeys, pickedDesigns, rowsOf } from "./selection";
+import { servingOf } from "./serving";
+import type { Mode } from "./stock";
 import type { Study } from "./study";
 import type { View } from "./view";
 
 const ROWS_IN_SIGHT = 14;
 const ROW_HEIGHT = 33;
+const NAME_WIDTH_MAX = 320;
 
 /** Browsers limit an element's height, so in a long table a row takes less than its own height of scrolling. */
 const SCROLL_HEIGHT_MAX = 4_000_000;
 
 const SIGNS = [
-  { column: "too_close", sign: "~", text: "Another design's time is within the sampling error." },
+  { column: "too_close", sign: "~", text: TOO_CLOSE },
   { column: "warnings", sign: "⚠", text: "It has warnings." },
 ];
 
@@ -27,18 +30,23 @@ function sortedRows({ values }: Field, descending: boolean): Int32Array {
   return Int32Array.from(keys.keys()).sort((a, b) => keys[a]! - keys[b]! || a - b);
 }
 
+/** The chosen workload's figures come before the overall ones, and time's error right after it. */
 function shownFields(study: Study, wide: boolean): Field[] {
   const metrics = study.metrics
-    .filter(({ main, direction }) => wide || main || direction)
+    .filter(({ name, kind, main }) => kind !== "objective" && (wide || main))
     .map(({ name }) => study.field(name));
-  const winners = study.sweep.columns
-    .filter(({ name }) => name.startsWith("best."))
-    .map(({ name }) => study.field(name));
-  const leading = [study.field("design"), ...study.settings, ...winners];
-  return [...new Set([...leading, ...study.objectives, study.field("bottleneck"), ...metrics])];
+  const leading = [study.field("design"), ...study.settings, ...study.winners, ...(servingOf(study)?.headlines ?? [])];
+  const overall = study.objectives.filter((field) => field.isOverall);
+  const error = study.fieldsOf(({ name }) => name === "time_error").filter(({ high }) => high > 0);
+  const cost = study.fieldsOf(({ name }) => name === "cost_usd").filter(({ high }) => high > 0);
+  const all = [...leading, ...study.ownObjectives, ...cost, ...overall, study.field("bottleneck"), ...metrics];
+  return [...new Set(all.flatMap((field) => (field.name === "time_us" ? [field, ...error] : field)))];
 }
 
-const widthOf = (field: Field) => Math.max(field.label.length * 7 + 44, field.names ? 130 : 84);
+function widthOf(field: Field) {
+  const names = field.names?.map((_, i) => field.bare(i).length * 8 + 20) ?? [];
+  return Math.max(field.label.length * 7 + 44, 84, Math.min(Math.max(...names), NAME_WIDTH_MAX));
+}
 
 function Heading({ field, sort }: { field: Field; sort: string }) {
   const order = sort === field.name ? "ascending" : sort === `-${field.name}` ? "descending" : undefined;
@@ -65,19 +73,30 @@ function openRow(event: MouseEvent, href: string) {
   else go(href);
 }
 
-function DesignRow({ study, fields, row, picked }: { study: Study; fields: Field[]; row: number; picked: string[] }) {
+function DesignRow({ study, fields, row, picked }: { study: Study; fields: Field[]; row: number; picked: number[] }) {
   const [job, design, failed] = [`${study.job(row)}`, study.column("design")[row]!, study.hasFailed(row)];
   const shown = fields.slice(1, failed ? 1 + study.settings.length : undefined);
   const pick = () =>
     choose({
-      pick: (picked.includes(job) ? picked.filter((each) => each !== job) : [...picked, job].slice(-2)).join() || null,
+      pick:
+        (picked.includes(design) ? picked.filter((each) => each !== design) : [...picked, design].slice(-2)).join() ||
+        null,
     });
   const state = standing(study, row);
   return (
     <tr onClick={(event) => openRow(event, `/jobs/${job}`)}>
       <td class="pick">
-        <input type="checkbox" aria-label={`Compare design ${design}`} checked={picked.includes(job)} onChange={pick} />
-        {state && <span class={`standing ${state.split(" ")[0]}`}>{state}</span>}
+        <input
+          type="checkbox"
+          aria-label={`Compare design ${design}`}
+          checked={picked.includes(design)}
+          onChange={pick}
+        />
+        {state && (
+          <span class={`standing ${state.split(" ")[0]}`} title={failureOf(study, row)}>
+            {state}
+          </span>
+        )}
         {study.isRefined(row) && (
           <span class="tag" title="It was run again in exact mode.">
             exact
@@ -92,34 +111,46 @@ function DesignRow({ study, fields, row, picked }: { study: Study; fields: Field
       </td>
       {shown.map((field) => cell(field, field.values[row]!))}
       {failed && (
-        <td class="reason" colSpan={fields.length - 1 - shown.length} title={study.reason(row)}>
-          {study.reason(row) ?? "Open it to see why."}
+        <td class="reason" colSpan={fields.length - 1 - shown.length} title={failureOf(study, row)}>
+          {failureOf(study, row)}
         </td>
       )}
     </tr>
   );
 }
 
-function StockRow({ study, fields }: { study: Study; fields: Field[] }) {
-  return study.stock?.workloads[study.workload]?.figures ? (
+/** Relative values are of a design's own mode, so one row of ones stands for both. */
+function StockRow({ study, fields, mode }: { study: Study; fields: Field[]; mode: Mode }) {
+  const figures = study.stockFigures(mode);
+  if (!figures || (study.relative && mode !== study.stockMode)) return null;
+  const value = (field: Field) =>
+    field.isSetting || mode === study.stockMode
+      ? field.stock
+      : (field.names?.indexOf(String(figures[field.name])) ?? study.stockOf(field, mode));
+  return (
     <tr class="stock">
-      <td>◇ {study.stock.name}</td>
+      <td>
+        ◇ {study.stock.name} {study.modes.length > 1 && !study.relative && <span class="tag">{mode}</span>}
+      </td>
       <td class="number">{MISSING}</td>
-      {fields.slice(1).map((field) => cell(field, field.stock))}
+      {fields.slice(1).map((field) => cell(field, value(field) === -1 ? NaN : value(field)))}
     </tr>
-  ) : null;
+  );
 }
 
-function Tools({ picked, wide }: { picked: string[]; wide: boolean }) {
+/** Ticks are of designs, so both jobs are of the workload on show. */
+function Tools({ study, picked, wide }: { study: Study; picked: number[]; wide: boolean }) {
+  const jobOf = (design: number) => study.job(study.column("design").indexOf(design));
+  const jobs = useMemo(() => picked.map(jobOf).filter(Boolean), [study, picked.join()]);
   return (
     <header>
-      <h2>Designs</h2>
-      {picked.length === 2 ? (
-        <a class="button primary" href={`/jobs/${picked[0]}?against=${picked[1]}`}>
+      <h2>Designs{study.hasSeveral && ` on ${study.label}`}</h2>
+      {jobs.length === 2 ? (
+        <a class="button primary" href={`/jobs/${jobs[0]}?against=${jobs[1]}`}>
           Compare the two
         </a>
       ) : (
-        <small>Tick {picked.length ? "one more" : "two"} to compare them.</small>
+        <small>Tick {jobs.length ? "one more" : "two"} to compare them.</small>
       )}
       <span class="spacer" />
       <label class="check">
@@ -144,19 +175,20 @@ function Signs({ study }: { study: Study }) {
 
 export function DesignTable({ study, selection, query }: View) {
   const [scrolled, setScrolled] = useState(0);
-  const [sort, wide, picked] = [query.get("sort") ?? "", query.has("wide"), query.get("pick")?.match(/\d+/g) ?? []];
+  const [sort, wide, picked] = [query.get("sort") ?? "", query.has("wide"), pickedDesigns(query)];
   const fields = useMemo(() => shownFields(study, wide), [study, wide]);
   const by = fields.find(({ name }) => name === sort.replace(/^-/, ""));
   const order = useMemo(() => by && sortedRows(by, sort.startsWith("-")), [by, sort]);
   const rows = useMemo(() => (order ? rowsOf(selection.mask, order) : selection.rows), [selection, order]);
+  const listing = [sort, ...filterKeys(query).map((key) => `${key}=${query.get(key)}`)].join();
 
   const hidden = Math.max(rows.length - ROWS_IN_SIGHT, 0);
   const travel = Math.min(hidden * ROW_HEIGHT, SCROLL_HEIGHT_MAX);
   const first = Math.min(Math.round((scrolled / (travel || 1)) * hidden), hidden);
   return (
     <section class="card flush designs" aria-label="Designs">
-      <Tools picked={picked} wide={wide} />
-      <VirtualRows travel={travel} onScroll={setScrolled}>
+      <Tools study={study} picked={picked} wide={wide} />
+      <VirtualRows listing={listing} travel={travel} onScroll={setScrolled}>
         <table aria-rowcount={rows.length}>
           <thead>
             <tr>
@@ -173,7 +205,9 @@ export function DesignTable({ study, selection, query }: View) {
                 </td>
               ))}
             </tr>
-            <StockRow study={study} fields={fields} />
+            {study.modes.map((mode) => (
+              <StockRow study={study} fields={fields} mode={mode} />
+            ))}
           </thead>
           <tbody>
             {[...rows.subarray(first, first + ROWS_IN_SIGHT)].map((row) => (

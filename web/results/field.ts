@@ -1,9 +1,10 @@
 // One column of the designs on show, with all that a plot or the table needs: its words, unit, scale and positions.
 import { range } from "d3-array";
-import type { Column, Direction } from "../api/types";
+import type { Column, Definition, Direction } from "../api/types";
 import { rampStep } from "../plot/ink";
 import { continuousScale, levelScale, type Measure, type Scale } from "../plot/measure";
-import { betterWay, gpuName, labelOf, metricUnit, partName } from "../text/names";
+import { isOfDesign } from "../stock/gain";
+import { betterWay, gpuName, labelOf, lowered, metricUnit, partName } from "../text/names";
 import { bytes, chosen, MISSING } from "../text/numbers";
 import { inUnit, quantity, spellUnit, type Unit, unitFor, withUnit } from "../text/units";
 
@@ -17,8 +18,20 @@ function extent(values: Float64Array, also: number): [number, number] {
   return [low, high];
 }
 
-function columnUnit({ name, unit, kind }: Column) {
+export function columnUnit({ name, unit, kind }: Column) {
   return unit || (["metric", "let", "objective"].includes(kind) ? metricUnit(name.replace(/^objective\./, "")) : "");
+}
+
+/** A mean over several workloads. An expression that names one says itself whose it is. */
+function isOverall({ kind, name }: Column, { workloads }: Definition) {
+  const names = name.replace(/^objective\./, "").split(/[^\w.-]+/);
+  const namesOne = workloads.some(({ label }) => names.some((each) => `.${each}`.includes(`.${label}.`)));
+  return kind === "objective" && workloads.length > 1 && !isOfDesign(name) && !namesOne;
+}
+
+export function columnLabel(column: Column, definition: Definition) {
+  const label = labelOf(column.name.replace(/^objective\./, ""));
+  return isOverall(column, definition) ? `Overall ${lowered(label)}` : label;
 }
 
 export class Field implements Measure {
@@ -26,6 +39,7 @@ export class Field implements Measure {
   readonly label: string;
   /** Whether the sweep sets it, as opposed to measuring it. */
   readonly isSetting: boolean;
+  readonly isOverall: boolean;
   /** For a field of names, whose values are indices. */
   readonly names?: string[];
   /** An axis's values, or a field of names' indices, ascending. */
@@ -42,13 +56,19 @@ export class Field implements Measure {
   constructor(
     readonly column: Column,
     readonly values: Float64Array,
+    definition: Definition,
     stock: unknown,
     relative: boolean,
   ) {
     const listed = column.values;
     this.name = column.name;
-    this.label = labelOf(column.name);
-    this.better = column.direction ?? betterWay(column.name) ?? "min";
+    this.label = columnLabel(column, definition);
+    this.isOverall = isOverall(column, definition);
+    this.better =
+      column.direction ??
+      new Map(Object.entries(definition.objectives)).get(column.name) ??
+      betterWay(column.name) ??
+      "min";
     this.isSetting = column.kind === "axis" || column.kind === "solved";
     this.names = listed?.some((value) => typeof value === "string") ? listed.map(String) : undefined;
     this.levels = this.names
@@ -64,11 +84,11 @@ export class Field implements Measure {
   }
 
   private chooseUnit(relative: boolean): Unit {
-    const { unit, kind } = this.column;
+    const { unit } = this.column;
     const goesWithoutSaying =
       ["bytes", "share", "factor"].includes(unit) || (unit.length > 2 && this.label.includes(unit));
     if (this.isSetting) return { name: goesWithoutSaying ? "" : spellUnit(unit), per: 1 };
-    if (relative && kind !== "job" && this.stock > 0) return { name: "×", per: this.stock };
+    if (relative && this.stock > 0) return { name: "×", per: this.stock };
     return unitFor(columnUnit(this.column), Math.max(this.high, this.stock || 0));
   }
 
@@ -76,6 +96,20 @@ export class Field implements Measure {
   private stockIsNear() {
     const [low, high] = [this.levels![0]!, this.levels!.at(-1)!];
     return this.stock >= low - (high - low) && this.stock <= high + (high - low) && (this.stock > 0 || low === 0);
+  }
+
+  get isParameter() {
+    return this.name.startsWith("param.");
+  }
+
+  /** Whether it is a result of the chosen workload alone. */
+  get isOfWorkload() {
+    return ["metric", "stall", "job"].includes(this.column.kind) && this.name !== "design" && !isOfDesign(this.name);
+  }
+
+  /** Whether sampling errs in it much as in time. Counts and the like, which have no better way, are left out. */
+  get followsTime() {
+    return this.isOfWorkload && betterWay(this.name) !== undefined;
   }
 
   get varies() {

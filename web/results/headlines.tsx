@@ -1,13 +1,22 @@
-// The answer before the plots: the stock GPU, and the best selected design by each objective.
+// The answer before the plots: the stock GPU, and the best selected design by each objective, on the chosen workload.
 import { runJobs } from "../api/client";
+import type { Baseline } from "../api/types";
+import { Gain } from "../stock/gain";
+import { hasOneStock } from "../stock/reference";
 import { lowered, partName } from "../text/names";
 import { Action } from "../ui/action";
-import { Change } from "../ui/change";
+import { stockSettings } from "./about";
 import type { Field } from "./field";
-import { superlative } from "./marks";
-import { variesWorkload } from "./stock";
+import { superlative, TOO_CLOSE } from "./marks";
+import { servingOf } from "./serving";
 import type { Study } from "./study";
 import type { View } from "./view";
+
+const BESIDES_MAX = 4;
+const DEFAULT_OBJECTIVES = "time_us,energy_j,area_mm2";
+
+/** Their units say what they are. */
+const PLAIN = ["time_us", "power_w", "energy_j", "area_mm2", "cost_usd"];
 
 /** The rows that meet the constraints and have the least `sign` times their value. */
 function leastRows(rows: Int32Array, values: Float64Array, sign: number, feasible: Float64Array) {
@@ -26,8 +35,8 @@ function leastRows(rows: Int32Array, values: Float64Array, sign: number, feasibl
 
 /** Equal values are told apart by the other objectives. */
 function bestRow({ study, selection }: View, by: Field): number | undefined {
-  const bestOf = (rows: Int32Array, { values, better }: Field) =>
-    leastRows(rows, values, better === "min" ? 1 : -1, study.column("feasible"));
+  const bestOf = (rows: Int32Array, { name, better }: Field) =>
+    leastRows(rows, study.column(name), better === "min" ? 1 : -1, study.column("feasible"));
   let rows = bestOf(selection.rows, by);
   for (const other of study.objectives) {
     const fewer = bestOf(rows, other);
@@ -36,62 +45,137 @@ function bestRow({ study, selection }: View, by: Field): number | undefined {
   return rows[0];
 }
 
-/** The other figures of a design that is best in one. */
-function besides(study: Study, field: Field, value: (field: Field) => number) {
-  const others = [...new Set([study.objectives[0]!, study.field("power_w"), ...study.objectives])];
-  return others
-    .filter((other) => other !== field)
-    .slice(0, 3)
-    .map((other) => other.absolute(value(other)))
-    .join(" · ");
+/** The fields that get a tile. A model that is served is judged by its tokens, unless the file has its own objectives.
+ * Nothing else is best at work whose size varies, with no stock result to go by. */
+function headlineFields(study: Study): Field[] {
+  const { definition } = study.sweep;
+  const serving = servingOf(study)?.headlines ?? [];
+  const isDefault = Object.keys(definition.objectives).join() === DEFAULT_OBJECTIVES;
+  if (!hasOneStock(definition) && !serving.length) return [];
+  const overall = study.objectives.slice(0, 1).filter((field) => field.isOverall);
+  return [...new Set([...serving, ...(serving.length && isDefault ? [] : study.ownObjectives), ...overall])];
 }
 
+/** The other figures of a design that is best in one: all overall, or none. */
+function Besides({ study, field, value }: { study: Study; field: Field; value: (field: Field) => number }) {
+  const own = headlineFields(study).filter((other) => !other.isOverall);
+  const usual = study.fieldsOf(({ name }) => name === "power_w");
+  const all = field.isOverall ? study.objectives : [...own.slice(0, 1), ...(servingOf(study) ? [] : usual), ...own];
+  const others = [...new Set([...all.slice(0, BESIDES_MAX + 1), ...study.fieldsOf(({ name }) => name === "cost_usd")])];
+  const text = (other: Field) =>
+    `${PLAIN.includes(other.name.replace(/^objective\./, "")) ? "" : `${other.label} `}${other.absolute(value(other)).replace(" ", "\u00a0")}`;
+  const texts = others.filter((other) => other !== field && !Number.isNaN(value(other))).map(text);
+  return (
+    <small>
+      {field.isOverall && texts.length > 0 && "Overall: "}
+      {texts.join(" · ")}
+    </small>
+  );
+}
+
+const Tags = ({ pairs }: { pairs: (readonly [string, string])[] }) => (
+  <span class="tags">
+    {pairs.map(([label, value]) => (
+      <span class="tag">
+        {label} <b>{value}</b>
+      </span>
+    ))}
+  </span>
+);
+
+const placeOf = (study: Study, field: Field) => (study.hasSeveral && field.isOfWorkload ? ` on ${study.label}` : "");
+
 function BestTile({ study, field, row }: { study: Study; field: Field; row: number }) {
-  const value = field.values[row]!;
+  const value = (each: Field) => study.column(each.name)[row]!;
+  const mode = study.modeOf(row);
+  const settings = [...study.settings, ...study.winners].filter((each) => !Number.isNaN(value(each)));
+  const elsewhere = study.failureElsewhere(row);
   return (
     <a class="card tile" href={`/jobs/${study.job(row)}`}>
-      <span class="label">{superlative(field)}</span>
+      <span class="label">
+        {superlative(field)}
+        {placeOf(study, field)}
+        {study.isRefined(row) && " (exact)"}
+      </span>
       <span class="figure">
-        {field.absolute(value)} <Change value={value} from={field.stock} better={field.better} />
+        {field.absolute(value(field))}{" "}
+        <Gain
+          metric={field.name}
+          value={value(field)}
+          from={study.stockOf(field, mode)}
+          better={field.better}
+          errors={study.timeErrors(row, field.isOverall)}
+        />
       </span>
-      <small>{besides(study, field, (other) => other.values[row]!)}</small>
-      <span class="tags">
-        {study.settings.map((setting) => (
-          <span class="tag">
-            {setting.label} <b>{setting.show(setting.values[row]!)}</b>
-          </span>
-        ))}
-      </span>
+      <Besides study={study} field={field} value={value} />
+      {field.name === "time_us" && study.column("too_close")[row] === 1 && <small>~ {TOO_CLOSE}</small>}
+      {elsewhere && <small class="reason">It failed on {elsewhere.workload}.</small>}
+      <Tags pairs={settings.map((each) => [each.label, each.show(value(each))])} />
     </a>
   );
 }
 
-function StockTile({ study, onSimulated }: { study: Study; onSimulated: () => void }) {
-  const { name, workloads } = study.stock!;
-  const [field, { figures, job }] = [study.objectives[0]!, workloads[study.workload]!];
-  const missing = workloads.flatMap((each) => (!each.figures && each.job ? [each.job] : []));
-  if (!job || (missing.length && study.sweep.private.length)) return null;
+interface StockProps {
+  study: Study;
+  fields: Field[];
+  onSimulated: () => void;
+}
+
+const missingJobs = (baseline?: Baseline) =>
+  baseline?.workloads.flatMap(({ figures, job }) => (!figures && job ? [job] : [])) ?? [];
+
+/** Its figure in the sweep's other mode, and overall. */
+function OtherFigures({ study, fields }: Omit<StockProps, "onSimulated">) {
+  const field = fields[0]!;
+  const modes = study.modes.filter((mode) => mode !== study.stockMode);
+  const figures = [
+    ...modes.map((mode) => [`In ${mode} mode`, field, study.stockOf(field, mode)] as const),
+    ...fields.slice(1).flatMap((each) => (each.isOverall ? [[each.label, each, each.stock] as const] : [])),
+  ];
+  return (
+    <>
+      {figures
+        .filter(([, , value]) => !Number.isNaN(value))
+        .map(([label, each, value]) => (
+          <small>
+            {label}: {each.absolute(value)}
+          </small>
+        ))}
+    </>
+  );
+}
+
+function StockTile({ study, fields, onSimulated }: StockProps) {
+  const { name, results } = study.stock;
+  const [field, figures] = [fields[0]!, study.stockFigures()];
+  const missing = study.sweep.private.length ? [] : study.modes.flatMap((mode) => missingJobs(results[mode]));
+  if (!figures && !(missing.length && results[study.stockMode]?.workloads[study.workload]!.job)) return null;
   return (
     <div class="card tile stock">
       <span class="label">
         ◇ {name}
-        {missing.length === 0 && `, ${lowered(field.label)}`}
+        {figures && `, ${lowered(field.label)}${placeOf(study, field)}`}
+        {figures && study.refined.length > 0 && ` (${study.stockMode})`}
       </span>
-      {missing.length ? (
+      {figures && (
         <>
-          <small>It has no result yet. Once it has, designs are shown against it.</small>
+          <span class="figure">{field.absolute(field.stock)}</span>
+          <Besides study={study} field={field} value={(other) => other.stock} />
+          <small>Bottleneck: {lowered(partName(String(figures.bottleneck)))}</small>
+          <OtherFigures study={study} fields={fields} />
+        </>
+      )}
+      <Tags pairs={stockSettings(study)} />
+      {missing.length > 0 && (
+        <>
+          <small>
+            {figures && study.refined.length
+              ? "Refined designs need its exact result."
+              : "Designs need its result to be shown against it."}
+          </small>
           <Action act={() => runJobs(missing).then(onSimulated)} busyText="Simulating…">
             Simulate it
           </Action>
-        </>
-      ) : (
-        <>
-          <span class="figure">{field.absolute(field.stock)}</span>
-          <small>{besides(study, field, (other) => other.stock)}</small>
-          <small>Bottleneck: {lowered(partName(String(figures?.bottleneck)))}</small>
-          {variesWorkload(study.sweep.definition) && (
-            <small>With the workload's parameters as set, not as swept.</small>
-          )}
         </>
       )}
     </div>
@@ -100,12 +184,12 @@ function StockTile({ study, onSimulated }: { study: Study; onSimulated: () => vo
 
 export function Headlines({ onSimulated, ...view }: View & { onSimulated: () => void }) {
   const { study } = view;
-  if (!study.stock && variesWorkload(study.sweep.definition)) return null;
-  const varying = study.objectives.filter((field, i) => i === 0 || field.varies);
-  const tiles = varying.map((field) => ({ field, row: bestRow(view, field) }));
+  const fields = headlineFields(study).filter((field, i) => i === 0 || field.varies);
+  if (!fields.length) return null;
+  const tiles = fields.map((field) => ({ field, row: bestRow(view, field) }));
   return (
     <section class="tiles" aria-label="Best designs">
-      {study.stock && <StockTile study={study} onSimulated={onSimulated} />}
+      <StockTile study={study} fields={fields} onSimulated={onSimulated} />
       {tiles.map(({ field, row }) => row !== undefined && <BestTile study={study} field={field} row={row} />)}
     </section>
   );

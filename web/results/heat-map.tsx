@@ -1,6 +1,5 @@
 // A metric over two axes. An axis of many values is cut into bands.
 import { extent, range, sort } from "d3-array";
-import { PlotCard } from "../plot/card";
 import { drawFrame, type Frame } from "../plot/frame";
 import { rampStep, textOn } from "../plot/ink";
 import { drawLegend, type Key, rampKeys } from "../plot/legend";
@@ -8,12 +7,18 @@ import type { Measure } from "../plot/measure";
 import { type Box, holds, type Pen, type Point } from "../plot/pen";
 import { between, type Draw } from "../plot/scene";
 import { lowered } from "../text/names";
+import { SweepPlot } from "./about";
 import type { Field } from "./field";
-import { bestNote, bestRows, designMark } from "./marks";
+import { bestRows, designMark, errorText, samplingError, superlative } from "./marks";
 import { type Range, setFilters } from "./selection";
+import { sliceOf } from "./slice";
+import type { Study } from "./study";
 import { columnsOf, fieldMenu, type View } from "./view";
 
 const BANDS_MAX = 48;
+
+/** The ramp spans at least this share of the values, so that a trifle does not look like a chasm. */
+const RAMP_SPAN_MIN = 0.1;
 
 class Bands implements Measure {
   readonly count: number;
@@ -35,11 +40,6 @@ class Bands implements Measure {
   }
 
   ofRank = (rank: number) => Math.floor(rank / this.levelsPerBand);
-
-  /** -1 if the stock value is none of the axis's. */
-  get stock() {
-    return this.ofRank(this.levels.indexOf(this.field.stock));
-  }
 
   between(low: number, high: number): [Field, Range | null] {
     const first = Math.floor(Math.max(low, 0) * this.count) * this.levelsPerBand;
@@ -78,33 +78,40 @@ const outlineKey = (text: string): Key => ({
   sample: (pen, [x, y]) => pen.outline({ left: x - 5, right: x + 5, top: y - 5, bottom: y + 5 }, pen.ink.text, 2),
 });
 
+function rampEnds({ column }: Field, low: number, high: number): [number, number] {
+  const spare = Math.max(RAMP_SPAN_MIN * Math.abs(high) - (high - low), 0) / 2;
+  return [low - spare, Math.min(high + spare, column.unit === "share" ? Math.max(high, 1) : Infinity)];
+}
+
 const drawHeatMap =
-  (view: View, across: Bands, up: Bands, metric: Field): Draw =>
+  (study: Study, rows: Int32Array, across: Bands, up: Bands, metric: Field): Draw =>
   (pen, box) => {
-    const { study } = view;
     const [columns, lines, feasible] = [across.field.ranks, up.field.ranks, study.column("feasible")];
     const cellOf = (row: number) => up.ofRank(lines[row]!) * across.count + across.ofRank(columns[row]!);
     const name = `cells ${across.field.name} ${up.field.name}`;
-    const best = [...bestRows(view, metric, { name, count: across.count * up.count, of: cellOf })];
+    const best = [...bestRows(study, rows, metric, { name, count: across.count * up.count, of: cellOf })];
     const counts = (row: number) => row >= 0 && feasible[row] !== 0 && !Number.isNaN(metric.values[row]);
     const [low = NaN, high = NaN] = extent(best.filter(counts), (row) => metric.values[row]);
-    const [start, span] = [metric.scale.at(low), metric.scale.at(high) - metric.scale.at(low)];
-    const hasStock = across.stock >= 0 && up.stock >= 0;
+    const [from, to] = rampEnds(metric, low, high);
+    const [start, span] = [metric.scale.at(from), metric.scale.at(to) - metric.scale.at(from)];
+    const error = samplingError(study, metric, best.filter(counts));
+    const isFlat = !(span > 0 && high > low);
+    const stockCell = best.findIndex((row) => row >= 0 && study.isStock(row));
 
-    const keys: Key[] =
-      low < high
-        ? rampKeys(metric.title, metric.bare(low), metric.bare(high))
-        : [{ text: "Cells show", heading: true }, { text: metric.title }];
-    if (hasStock) keys.push(outlineKey(`As on the ${lowered(study.stock!.name)}`));
+    const keys: Key[] = isFlat
+      ? [{ text: "Cells show", heading: true }, { text: metric.title }]
+      : rampKeys(metric.title, metric.bare(from), metric.bare(to));
+    if (stockCell >= 0) keys.push(outlineKey(`As on the ${lowered(study.stock.name)}`));
+    if (error) keys.push({ text: `${errorText(error)}${high - low < error * low ? ", covers every difference" : ""}` });
     const frame = drawFrame(pen, drawLegend(pen, box, keys), across, up, false);
     const cells = best.map((row, cell) => ({ row, box: cellBox(frame, across, up, cell) }));
     for (const { row, box } of cells) {
-      const colour = pen.ink.ramp[rampStep(span > 1e-3 ? (metric.positions[row]! - start) / span : 0.5)]!;
+      const colour = pen.ink.ramp[rampStep(isFlat ? 0.5 : (metric.positions[row]! - start) / span)]!;
       const excuse = row < 0 ? "" : study.hasFailed(row) ? "failed" : feasible[row] === 0 ? "infeasible" : "";
       if (counts(row)) drawCell(pen, box, metric.bare(metric.values[row]!), colour, textOn(colour));
       else pen.faded(excuse ? 1 : 0.4, () => drawCell(pen, box, excuse, pen.ink.grid, pen.ink.muted));
     }
-    if (hasStock) drawStockCell(pen, cells[up.stock * across.count + across.stock]!.box);
+    if (stockCell >= 0) drawStockCell(pen, cells[stockCell]!.box);
 
     const filled = cells.filter(({ row }) => row >= 0);
     const marks = filled.map(({ row, box }) => designMark(study, row, middle(box), [metric]));
@@ -123,20 +130,20 @@ export function HeatMapCard(view: View) {
   const others = axes.filter((axis) => axis !== across);
   const [up, upMenu] = fieldMenu(view, "hy", "Rows", columnsOf(others), others[0]!);
   const [metric, metricMenu] = fieldMenu(view, "hz", "Colour", study.metrics, study.mainMetric);
+  const { rows, notes, menu } = sliceOf(view, [across, up], "cell", metric);
+  if ([across, up].some((axis) => axis.levels!.length > BANDS_MAX))
+    notes.push(`A cell spans several values, and shows the ${superlative(metric)} among them.`);
   return (
-    <PlotCard
+    <SweepPlot
+      view={view}
+      fields={[metric]}
       id="heat-map"
       title="Two axes together"
       summary={`${metric.label} over ${lowered(across.label)} and ${lowered(up.label)}`}
-      note={bestNote(
-        study,
-        "cell",
-        metric,
-        [across, up].filter((axis) => axis.levels!.length <= BANDS_MAX),
-      )}
-      draw={drawHeatMap(view, new Bands(across), new Bands(up), metric)}
+      note={notes.join(" ")}
+      draw={drawHeatMap(study, rows, new Bands(across), new Bands(up), metric)}
     >
-      {metricMenu} over {acrossMenu} and {upMenu}
-    </PlotCard>
+      {metricMenu} over {acrossMenu} and {upMenu} {menu}
+    </SweepPlot>
   );
 }

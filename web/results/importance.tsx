@@ -3,12 +3,12 @@ import { sort, sum } from "d3-array";
 import { get } from "../api/client";
 import type { Analysis } from "../api/types";
 import { useLoad } from "../api/use-load";
-import { PlotCard } from "../plot/card";
 import { dotKey, drawLegend } from "../plot/legend";
 import type { Box, Pen } from "../plot/pen";
 import type { Draw } from "../plot/scene";
 import { labelOf } from "../text/names";
 import { percent } from "../text/numbers";
+import { SweepPlot } from "./about";
 import type { View } from "./view";
 import { asExpression } from "./where";
 
@@ -79,10 +79,13 @@ export function ImportanceCard({ analysis, ...view }: View & { analysis: Analysi
   const path = `/sweeps/${view.study.sweep.id}/analysis?where=${encodeURIComponent(where ?? "")}`;
   const narrowed = useLoad(async (signal) => (where ? get<Analysis>(path, signal) : undefined), path, analysis).value;
   const objectives = ((where && narrowed) || analysis).objectives.filter(({ importance }) => importance.length);
+  const fields = objectives.map(({ column }) => view.study.field(column));
   const groups = groupsOf(objectives);
   const isEstimate = objectives.some(({ importance_exact }) => !importance_exact);
   return (
-    <PlotCard
+    <SweepPlot
+      view={view}
+      fields={fields}
       id="importance"
       title="What matters"
       minHeight={Math.min(groups.length * leastHeight(objectives) + LEGEND_ROOM, HEIGHT_MAX)}
@@ -91,7 +94,7 @@ export function ImportanceCard({ analysis, ...view }: View & { analysis: Analysi
       note={`${isEstimate ? "Estimated share" : "Share"} of the variation over ${where && narrowed ? "the selected designs" : "the whole sweep"}.`}
       draw={drawGroups(
         groups,
-        objectives.map(({ column }) => labelOf(column)),
+        fields.map(({ label }) => label),
       )}
     />
   );

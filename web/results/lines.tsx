@@ -1,16 +1,17 @@
 // What an axis buys and what it costs: two metrics against it, with a line for each value of another axis.
 import { extent, greatest, range } from "d3-array";
-import { PlotCard } from "../plot/card";
 import { drawFrame, type Frame } from "../plot/frame";
-import { dotKey, drawLegend, stockKey } from "../plot/legend";
+import { dotKey, drawLegend, type Key, stockKey } from "../plot/legend";
 import { continuousScale, type Scale } from "../plot/measure";
 import { type Box, holds, type Pen, type Point, splitBox } from "../plot/pen";
 import { between, type Draw, type Mark } from "../plot/scene";
+import { variesWorkload } from "../stock/reference";
 import { lowered } from "../text/names";
+import { SweepPlot } from "./about";
 import type { Field } from "./field";
-import { bestNote, bestRows, colouring, colourOf, designMark, SHAPES_MAX, stockMark } from "./marks";
+import { bestRows, colouring, colourOf, designMark, errorText, samplingError, SHAPES_MAX, stockMark } from "./marks";
 import { brushedRange, setFilters } from "./selection";
-import { variesWorkload } from "./stock";
+import { sliceOf } from "./slice";
 import { columnsOf, fieldMenu, optionalFieldMenu, type View } from "./view";
 
 const LINES_MAX = 12;
@@ -20,14 +21,16 @@ interface Lines extends View {
   x: Field;
   metrics: Field[];
   split?: Field;
+  /** The designs that may be on a line. */
+  rows: Int32Array;
 }
 
 /** The designs of each line, from left to right. */
 function lineRows(lines: Lines): number[][] {
-  const { x, split, metrics } = lines;
+  const { study, rows, x, split, metrics } = lines;
   const [length, count] = [x.levels!.length, split?.levels!.length ?? 1];
   const [places, ranks] = [x.ranks, split?.ranks];
-  const best = bestRows(lines, metrics[0]!, {
+  const best = bestRows(study, rows, metrics[0]!, {
     name: `lines ${x.name} ${split?.name}`,
     count: length * count,
     of: (row) => (ranks?.[row] ?? 0) * length + places[row]!,
@@ -42,10 +45,17 @@ function scaleOf({ study }: Lines, y: Field, rowsOfLines: number[][]): Scale {
   return continuousScale(low, high, y.unit);
 }
 
+function drawWhisker(pen: Pen, x: number, ends: [number, number], colour: string) {
+  pen.vertical(x, ends, colour);
+  for (const y of ends) pen.horizontal(y, [x - 3, x + 3], colour);
+}
+
 function drawPanel(pen: Pen, frame: Frame, lines: Lines, y: Field, scale: Scale, rowsOfLines: number[][]): Mark[] {
   const { study, selection, x, split, metrics } = lines;
   const colours = colouring(split, pen.ink);
   const at = (row: number): Point => [frame.x(x.positions[row]!), frame.y(scale.at(y.values[row]!))];
+  const errorEnd = (row: number, sign: number) =>
+    frame.y(Math.max(0, Math.min(scale.at(y.values[row]! * (1 + sign * samplingError(study, y, [row]))), 1)));
   const hasValue = (row: number) => !Number.isNaN(y.values[row]);
   const all = study.length <= SHAPES_MAX ? range(study.length).filter(hasValue) : [];
   pen.faded(0.35, () =>
@@ -57,7 +67,10 @@ function drawPanel(pen: Pen, frame: Frame, lines: Lines, y: Field, scale: Scale,
     const colour = colourOf(colours, rows[0]!);
     const fill = (row: number) => (study.column("feasible")[row] === 0 ? pen.ink.paper : colour);
     pen.line(rows.map(at), colour, 2);
-    if (rows.length <= DOTS_ON_LINE_MAX) for (const row of rows) pen.dot(at(row), 3.25, fill(row), colour);
+    for (const row of rows.length <= DOTS_ON_LINE_MAX ? rows : []) {
+      if (samplingError(study, y, [row])) drawWhisker(pen, at(row)[0], [errorEnd(row, -1), errorEnd(row, 1)], colour);
+      pen.dot(at(row), 3.25, fill(row), colour);
+    }
   }
   const marks = drawn.flat().map((row) => designMark(study, row, at(row), metrics));
   if (Number.isNaN(y.stockPosition)) return marks;
@@ -74,16 +87,25 @@ function brushAcross(x: Field, frame: Frame | undefined, from: Point, to: Point)
   return { box, apply: () => setFilters([x, brushedRange(x, frame.acrossAt(box.left), frame.acrossAt(box.right))]) };
 }
 
+function keysOf({ study, metrics, split }: Lines, rows: number[], { ink }: Pen): Key[] {
+  const feasible = study.column("feasible");
+  const error = Math.max(...metrics.map((y) => samplingError(study, y, rows)));
+  const whisker: Key["sample"] = (pen, [x, y]) => drawWhisker(pen, x, [y - 5, y + 5], ink.muted);
+  const speck: Key["sample"] = (pen, at) => pen.faded(0.5, () => pen.dot(at, 2.25, ink.muted));
+  const keys = split ? colouring(split, ink).keys : [dotKey("A design", ink.accent)];
+  if (rows.some((row) => feasible[row] === 0)) keys.push(dotKey("Breaks a constraint", undefined, ink.muted));
+  if (study.length <= SHAPES_MAX && rows.length < study.length) keys.push({ text: "Other designs", sample: speck });
+  if (error) keys.push({ text: errorText(error), sample: whisker });
+  if (metrics.some((y) => y.stockPosition >= 0)) keys.push(stockKey(study.stock.name));
+  return keys;
+}
+
 const drawLines =
   (lines: Lines): Draw =>
   (pen, box) => {
-    const { study, x, metrics, split } = lines;
+    const { x, metrics } = lines;
     const rows = lineRows(lines);
-    const feasible = study.column("feasible");
-    const keys = colouring(split, pen.ink).keys;
-    if (rows.flat().some((row) => feasible[row] === 0))
-      keys.push(dotKey("Breaks a constraint", undefined, pen.ink.muted));
-    if (metrics.some((y) => y.stockPosition >= 0)) keys.push(stockKey(study.stock!.name));
+    const keys = keysOf(lines, rows.flat(), pen);
     const panels = splitBox(drawLegend(pen, box, keys), metrics.length, 24);
     const scales = metrics.map((y) => scaleOf(lines, y, rows));
     const frames = metrics.map(({ title }, i) => drawFrame(pen, panels[i]!, x, { title, scale: scales[i]! }));
@@ -111,15 +133,18 @@ export function LinesCard(view: View) {
   const splits = axes.filter((axis) => axis !== x && axis.levels!.length <= LINES_MAX);
   const [split, splitMenu] = optionalFieldMenu(view, "by", "A line for each", columnsOf(splits), splits[0]);
   const metrics = cost ? [y, cost] : [y];
+  const { rows, notes, menu } = sliceOf(view, split ? [x, split] : [x], "point of a line", y);
   return (
-    <PlotCard
+    <SweepPlot
+      view={view}
+      fields={metrics}
       id="lines"
       title="Effect of one axis"
-      summary={`${y.label}${cost ? ` and ${lowered(cost.label)}` : ""} against ${lowered(x.label)}`}
-      note={bestNote(study, "point of a line", y, [x, split])}
-      draw={drawLines({ ...view, x, metrics, split })}
+      summary={`${y.label}${cost ? ` and ${lowered(cost.label)}` : ""} against ${lowered(x.label)}${split ? `, by ${lowered(split.label)}` : ""}`}
+      note={notes.join(" ")}
+      draw={drawLines({ ...view, x, metrics, split, rows })}
     >
-      {yMenu} and {costMenu} against {xMenu} {splits.length > 0 && <>by {splitMenu}</>}
-    </PlotCard>
+      {yMenu} and {costMenu} against {xMenu} {splits.length > 0 && <>by {splitMenu}</>} {menu}
+    </SweepPlot>
   );
 }

@@ -4,27 +4,39 @@ import { dotKey, type Key, rampKeys } from "../plot/legend";
 import type { Point } from "../plot/pen";
 import type { Mark, Tip } from "../plot/scene";
 import { lowered } from "../text/names";
+import { smallPercent } from "../text/numbers";
 import type { Field } from "./field";
+import type { Selection } from "./selection";
 import type { Study } from "./study";
-import type { View } from "./view";
 
 /** Past this many designs, plots write pixels in place of drawing shapes. */
 export const SHAPES_MAX = 1500;
 
+export const TOO_CLOSE = "Another design's time is within the sampling error.";
+
 export function standing(study: Study, row: number): string {
+  const elsewhere = study.failureElsewhere(row);
   if (study.hasFailed(row)) return "failed";
+  if (elsewhere) return `failed on ${elsewhere.workload}`;
   if (study.column("feasible")[row] === 0) return "breaks a constraint";
   if (study.column("pareto")[row] === 1) return "on the front";
   return study.column("near_front")[row] === 1 ? "near the front" : "";
 }
 
+/** Why it failed, on this workload or another. */
+export const failureOf = (study: Study, row: number) =>
+  study.hasFailed(row) ? (study.reason(row) ?? "Open it to see why.") : study.failureElsewhere(row)?.text;
+
 function designTip(study: Study, row: number, shown: Field[]): Tip {
   const title = [`Design ${study.column("design")[row]}`, standing(study, row), study.isRefined(row) && "exact"]
     .filter(Boolean)
     .join(" · ");
-  const fields = [...study.settings, ...(study.hasFailed(row) ? [] : [...shown, study.field("bottleneck")])];
-  const lines: Tip["lines"] = [...new Set(fields)].map((field) => [field.label, field.show(field.values[row]!)]);
-  return { title, lines: study.hasFailed(row) ? [...lines, ["", study.reason(row) ?? "Open it to see why."]] : lines };
+  const error = study.column("time_error")[row]! > 0 ? [study.field("time_error")] : [];
+  const results = study.hasFailed(row) ? [] : [...study.winners, ...shown, ...error, study.field("bottleneck")];
+  const fields = [...new Set([...study.settings, ...results])];
+  const lines: Tip["lines"] = fields.map((field) => [field.label, field.show(field.values[row]!)]);
+  const failure = failureOf(study, row);
+  return { title, lines: failure ? [...lines, ["", failure]] : lines };
 }
 
 export function designMark(study: Study, row: number, at: Point, shown: Field[]): Mark {
@@ -35,7 +47,7 @@ export function stockMark(study: Study, at: Point, shown: Field[]): Mark {
   const known = [...new Set([...study.settings, ...shown])].filter((field) => !Number.isNaN(field.stock));
   return {
     at,
-    tip: () => ({ title: study.stock!.name, lines: known.map((field) => [field.label, field.show(field.stock)]) }),
+    tip: () => ({ title: study.stock.name, lines: known.map((field) => [field.label, field.show(field.stock)]) }),
   };
 }
 
@@ -81,9 +93,9 @@ function bestInCells(rows: Int32Array, cells: Int32Array, best: Int32Array, cost
   return best;
 }
 
-/** The selected design of each group that is best in `by`, or -1. One that meets the constraints comes first, and one
+/** Of the rows, the design of each group that is best in `by`, or -1. One that meets the constraints comes first, and one
  * without a value last. */
-export function bestRows({ study, selection }: View, by: Field, groups: Groups) {
+export function bestRows(study: Study, rows: Int32Array, by: Field, groups: Groups) {
   const feasible = study.column("feasible");
   const { costs, tiers } = study.kept(`costs ${by.name}`, () => {
     const [costs, tiers] = [by.values.slice(), new Uint8Array(study.length)];
@@ -98,14 +110,19 @@ export function bestRows({ study, selection }: View, by: Field, groups: Groups) 
     for (let row = 0; row < cells.length; row++) cells[row] = groups.of(row);
     return cells;
   });
-  return bestInCells(selection.rows, cells, new Int32Array(groups.count).fill(-1), costs, tiers);
+  return bestInCells(rows, cells, new Int32Array(groups.count).fill(-1), costs, tiers);
 }
 
 export const superlative = (field: Field) => `${field.better === "min" ? "lowest" : "highest"} ${lowered(field.label)}`;
 
-/** Says which design a mark stands for, if axes other than those shown vary too. */
-export function bestNote(study: Study, mark: string, by: Field, shown: (Field | undefined)[]) {
-  const others = study.axes.filter((axis) => !shown.includes(axis)).map((axis) => lowered(axis.label));
-  const list = others.length > 3 ? "the other axes" : new Intl.ListFormat("en").format(others);
-  return others.length ? `Each ${mark} is the design with the ${superlative(by)}, over ${list}.` : "";
+/** The largest share by which sampling may have moved a field in any of these designs. */
+export function samplingError(study: Study, field: Field, rows: number[]) {
+  const errors = study.column("time_error");
+  return field.followsTime ? rows.reduce((most, row) => Math.max(most, errors[row]! || 0), 0) : 0;
 }
+
+export const errorText = (error: number) => `Sampling error, up to ${smallPercent(error)}`;
+
+/** For the designs that lie behind in grey, if any do. */
+export const filteredKeys = ({ others }: Selection, ink: Ink) =>
+  others.length ? [dotKey("Filtered out", ink.grid)] : [];

@@ -9,10 +9,11 @@ import { useLocation, useTitle } from "../shell/location";
 import { useStore } from "../shell/store";
 import { Empty, Pending } from "../ui/notice";
 import { DesignTable } from "./design-table";
-import { Failures } from "./failures";
+import { Doubts } from "./doubts";
 import { SweepHeader } from "./header";
 import { Headlines } from "./headlines";
 import { Plots } from "./plots";
+import { Failures, Warnings } from "./remarks";
 import { RobustnessReport } from "./robustness";
 import { filterKeys, select } from "./selection";
 import { loadStock, type Stock } from "./stock";
@@ -22,7 +23,7 @@ import { Toolbar, WorkloadChoice } from "./toolbar";
 
 interface Data {
   table: Table;
-  stock: Stock | null;
+  stock: Stock;
   analysis: Analysis;
 }
 
@@ -58,8 +59,10 @@ function Results({ sweep, data, onStockSimulated }: { sweep: Sweep; data: Data; 
     );
   return (
     <>
-      <Failures study={study} />
+      <Failures sweep={sweep} remarks={data.table.failures} open={!anyDone} />
+      <Warnings sweep={sweep} remarks={data.table.warnings} />
       {anyDone && <Headlines {...view} onSimulated={onStockSimulated} />}
+      <Doubts {...view} />
       <Toolbar {...view} />
       {anyDone && <Plots {...view} analysis={data.analysis} />}
       <DesignTable {...view} />

@@ -1,6 +1,5 @@
 // Parallel coordinates: a line for each design, through its settings and then its results. Each axis takes a brush.
 import { least, pairs, range } from "d3-array";
-import { PlotCard } from "../plot/card";
 import { Frame, spaced } from "../plot/frame";
 import { drawLegend, type Key, rampKeys } from "../plot/legend";
 import type { Pen, Point } from "../plot/pen";
@@ -8,13 +7,20 @@ import { pixelsOf, Raster } from "../plot/raster";
 import { between, type Draw, type Scene } from "../plot/scene";
 import { drawBundles } from "../plot/bundles";
 import { lowered } from "../text/names";
+import { SweepPlot } from "./about";
 import type { Field } from "./field";
-import { designMark } from "./marks";
+import { designMark, filteredKeys } from "./marks";
 import { brushedRange, type Range, setFilters } from "./selection";
 import { fieldMenu, type View } from "./view";
 
 const LINES_MAX = 400;
 const BRUSH_REACH = 7;
+const MARGIN = { left: 66, right: 112, top: 50 };
+const TITLE = { align: "center", bold: true, size: 12 } as const;
+
+/** Where axes stand close, every other title is raised by this much, so that each has the room of two. */
+const STAGGER = 32;
+
 const STOCK_DASHES = [6, 4];
 
 const isPlaced = ([, y]: Point) => !Number.isNaN(y);
@@ -25,6 +31,7 @@ class Parallel {
     private fields: Field[],
     private tint: Field,
     private frame: Frame,
+    private stagger: number,
   ) {}
 
   private x = (axis: number) => Math.round(this.frame.x(axis / (this.fields.length - 1)));
@@ -90,24 +97,31 @@ class Parallel {
     const filter = this.view.selection.filters.get(field);
     pen.vertical(x + 0.5, [top, bottom], pen.ink.muted);
     if (filter) this.drawFilter(pen, axis, filter);
-    const heading = {
-      align: "center",
-      room: Math.min(room, axis % (this.fields.length - 1) ? room : 2 * this.x(0)),
-    } as const;
-    const title = { ...heading, bold: true, size: 12, colour: pen.ink.text };
+    const raised = axis % 2 ? this.stagger : 0;
+    const title = {
+      ...TITLE,
+      colour: pen.ink.text,
+      room: Math.min(this.stagger ? 2 * room + 8 : room, axis ? Infinity : 2 * x),
+    };
     pen
       .fold(field.label, title)
-      .forEach((line, i, { length }) => pen.text(line, [x, top - 14 * (1 + length - i)], title));
-    pen.text([field.unitName, field.scale.isLog && "log"].filter(Boolean).join(", "), [x, top - 13], heading);
+      .forEach((line, i, { length }) => pen.text(line, [x, top - raised - 14 * (1 + length - i)], title));
+    if (raised) pen.vertical(x + 0.5, [top - raised - 19, top - 22], pen.ink.faint);
+    pen.text([field.unitName, field.scale.isLog && "log"].filter(Boolean).join(", "), [x, top - 13], {
+      align: "center",
+      room,
+    });
+    // The last axis has the bottlenecks, whose names are long.
+    const side = axis === this.fields.length - 1 ? 1 : -1;
     for (const tick of spaced(field.scale.ticks(field.names ? 8 : 4), bottom - top, () => 15)) {
       const y = this.frame.y(tick.at);
-      pen.horizontal(y, [x - 3, x], pen.ink.muted);
-      pen.text(tick.text, [x - 9, y], {
-        align: "right",
+      pen.horizontal(y, [x + 3 * side, x], pen.ink.muted);
+      pen.text(tick.text, [x + 9 * side, y], {
+        align: side > 0 ? "left" : "right",
         backed: true,
         colour: pen.ink.text,
         size: 11,
-        room: Math.min(room, x - 9),
+        room: side > 0 ? MARGIN.right - 9 : Math.min(room, x - 9),
       });
     }
   }
@@ -159,14 +173,20 @@ const drawParallel =
   (pen, box) => {
     const hasStock = tint.stockPosition >= 0;
     const keys = tint.varies ? rampKeys(tint.title, tint.bare(tint.low), tint.bare(tint.high)) : [];
-    if (hasStock) keys.push(stockLineKey(view.study.stock!.name));
+    if (view.study.length <= LINES_MAX) keys.push(...filteredKeys(view.selection, pen.ink));
+    if (hasStock) keys.push(stockLineKey(view.study.stock.name));
     const { left, top, right, bottom } = drawLegend(pen, box, keys);
-    const plot = new Parallel(
-      view,
-      fields,
-      tint,
-      new Frame({ left: left + 66, top: top + 50, right: right - 50, bottom: bottom - 4 }),
-    );
+    const room = (right - left - MARGIN.left - MARGIN.right) / (fields.length - 1) - 8;
+    const fits = ({ label }: Field) =>
+      pen.fold(label, { ...TITLE, room }).every((line) => pen.width(line, TITLE) <= room);
+    const stagger = fields.every(fits) ? 0 : STAGGER;
+    const area = {
+      left: left + MARGIN.left,
+      top: top + MARGIN.top + stagger,
+      right: right - MARGIN.right,
+      bottom: bottom - 4,
+    };
+    const plot = new Parallel(view, fields, tint, new Frame(area), stagger);
     plot.drawLines(pen);
     if (hasStock) plot.drawStock(pen);
     fields.forEach((field, axis) => plot.drawAxis(pen, field, axis));
@@ -175,19 +195,28 @@ const drawParallel =
 
 export function ParallelCard(view: View) {
   const { study } = view;
-  const [tint, tintMenu] = fieldMenu(view, "pc", "Colour", study.metrics, study.objectives[0]!);
+  const [tint, tintMenu] = fieldMenu(view, "pc", "Colour", study.metrics, study.ownObjectives[0]!);
   const settings = study.settings.filter((field) => field.levels?.length !== 1);
   const fields = [
-    ...new Set([...settings, tint, ...study.objectives, study.field("power_w"), study.field("bottleneck")]),
+    ...new Set([
+      ...settings,
+      ...study.winners,
+      tint,
+      ...study.ownObjectives,
+      study.field("power_w"),
+      study.field("bottleneck"),
+    ]),
   ];
   return (
-    <PlotCard
+    <SweepPlot
+      view={view}
+      fields={fields}
       id="parallel"
       title="Every axis at once"
       summary={`Each design's settings and results, coloured by ${lowered(tint.label)}`}
       draw={drawParallel(view, fields, tint)}
     >
       a line for each design, coloured by {tintMenu}
-    </PlotCard>
+    </SweepPlot>
   );
 }

@@ -4,8 +4,9 @@ import { HeatMapCard } from "./heat-map";
 import { ImportanceCard } from "./importance";
 import { LinesCard } from "./lines";
 import { ParallelCard } from "./parallel";
-import { ScatterCard } from "./scatter";
+import { ScatterCard, ServingCard } from "./scatter";
 import { SearchCard } from "./search";
+import { servingOf } from "./serving";
 import type { Study } from "./study";
 import type { View } from "./view";
 
@@ -32,6 +33,7 @@ export function Plots({ analysis, ...view }: View & { analysis: Analysis }) {
   };
   return (
     <div class="plots">
+      {servingOf(view.study) && <ServingCard key="serving" {...view} />}
       {order(view.study).map((name) => {
         const Card = cards[name];
         return <Card key={name} analysis={analysis} {...view} />;

@@ -6,6 +6,9 @@ import type { RobustDesign, Robustness, Sweep } from "../api/types";
 import { useLoad } from "../api/use-load";
 import { MISSING, percent, plural, typed } from "../text/numbers";
 import { Pending } from "../ui/notice";
+import { columnLabel } from "./field";
+import { Warnings } from "./remarks";
+import { loadWarnings } from "./table";
 
 const signed = format("+.1%");
 const gainText = (gain: number | null) => (gain === null ? MISSING : signed(gain));
@@ -22,6 +25,11 @@ function summary({ ahead, draws, share, share_low: low, share_high: high, infeas
 
 function DesignCard({ sweep, design }: { sweep: Sweep; design: RobustDesign }) {
   const unitOf = (key: string) => sweep.columns.find(({ name }) => name === key)?.unit;
+  const objectiveLabel = (name: string) =>
+    columnLabel(
+      sweep.columns.find((column) => column.direction && [name, `objective.${name}`].includes(column.name))!,
+      sweep.definition,
+    );
   const axes = Object.entries(design.axes).map(([key, value]) => `${key}=${typed(value, unitOf(key))}`);
   return (
     <section class="card stack" aria-label={`Design ${design.design}`}>
@@ -45,7 +53,7 @@ function DesignCard({ sweep, design }: { sweep: Sweep; design: RobustDesign }) {
           <tbody>
             {design.objectives.map(({ name, lead, gain, gain_min: least, gain_max: most, ahead, guesses }) => (
               <tr>
-                <td>{name}</td>
+                <td>{objectiveLabel(name)}</td>
                 <td>{lead ? "Yes" : "No"}</td>
                 {[gain, least, most].map((each) => (
                   <td class="number">{gainText(each)}</td>
@@ -65,6 +73,7 @@ export function RobustnessReport({ sweep }: { sweep: Sweep }) {
   const path = `/sweeps/${sweep.id}/robustness`;
   const version = [sweep.counts.done, sweep.counts.failed, sweep.retries].join();
   const { value: report, error } = useLoad((signal) => get<Robustness>(path, signal), path, version);
+  const warnings = useLoad((signal) => loadWarnings(sweep.id, signal), path, version).value;
   if (!report) return <Pending error={error} />;
   return (
     <>
@@ -72,6 +81,7 @@ export function RobustnessReport({ sweep }: { sweep: Sweep }) {
         Designs of <a href={`/sweeps/${report.sweep}`}>sweep {report.sweep}</a> against its baseline, in{" "}
         {plural(report.draws, "draw")} of {plural(report.guesses, "guessed or fitted value")}.
       </p>
+      {warnings && <Warnings sweep={sweep} remarks={warnings} />}
       {report.designs.map((design) => (
         <DesignCard sweep={sweep} design={design} />
       ))}

@@ -1,15 +1,15 @@
 // How a sampled sweep is getting on: an objective design by design with the best so far, and the growth of the front.
 import type { Analysis } from "../api/types";
-import { PlotCard } from "../plot/card";
 import { drawFrame, type Frame } from "../plot/frame";
 import { dotKey, drawLegend } from "../plot/legend";
 import { continuousScale } from "../plot/measure";
 import { type Box, holds, type Pen, type Point, splitBox } from "../plot/pen";
 import type { Draw } from "../plot/scene";
 import { lowered } from "../text/names";
+import { SweepPlot } from "./about";
 import { Cloud } from "./cloud";
 import type { Field } from "./field";
-import { colouring } from "./marks";
+import { colouring, filteredKeys } from "./marks";
 import { columnsOf, fieldMenu, type View } from "./view";
 
 /** The selected designs that were the best when they came. */
@@ -49,7 +49,12 @@ function drawHypervolume(pen: Pen, box: Box, { progress }: Analysis) {
 const drawSearch =
   (view: View, objective: Field, analysis: Analysis): Draw =>
   (pen, box) => {
-    const keys = [dotKey("A design", pen.ink.accent), dotKey("The best so far", pen.ink.front)];
+    const keys = [
+      dotKey("A design", pen.ink.accent),
+      dotKey("The best so far", pen.ink.front),
+      ...filteredKeys(view.selection, pen.ink),
+    ];
+    if (view.study.anyInfeasible) keys.push(dotKey("Breaks a constraint", undefined, pen.ink.faint));
     const [left, right] = splitBox(drawLegend(pen, box, keys), 2, 24) as [Box, Box];
     const design = view.study.field("design");
     const frame = drawFrame(pen, left, design, objective);
@@ -73,14 +78,16 @@ export function SearchCard({ analysis, ...view }: View & { analysis: Analysis })
   const { objectives } = view.study;
   const [objective, menu] = fieldMenu(view, "so", "Objective", columnsOf(objectives), objectives[0]!);
   return (
-    <PlotCard
+    <SweepPlot
+      view={view}
+      fields={[objective]}
       id="search"
       title="Search progress"
       summary={`Progress of the search in ${lowered(objective.label)}`}
-      note="Once the curves are flat, a larger budget is unlikely to find much more."
+      note="The hypervolume is the whole sweep's. Once the curves are flat, a larger budget is unlikely to find much more."
       draw={drawSearch(view, objective, analysis)}
     >
       in {menu}
-    </PlotCard>
+    </SweepPlot>
   );
 }

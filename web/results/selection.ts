@@ -19,6 +19,9 @@ export interface Selection {
 export const filterKeys = (query: URLSearchParams) =>
   [...query.keys()].filter((key) => key.startsWith("f.") || key === "only");
 
+/** The numbers of those that are ticked in the table. */
+export const pickedDesigns = (query: URLSearchParams) => query.get("pick")?.match(/\d+/g)?.map(Number) ?? [];
+
 function readRange(field: Field, text: string): Range {
   const end = (part: string, open: number) =>
     part === "" ? open : field.names ? field.names.indexOf(part) : Number(part);

@@ -1,17 +1,39 @@
-// The sweep's unchanged GPU, as a value for each column.
+// The sweep's unchanged GPU, as a value for each column, in each mode that the sweep's designs have.
 import { get, getAll, loadServerModel, resultsPath } from "../api/client";
-import type { Baseline, Definition, Gpu, Page, Row, Settings, Sweep } from "../api/types";
+import type {
+  Baseline,
+  Gpu,
+  Page,
+  Param,
+  Result,
+  Row,
+  Settings,
+  Sweep,
+  Value,
+  Workload,
+  WorkloadParam,
+} from "../api/types";
 import { hasOneStock, stockName } from "../stock/reference";
 
-export interface Stock extends Baseline {
+export type Mode = Result["mode"];
+
+export interface Stock {
   name: string;
   config: Settings;
+  /** Every parameter of each workload, as set or by default. One that is worked out has no value. */
+  params: Partial<Settings>[];
+  /** Of configuration keys, and of parameters as param.NAME. */
+  units: Map<string, string | undefined>;
+  /** Those that the designs start from. */
+  presets: Gpu[];
+  /** Empty where no one result stands for it. */
+  results: Partial<Record<Mode, Baseline>>;
 }
 
-export { variesWorkload } from "../stock/reference";
+export const modeOf = ({ definition }: Sweep): Mode => (definition.mode === "exact" ? "exact" : "fast");
 
 /** The server's baseline is of the model that it runs now, so a sweep of another model has only its own rows. */
-async function loadOwnBaseline(id: number, baseline: Baseline, signal: AbortSignal): Promise<Baseline | null> {
+async function loadOwnBaseline(id: number, baseline: Baseline, signal: AbortSignal): Promise<Baseline | undefined> {
   const { items } = await get<Page<Row>>(resultsPath(id, { where: "design < 0 && state == 'done'" }), signal);
   const workloads = baseline.workloads.map((each) => ({
     ...each,
@@ -19,30 +41,59 @@ async function loadOwnBaseline(id: number, baseline: Baseline, signal: AbortSign
   }));
   return workloads.every(({ figures }) => figures)
     ? { ...baseline, area_mm2: Number(items[0]!.area_mm2), workloads }
-    : null;
+    : undefined;
 }
 
-/** Where the workload varies too, no one result stands for the stock GPU, so it is shown only if the file asks for it. */
-export async function loadStock({ id, definition, model_version }: Sweep, signal: AbortSignal): Promise<Stock | null> {
-  if (!hasOneStock(definition)) return null;
-  const [current, gpus, serverModel] = await Promise.all([
-    get<Baseline>(`/sweeps/${id}/baseline`, signal),
+async function loadResults(sweep: Sweep, current: Baseline, serverModel: string, signal: AbortSignal) {
+  const { id, definition } = sweep;
+  if (!hasOneStock(definition)) return {};
+  if (sweep.model_version !== serverModel) return { [modeOf(sweep)]: await loadOwnBaseline(id, current, signal) };
+  const exact = definition.refine ? await get<Baseline>(`/sweeps/${id}/baseline?mode=exact`, signal) : undefined;
+  return { exact, [modeOf(sweep)]: current };
+}
+
+/** Another user's private workload does not tell its parameters, so it may have any that the sweep varies. */
+function loadDeclarations({ definition, private: hidden }: Sweep, signal: AbortSignal) {
+  const swept = Object.keys(definition.space).flatMap((axis) => /^param\.(.*)/.exec(axis)?.[1] ?? []);
+  return Promise.all(
+    definition.workloads.map(async ({ workload, label }): Promise<[string, WorkloadParam?][]> => {
+      if (hidden.includes(label)) return swept.map((name) => [name]);
+      return Object.entries((await get<Workload>(`/workloads/${encodeURIComponent(workload)}`, signal)).params);
+    }),
+  );
+}
+
+const plainDefault = ({ default: value, choices }: WorkloadParam): Value | undefined =>
+  typeof value !== "string" || choices?.includes(value) || /^[\d.]+\s*\w*$/.test(value) ? value : undefined;
+
+export async function loadStock(sweep: Sweep, signal: AbortSignal): Promise<Stock> {
+  const { gpu, workloads, space } = sweep.definition;
+  const [current, gpus, keys, declared, serverModel] = await Promise.all([
+    get<Baseline>(`/sweeps/${sweep.id}/baseline`, signal),
     getAll<Gpu>("/gpus", signal),
+    getAll<Param>("/params", signal),
+    loadDeclarations(sweep, signal),
     loadServerModel(signal),
   ]);
-  const baseline = model_version === serverModel ? current : await loadOwnBaseline(id, current, signal);
-  if (!baseline) return null;
-  const { base, set = {} } = definition.gpu;
   return {
-    ...baseline,
-    name: stockName(definition.gpu),
-    config: { gpu: base, ...gpus.find((gpu) => gpu.name === base)?.config, ...set },
+    name: stockName(gpu),
+    config: { gpu: gpu.base, ...current.config },
+    params: declared.map((params, i) => ({
+      ...Object.fromEntries(params.map(([name, param]) => [name, param && plainDefault(param)])),
+      ...workloads[i]!.params,
+    })),
+    units: new Map([
+      ...keys.map(({ key, unit }) => [key, unit] as const),
+      ...declared.flat().map(([name, param]) => [`param.${name}`, param?.unit] as const),
+    ]),
+    presets: gpus.filter(({ name }) => (space.gpu ?? [gpu.base]).includes(name)),
+    results: await loadResults(sweep, current, serverModel, signal),
   };
 }
 
-export function stockValue(stock: Stock, definition: Definition, workload: number, name: string): unknown {
+export function stockValue(stock: Stock, mode: Mode, workload: number, name: string): unknown {
   const [, prefix, rest = name] = /^(objective|param)\.(.*)$/s.exec(name) ?? [];
-  if (prefix === "param") return definition.workloads[workload]?.params[rest];
-  if (rest === "area_mm2") return stock.area_mm2;
-  return stock.config[name] ?? stock.workloads[workload]?.figures?.[name];
+  if (prefix === "param") return stock.params[workload]![rest];
+  if (rest === "area_mm2") return stock.results[mode]?.area_mm2;
+  return stock.config[name] ?? stock.results[mode]?.workloads[workload]?.figures?.[name];
 }

@@ -1,9 +1,15 @@
 // The designs of a sweep on one of its workloads: a row for each, without the baseline, and for a refined design its
 // exact row alone. Everything on the results page reads them through fields.
+import { range } from "d3-array";
 import type { Column, Sweep } from "../api/types";
+import { isOfDesign } from "../stock/gain";
+import { variesWorkload } from "../stock/reference";
 import { Field } from "./field";
-import { type Stock, stockValue, variesWorkload } from "./stock";
+import { servingOf } from "./serving";
+import { type Mode, modeOf, type Stock, stockValue } from "./stock";
 import { DONE, EXACT, FAILED, type Table } from "./table";
+
+const RESULTS = ["metric", "let", "objective", "stall"];
 
 /** In the order of designs, which is not that of jobs once some have been refined. */
 function designRows({ length, columns }: Table, workload: number): Int32Array {
@@ -29,12 +35,20 @@ function pick(all: Float64Array, rows: Int32Array): Float64Array {
   return values;
 }
 
+function rowsWith(values: Float64Array, value: number): number[] {
+  const rows = [];
+  for (let row = values.indexOf(value); row >= 0; row = values.indexOf(value, row + 1)) rows.push(row);
+  return rows;
+}
+
 export class Study {
   readonly length: number;
   /** Everything measured that has a value, or may have once it is loaded. */
   readonly metrics: Column[];
   /** The designs on the Pareto front. */
-  readonly front: number[] = [];
+  readonly front: number[];
+  /** Those that were run again in exact mode. */
+  readonly refined: number[];
   private rows: Int32Array;
   private values = new Map<string, Float64Array>();
   private derived = new Map<string, unknown>();
@@ -43,15 +57,15 @@ export class Study {
   constructor(
     readonly sweep: Sweep,
     private table: Table,
-    readonly stock: Stock | null,
+    readonly stock: Stock,
     readonly workload: number,
     readonly relative: boolean,
   ) {
     this.rows = designRows(table, workload);
     this.length = this.rows.length;
     this.metrics = this.findMetrics();
-    const pareto = this.column("pareto");
-    for (let row = pareto.indexOf(1); row >= 0; row = pareto.indexOf(1, row + 1)) this.front.push(row);
+    this.front = rowsWith(this.column("pareto"), 1);
+    this.refined = modeOf(sweep) === "fast" ? rowsWith(this.column("mode"), EXACT) : [];
   }
 
   /** All NaN while the column is not loaded. */
@@ -82,20 +96,74 @@ export class Study {
     return this.fields.get(name)!;
   }
 
-  /** Of the many bottlenecks that there could be, a field has those that occur. */
   private makeField(column: Column) {
-    const stock = this.stock && stockValue(this.stock, this.sweep.definition, this.workload, column.name);
-    const values = this.column(column.name);
-    if (column.name !== "bottleneck") return new Field(column, values, stock, this.relative);
+    if (column.name === "bottleneck") return this.makeBottleneck(column);
+    const isResult = RESULTS.includes(column.kind);
+    const stock = this.stockValue(column.name, isResult ? this.stockMode : modeOf(this.sweep));
+    const relative = this.relative && isResult && column.name !== "time_error" && Number(stock) > 0;
+    const values = relative ? this.rebased(column.name, Number(stock)) : this.column(column.name);
+    return new Field(column, values, this.sweep.definition, stock, relative);
+  }
+
+  /** Of the many bottlenecks that there could be, a field has those that occur. */
+  private makeBottleneck(column: Column) {
+    const [values, stock] = [this.column(column.name), this.stockValue(column.name, this.stockMode)];
     const names = column.values!.filter((name, i) => values.includes(i) || name === stock);
     const renumbered = column.values!.map((name) => names.indexOf(name));
     const some = { ...column, values: names.length ? names : column.values };
-    return new Field(
-      some,
-      values.map((value) => renumbered[value] ?? NaN),
-      stock,
-      false,
+    const indices = values.map((value) => renumbered[value] ?? NaN);
+    return new Field(some, indices, this.sweep.definition, stock, false);
+  }
+
+  /** Values that, divided by `stock`, give each design's ratio to the stock GPU in that design's own mode. */
+  private rebased(name: string, stock: number) {
+    if (!this.refined.length) return this.column(name);
+    const factor = (mode: Mode) => stock / (Number(this.stockValue(name, mode)) || NaN);
+    const [fast, exact, modes] = [factor("fast"), factor("exact"), this.column("mode")];
+    return this.column(name).map((value, row) => value * (modes[row] === EXACT ? exact : fast));
+  }
+
+  private stockValue(name: string, mode: Mode) {
+    return stockValue(this.stock, isOfDesign(name) ? modeOf(this.sweep) : mode, this.workload, name);
+  }
+
+  /** The stock GPU's result, or NaN. */
+  stockOf = ({ name }: Field, mode: Mode) => Number(this.stockValue(name, mode) ?? NaN);
+  stockFigures = (mode = this.stockMode) => this.stock.results[mode]?.workloads[this.workload]?.figures;
+
+  /** Those that its designs are shown in. */
+  get modes(): Mode[] {
+    return this.refined.length ? ["fast", "exact"] : [modeOf(this.sweep)];
+  }
+
+  /** The mode in which plots mark the stock GPU: that of the design which equals it, or else that of the designs. */
+  get stockMode(): Mode {
+    return this.kept("stock mode", () => {
+      const isExact = this.refined.length === this.length || this.refined.some(this.isStock);
+      return isExact && this.stockFigures("exact") ? "exact" : modeOf(this.sweep);
+    });
+  }
+
+  /** False for an axis of a parameter that only other workloads have. */
+  applies = ({ name, isParameter }: Field) =>
+    !isParameter || name.slice("param.".length) in this.stock.params[this.workload]!;
+
+  /** Whether a design is the stock GPU, with the workload as that runs it. */
+  isStock = (row: number) =>
+    this.kept("settings", () => this.settings).every(
+      (field) => field.values[row] === field.stock || !this.applies(field),
+    ) &&
+    Object.entries(this.sweep.definition.set).every(
+      ([key, value]) => this.has(key) || value === this.stock.config[key],
     );
+
+  /** The `time_error` of a design and of the stock GPU in its mode, on this workload or on all. */
+  timeErrors(row: number, overall: boolean): (number | undefined)[] {
+    const workloads = overall ? range(this.sweep.definition.workloads.length) : [this.workload];
+    return workloads.flatMap((workload) => [
+      this.table.columns.get("time_error")?.[this.rows[row]! - this.workload + workload],
+      Number(stockValue(this.stock, this.modeOf(row), workload, "time_error")),
+    ]);
   }
 
   fieldsOf(wanted: (column: Column) => unknown): Field[] {
@@ -105,6 +173,11 @@ export class Study {
   /** Axes and solved keys. */
   get settings() {
     return this.fieldsOf(({ kind }) => kind === "axis" || kind === "solved");
+  }
+
+  /** The choices that won, where a parameter was "best". */
+  get winners() {
+    return this.fieldsOf(({ name }) => name.startsWith("best.")).filter((field) => field.low <= field.high);
   }
 
   /** The axes that vary on their own: of those that move together, the first. */
@@ -121,12 +194,17 @@ export class Study {
     return names.map((name) => this.field(this.has(`objective.${name}`) ? `objective.${name}` : name));
   }
 
+  /** The same on the chosen workload, but for expressions, which have only their overall value. */
+  get ownObjectives() {
+    const isOwn = (name: string) => this.metrics.some((each) => each.name === name && each.kind !== "let");
+    const names = Object.keys(this.sweep.definition.objectives);
+    return names.map((name, i) => (isOwn(name) ? this.field(name) : this.objectives[i]!));
+  }
+
   private findMetrics(): Column[] {
     const hasValue = (name: string) =>
       !this.table.columns.has(name) || this.column(name).some((value) => !Number.isNaN(value));
-    return this.sweep.columns.filter(
-      ({ kind, name }) => ["metric", "let", "objective", "stall"].includes(kind) && hasValue(name),
-    );
+    return this.sweep.columns.filter(({ kind, name }) => RESULTS.includes(kind) && hasValue(name));
   }
 
   /** What the sweep is most likely about: its first objective, but in place of time the workload's own figure, or its
@@ -135,9 +213,19 @@ export class Study {
     const { definition } = this.sweep;
     const [objective = ""] = Object.keys(definition.objectives);
     const plain = this.has(objective) ? this.field(objective) : this.objectives[0]!;
-    const own = this.fieldsOf(({ kind, name }) => kind === "metric" && !METRICS[name]);
+    const rate = servingOf(this)?.rate;
+    const own = rate ? [rate] : this.fieldsOf(({ kind, name }) => kind === "metric" && !METRICS[name]);
     const rates = variesWorkload(definition) ? [...own, this.field("useful_tflops"), this.field("tflops")] : own;
     return (plain.name === "time_us" && rates.find((field) => field.high > 0)) || plain;
+  }
+
+  /** The chosen workload's. */
+  get label() {
+    return this.sweep.definition.workloads[this.workload]!.label;
+  }
+
+  get hasSeveral() {
+    return this.sweep.definition.workloads.length > 1;
   }
 
   get anyDone() {
@@ -154,7 +242,19 @@ export class Study {
 
   job = (row: number) => this.column("job")[row]!;
   hasFailed = (row: number) => this.column("state")[row] === FAILED;
-  isRefined = (row: number) => this.sweep.definition.mode !== "exact" && this.column("mode")[row] === EXACT;
+  isRefined = (row: number) => modeOf(this.sweep) === "fast" && this.column("mode")[row] === EXACT;
+  modeOf = (row: number): Mode => (this.isRefined(row) ? "exact" : modeOf(this.sweep));
+
   /** Of very many failures, only the first have theirs loaded. */
-  reason = (row: number) => this.table.reasons.get(this.job(row));
+  reason = (row: number) =>
+    this.kept("reasons", () => new Map(this.table.failures.items.map(({ job, text }) => [job, text]))).get(
+      this.job(row),
+    );
+
+  /** Its failure on another workload, which is why it has no overall figures. */
+  failureElsewhere = (row: number) =>
+    this.kept("failures elsewhere", () => {
+      const others = this.table.failures.items.filter(({ workload }) => workload !== this.label);
+      return new Map(others.map((failure) => [failure.design, failure]));
+    }).get(this.column("design")[row]!);
 }

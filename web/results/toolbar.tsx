@@ -68,7 +68,7 @@ export function Toolbar(view: View) {
       <Filters {...view} />
       <span class="spacer" />
       <WorkloadChoice study={study} />
-      {study.stock?.workloads[study.workload]?.figures && (
+      {study.stockFigures() && (
         <Segments
           label="Values"
           value={study.relative ? "stock" : ""}

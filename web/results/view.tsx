@@ -1,9 +1,8 @@
 // What every part of the results page is given, and the menus with which it keeps its choices in the URL.
 import type { Column } from "../api/types";
 import { choose } from "../shell/location";
-import { labelOf } from "../text/names";
 import { Select } from "../ui/choice";
-import type { Field } from "./field";
+import { columnLabel, type Field } from "./field";
 import type { Selection } from "./selection";
 import type { Study } from "./study";
 
@@ -27,8 +26,12 @@ const NONE = "none";
 
 export const columnsOf = (fields: Field[]) => fields.map((field) => field.column);
 
-function menuOf(key: string, label: string, options: Column[], value: string, first: string[]) {
-  const listed = options.map(({ name, kind }) => ({ value: name, text: labelOf(name), group: GROUPS[kind] }));
+function menuOf({ sweep }: Study, key: string, label: string, options: Column[], value: string, first: string[]) {
+  const listed = options.map((column) => ({
+    value: column.name,
+    text: columnLabel(column, sweep.definition),
+    group: GROUPS[column.kind],
+  }));
   return (
     <Select
       class="inline"
@@ -45,7 +48,7 @@ export function fieldMenu({ study, query }: View, key: string, label: string, op
   const chosen = options.find(({ name }) => name === query.get(key));
   const field = chosen ? study.field(chosen.name) : usual;
   const all = options.some(({ name }) => name === field.name) ? options : [field.column, ...options];
-  return [field, menuOf(key, label, all, field.name, [])] as const;
+  return [field, menuOf(study, key, label, all, field.name, [])] as const;
 }
 
 export function optionalFieldMenu(
@@ -57,5 +60,5 @@ export function optionalFieldMenu(
 ) {
   const chosen = options.find(({ name }) => name === query.get(key));
   const field = query.get(key) === NONE ? undefined : chosen ? study.field(chosen.name) : usual;
-  return [field, menuOf(key, label, options, field?.name ?? NONE, [NONE])] as const;
+  return [field, menuOf(study, key, label, options, field?.name ?? NONE, [NONE])] as const;
 }

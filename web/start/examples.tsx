@@ -2,8 +2,8 @@
 import { post } from "../api/client";
 import type { Sweep, SweepFile } from "../api/types";
 import { formLink } from "../form/link";
-import { variesWorkload } from "../results/stock";
 import { go } from "../shell/location";
+import { variesWorkload } from "../stock/reference";
 import { gpuName, labelOf } from "../text/names";
 import { Action } from "../ui/action";
 

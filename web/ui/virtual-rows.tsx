@@ -4,11 +4,13 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 
 interface Props {
   travel: number;
+  /** Names the rows and their order. It goes to the top when that changes. */
+  listing?: string;
   onScroll: (top: number) => void;
   children: ComponentChildren;
 }
 
-export function VirtualRows({ travel, onScroll, children }: Props) {
+export function VirtualRows({ travel, listing, onScroll, children }: Props) {
   const content = useRef<HTMLDivElement>(null);
   const [height, setHeight] = useState<number>();
   useLayoutEffect(() => {
@@ -16,6 +18,11 @@ export function VirtualRows({ travel, onScroll, children }: Props) {
     observer.observe(content.current!);
     return () => observer.disconnect();
   }, []);
+  const listed = useRef(listing);
+  useLayoutEffect(() => {
+    if (listing !== listed.current) content.current!.parentElement!.scrollTop = 0;
+    listed.current = listing;
+  }, [listing]);
   return (
     <div
       class="virtual"

@@ -37,13 +37,13 @@ export function madeUpFigures(set) {
 }
 
 /** The server must have no workers, and nothing else queued. A result names its input's hash, which the store knows. */
-export async function fillWithMadeUp(server, file) {
+export async function fillWithMadeUp(server, file, figuresOf = madeUpFigures) {
   const sweep = await server.api("/sweeps", file);
   const { id, model_version, jobs } = sweep;
   const blank = { format: 1, model_version, config: {}, gpu: "mi300x", workload: "mfma-latency" };
-  const rest = { params: {}, mode: "fast", stalls: {}, launches: [], outputs: {}, verified: null, warnings: [] };
+  const rest = { params: {}, stalls: {}, launches: [], outputs: {}, verified: null, warnings: [] };
   const report = ({ token, job }, input_hash) => {
-    const figures = madeUpFigures({ ...job.gpu?.set, ...job.set });
+    const figures = { mode: job.mode ?? "fast", ...figuresOf({ ...job.gpu?.set, ...job.set }, job) };
     return { token, outcome: "done", text: JSON.stringify({ ...blank, ...rest, input_hash, ...figures }) };
   };
   for (let left = jobs; left > 0;) {
