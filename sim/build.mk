@@ -15,7 +15,7 @@ MODEL_SOURCES := $(sort $(shell find sim schema/presets schema/result schema/wor
 
 assets: $(KERNEL_OBJECTS)
 
-# Kernels pass through assembly so that the layer can link the GEMM's and attention's without compiling them again.
+# Kernels pass through assembly so that the layer can link other workloads' without compiling them again.
 # Each file defines HIP's one-byte marker of a translation unit, which nothing reads.
 define kernel_rule
 $(ASSETS)/sim/$(1)/%.s: sim/workloads/%.hip
@@ -27,8 +27,8 @@ $(ASSETS)/sim/$(1)/%.o: $(ASSETS)/sim/$(1)/%.s
 	@clang$(LLVM_SUFFIX) -target amdgcn-amd-amdhsa -mcpu=$(1) -c $$< -o $$@
 
 $(ASSETS)/sim/$(1)/attention.hsaco: $(patsubst sim/workloads/%.hip,$(ASSETS)/sim/$(1)/%.o,$(filter sim/workloads/attention-%,$(KERNEL_PARTS)))
-$(ASSETS)/sim/$(1)/gemm.hsaco: $(LARGE_GEMM_$(1))
-$(ASSETS)/sim/$(1)/transformer-layer.hsaco: $(ASSETS)/sim/$(1)/gemm.o $(ASSETS)/sim/$(1)/attention.o
+$(ASSETS)/sim/$(1)/gemm.hsaco: $(ASSETS)/sim/$(1)/gemm-decode.o $(LARGE_GEMM_$(1))
+$(ASSETS)/sim/$(1)/transformer-layer.hsaco: $(patsubst %,$(ASSETS)/sim/$(1)/%.o,gemm attention rmsnorm swiglu quantise)
 endef
 LARGE_GEMM_gfx942 := $(ASSETS)/sim/gfx942/gemm-large.o
 LARGE_GEMM_gfx950 := $(ASSETS)/sim/gfx950/gemm-large.o

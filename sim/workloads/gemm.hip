@@ -1,16 +1,5 @@
 // The GEMM's builds for the GPUs that exist.
-#include "sim/workloads/gemm.hpp"
-
-// Its grid has a row for each split.
-#define SPLIT_GEMM_KERNEL(type, tile_m, tile_n, ...)                                                                   \
-    KERNEL(gemm_threads(__VA_ARGS__))                                                                                  \
-    gemm_split_##type##_##tile_m##x##tile_n(const u8 *a, const u8 *b, type::Item *partial, u32 m, u32 n, u32 k,        \
-                                            const u8 *a_scales, const u8 *b_scales, u32 splits)                        \
-    {                                                                                                                  \
-        const u32 split = __builtin_amdgcn_workgroup_id_y();                                                           \
-        Gemm<type, type::Item, tile_m, tile_n, __VA_ARGS__>::run(                                                      \
-            {a, b, partial + u64(m) * n * split, m, n, k, a_scales, b_scales}, share_of_k(k, split, splits));          \
-    }
+#include "sim/workloads/gemm-kernels.hpp"
 
 constexpr u32 adding_threads = 256;
 
@@ -20,6 +9,8 @@ template <typename Item, typename Out> DEVICE void add_splits(const Item *partia
     constexpr u32 batch = 8;
     const u64 first = u64(group_id()) * adding_threads;
     const u32 bytes = smaller<u64>(count - first, adding_threads) * sizeof(Item), offset = thread_id() * sizeof(Item);
+    partial += __builtin_amdgcn_workgroup_id_z() * count * splits;
+    c += __builtin_amdgcn_workgroup_id_z() * count;
     Item sum = 0;
     for (u32 start = 0; start < splits; start += batch)
         unrolled<batch>([&](u32 i) {
@@ -30,27 +21,29 @@ template <typename Item, typename Out> DEVICE void add_splits(const Item *partia
                 sum += __builtin_bit_cast(Item, __builtin_amdgcn_raw_buffer_load_b64(range, offset, 0, 0));
         });
     if (offset < bytes)
-        c[first + thread_id()] = Out(sum);
+        c[first + thread_id()] = result_of<Out>(sum);
 }
 
-#define SMALL_TILES(KIND, type) KIND(type, 64, 64, 2, 2, 1) KIND(type, 32, 16, 1, 1, 4) KIND(type, 16, 16, 1, 1, 8)
-
-#define GEMM_KERNELS_TO_128(KIND, type)                                                                                \
-    KIND(type, 128, 128, 2, 2, 1)                                                                                      \
-    SMALL_TILES(KIND, type)                                                                                            \
-    SMALL_TILES(SPLIT_GEMM_KERNEL, type)                                                                               \
+#define ADDING_KERNEL(type)                                                                                            \
     KERNEL(adding_threads) add_splits_##type(const type::Item *partial, type::Out *c, u64 count, u32 splits)           \
     {                                                                                                                  \
         add_splits(partial, c, count, splits);                                                                         \
     }
 
+#define SMALL_TILES(KIND, type)                                                                                        \
+    KIND(type, 64x64, 64, 64, 2, 2, 1) KIND(type, 32x16, 32, 16, 1, 1, 4) KIND(type, 16x16, 16, 16, 1, 1, 8)
+#define TILES_TO_128(KIND, type) KIND(type, 128x128, 128, 128, 2, 2, 1) SMALL_TILES(KIND, type) ADDING_KERNEL(type)
+
 // The largest tile's sums fit in the registers only with 32 bits each, and beside a matrix core's few operands.
-#define GEMM_KERNELS(KIND, type) WITH_MATRIX_CORES(KIND(type, 256, 256, 2, 4, 1)) GEMM_KERNELS_TO_128(KIND, type)
+#define TILES(KIND, type) WITH_MATRIX_CORES(KIND(type, 256x256, 256, 256, 2, 4, 1)) TILES_TO_128(KIND, type)
+#define GEMM_KERNELS(KIND, type) TILES(KIND, type) SMALL_TILES(SPLIT_GEMM_KERNEL, type)
 
 GEMM_KERNELS(GEMM_KERNEL, f16)
 WITH_MATRIX_CORES(GEMM_KERNELS(GEMM_KERNEL, bf16))
 GEMM_KERNELS(GEMM_KERNEL, f32)
-GEMM_KERNELS_TO_128(GEMM_KERNEL, f64)
+TILES_TO_128(GEMM_KERNEL, f64)
+SMALL_TILES(SPLIT_GEMM_KERNEL, f64)
 GEMM_KERNELS(GEMM_KERNEL, i8)
+TILES(GEMM_KERNEL, i8_f16)
 FROM_CDNA3(GEMM_KERNELS(GEMM_KERNEL, f8))
 WITH_SCALES(GEMM_KERNELS(SCALED_GEMM_KERNEL, f6) GEMM_KERNELS(SCALED_GEMM_KERNEL, f4))

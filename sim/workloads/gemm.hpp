@@ -22,6 +22,15 @@ DEVICE vec<u32, 2> tile_of_group(u32 tiles_m, u32 tiles_n)
     return cell_in_bands(tile, tiles_m, tiles_n, band_tiles);
 }
 
+// Sums of i8 would overflow 16 bits. As a float, a result is that of operands that count in 128ths.
+template <typename Out, typename Item> DEVICE Out result_of(Item sum)
+{
+    if constexpr (__is_same(Item, int) && !__is_same(Out, int))
+        return Out(float(sum) * 0x1p-14F);
+    else
+        return Out(sum);
+}
+
 // A workgroup's tile of C. What is put outside the matrix fails the range check, so ragged edges need no branches.
 template <typename Out> struct Target {
     Out *corner;
@@ -79,7 +88,7 @@ template <typename Type, typename Out, u32 tile_m, u32 tile_n, u32 waves_m, u32 
     static constexpr u32 wave_m = tile_m / waves_m, wave_n = tile_n / waves_n;
     static_assert(teams == 1 || threads == wave_lanes);
 
-    using Core = Unit < Type, wave_n<32 ? 16 : 32>;
+    using Core = Unit<Type, (wave_m >= 32 && wave_n >= 32 ? 32 : 16)>;
     using Operand = typename Core::Operand;
     using Slab = SlabOf<Type, tile_m>;
     template <u32 rows> using Way = typename Slab::template Way<rows, threads>;
@@ -88,7 +97,7 @@ template <typename Type, typename Out, u32 tile_m, u32 tile_n, u32 waves_m, u32 
     static constexpr u32 team_bytes = (tile_m + tile_n) * Slab::pitch;
     static constexpr u32 passes_a = Way<tile_m>::passes, passes = passes_a + Way<tile_n>::passes;
     // Then B goes in as the unit's a, so that a lane's results are neighbours in a row of C.
-    static constexpr bool writes_lines = fragment == 32 && wave_n >= 64;
+    static constexpr bool writes_lines = teams == 1 && fragment == 32 && wave_n >= 64;
 
     u8 *lds;
     u32 team;
@@ -239,7 +248,7 @@ template <typename Type, typename Out, u32 tile_m, u32 tile_n, u32 waves_m, u32 
         for (u32 i = 0; i < parts * Core::items; i++) {
             const u32 part = i / Core::items, item = i % Core::items;
             c.put(row + part / parts_n * fragment + Core::sum_row(item),
-                  column + part % parts_n * fragment + Core::row_b(), Out(sums[part][item]));
+                  column + part % parts_n * fragment + Core::row_b(), result_of<Out>(sums[part][item]));
         }
     }
 
@@ -261,7 +270,8 @@ template <typename Type, typename Out, u32 tile_m, u32 tile_n, u32 waves_m, u32 
                 const auto sum = i % 4 ? sums[first + i / 4] : read_late(sums[first + i / 4]);
                 const u32 item = i % 4 * 4;
                 *(Quad *)(own + slab_offset(lane % fragment, byte ^ (lane & period ? turned : 0))) =
-                    Quad{Out(sum[item]), Out(sum[item + 1]), Out(sum[item + 2]), Out(sum[item + 3])};
+                    Quad{result_of<Out>(sum[item]), result_of<Out>(sum[item + 1]), result_of<Out>(sum[item + 2]),
+                         result_of<Out>(sum[item + 3])};
             }
             team_barrier<wave_lanes>();
 #pragma unroll
@@ -302,26 +312,3 @@ template <typename Type, typename Out, u32 tile_m, u32 tile_n, u32 waves_m, u32 
             gemm.write_items(target);
     }
 };
-
-// The compiler is never told of more than 512, or it would allow each wavefront too few registers. See gemm-large.hip.
-constexpr u32 gemm_threads(u32 waves_m, u32 waves_n, u32 teams)
-{
-    const u32 threads = waves_m * waves_n * teams * wave_lanes;
-    return threads < 512 ? threads : 512;
-}
-
-// The last arguments are waves_m, waves_n and teams.
-#define GEMM_KERNEL(type, tile_m, tile_n, ...)                                                                         \
-    KERNEL(gemm_threads(__VA_ARGS__))                                                                                  \
-    gemm_##type##_##tile_m##x##tile_n(const u8 *a, const u8 *b, type::Out *c, u32 m, u32 n, u32 k)                     \
-    {                                                                                                                  \
-        Gemm<type, type::Out, tile_m, tile_n, __VA_ARGS__>::run({a, b, c, m, n, k, nullptr, nullptr}, {0, k});         \
-    }
-
-#define SCALED_GEMM_KERNEL(type, tile_m, tile_n, ...)                                                                  \
-    KERNEL(gemm_threads(__VA_ARGS__))                                                                                  \
-    gemm_##type##_##tile_m##x##tile_n(const u8 *a, const u8 *b, type::Out *c, u32 m, u32 n, u32 k, const u8 *a_scales, \
-                                      const u8 *b_scales)                                                              \
-    {                                                                                                                  \
-        Gemm<type, type::Out, tile_m, tile_n, __VA_ARGS__>::run({a, b, c, m, n, k, a_scales, b_scales}, {0, k});       \
-    }

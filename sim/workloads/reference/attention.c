@@ -13,7 +13,8 @@ static void attend(const struct head *head, uint64_t visible, double *out)
 {
     double peak = -INFINITY, total = 0;
     for (uint64_t key = 0; key < visible; key++) {
-        head->scores[key] = reference_dot(head->query, head->keys + key * head->dim, head->dim) / sqrt((double)head->dim);
+        head->scores[key] =
+            reference_dot(head->query, head->keys + key * head->dim, head->dim) / sqrt((double)head->dim);
         peak = fmax(peak, head->scores[key]);
     }
     for (uint64_t key = 0; key < visible; key++) {

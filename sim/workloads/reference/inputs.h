@@ -8,6 +8,7 @@ struct inputs {
     const struct device *device;
     GPtrArray *arrays; /* freed afterwards */
     uint64_t result_count;
+    enum scalar_type result_type;
     struct error *err;
     bool failed;
 };

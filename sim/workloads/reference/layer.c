@@ -3,10 +3,9 @@
 #include "sim/workloads/reference/attention.h"
 #include "sim/workloads/reference/products.h"
 #include "sim/workloads/reference/references.h"
+#include "sim/workloads/reference/rows.h"
 
-#define NORM_EPSILON 1e-5
 #define ROTARY_BASE 10000
-#define I8_LIMIT 127
 
 /* A buffer with a row for each token, of the width that `width` names. */
 static double *token_rows(struct inputs *in, input_opener open, const char *buffer, const char *width)
@@ -20,28 +19,10 @@ static bool ready_for_rows(struct inputs *in, const char *width)
     return input_ready(in, (double)(input_size(in, "rows") * input_size(in, width)));
 }
 
-/* A GEMM's operand counts in steps of 1 / one. Only i8's values come near the limit. */
-static void make_operand(struct inputs *in, double *values)
+static void normalise(struct inputs *in, const char *gain, double *values)
 {
-    const double one = input_number(in, "one");
-    for (uint64_t i = 0; i < in->result_count; i++)
-        values[i] = CLAMP(values[i] * one, -I8_LIMIT, I8_LIMIT);
-}
-
-static void normalise(struct inputs *in, const char *gain_buffer, double *values)
-{
-    const uint64_t hidden = input_size(in, "hidden");
-    const double *gain = input_array(in, input_initial(in, gain_buffer, (double)hidden), (double)hidden);
-    if (!ready_for_rows(in, "hidden"))
-        return;
-    for (double *row = values; row < values + in->result_count; row += hidden) {
-        double squares = 0;
-        for (uint64_t i = 0; i < hidden; i++)
-            squares += row[i] * row[i];
-        for (uint64_t i = 0; i < hidden; i++)
-            row[i] *= gain[i] / sqrt(squares / (double)hidden + NORM_EPSILON);
-    }
-    make_operand(in, values);
+    reference_normalise(in, gain, input_size(in, "hidden"), values, in->result_count);
+    reference_count_in_steps(in, values);
 }
 
 static void add_rows(struct inputs *in, input_opener open, const char *buffer, double scale, double *sum)
@@ -136,20 +117,22 @@ void reference_layer_attended(struct inputs *in, double *result)
 
 void reference_layer_quantised(struct inputs *in, double *result)
 {
-    add_rows(in, input_computed, "attended", 1, result);
-    make_operand(in, result);
+    const struct reference_source attended = input_computed(in, "attended", (double)in->result_count);
+    if (!in->failed)
+        source_read(attended, 0, in->result_count, result);
+    reference_count_in_steps(in, result);
 }
 
 void reference_layer_projected(struct inputs *in, double *result)
 {
-    project(in, input_number(in, "eight_bits") != 0 ? "quantised" : "attended", "hidden",
+    project(in, input_number(in, "eight_bits") != 0 ? "quantised" : "attended", "q_width",
             (struct factor){"w_out", "hidden"}, result);
 }
 
 void reference_layer_residual(struct inputs *in, double *result)
 {
     add_rows(in, input_initial, "x", 1, result);
-    add_rows(in, input_computed, "projected", input_number(in, "hidden_scale"), result);
+    add_rows(in, input_computed, "projected", input_number(in, "attended_scale"), result);
 }
 
 /* The kernel normalises the sum before it is rounded. */
@@ -162,11 +145,6 @@ void reference_layer_renormed(struct inputs *in, double *result)
 void reference_layer_up(struct inputs *in, double *result)
 {
     project(in, "renormed", "hidden", (struct factor){"w_up", "up_width"}, result);
-}
-
-static double silu(double x)
-{
-    return x / (1 + exp(-x));
 }
 
 static double gelu(double x)
@@ -183,9 +161,9 @@ void reference_layer_active(struct inputs *in, double *result)
         return;
     for (uint64_t i = 0; i < in->result_count; i++) {
         const double *x = up + i / ffn * width + i % ffn;
-        result[i] = width > ffn ? silu(scale * x[0]) * scale * x[ffn] : gelu(scale * x[0]);
+        result[i] = width > ffn ? reference_silu(scale * x[0]) * scale * x[ffn] : gelu(scale * x[0]);
     }
-    make_operand(in, result);
+    reference_count_in_steps(in, result);
 }
 
 void reference_layer_down(struct inputs *in, double *result)

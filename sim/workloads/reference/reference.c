@@ -22,7 +22,7 @@ double *reference_compute(const struct reference *reference, const struct device
                           const struct plan_buffer *buffer, struct error *err)
 {
     g_autoptr(GPtrArray) arrays = g_ptr_array_new_with_free_func(g_free);
-    struct inputs in = {device, arrays, buffer->count, err, false};
+    struct inputs in = {device, arrays, buffer->count, buffer->type, err, false};
     double *result = input_scratch(&in, (double)buffer->count);
     if (result)
         reference->compute(&in, result);

@@ -54,6 +54,63 @@ START_TEST(scaled_types_give_the_hosts_product)
 }
 END_TEST
 
+/* Each type of weights meets each tile, whole or split, on one of the GPUs. */
+START_TEST(the_decode_tiles_give_the_hosts_product)
+{
+    static const char *const shapes[] = {"tile=16x32 m=17 n=35", "tile=32x32 m=35 n=37", "tile=64x32 m=67 n=35",
+                                         "tile=64x64x4 m=67 n=61"};
+    static const char *const types[] = {"mi210 type=f16", "mi300x type=bf16", "mi210 type=i8", "mi300x type=i8 out=f16",
+                                        "mi300x type=f8", "mi355x type=f8",   "mi355x type=f4"};
+    for (size_t i = 0; i < G_N_ELEMENTS(types); i++) {
+        g_autofree char *words = g_strdup_printf("%s %s k=1184 split_k=%zu", types[i], shapes[_i], 1 + (i + _i) % 2);
+        assert_right_and_sliced("gemm", words);
+    }
+}
+END_TEST
+
+static const char *const batches[] = {
+    "mi60 type=f64 batch=3 m=5 n=19 k=77",
+    "mi100 type=i8 out=f16 batch=2 m=70 n=9 k=600 tile=64x64 split_k=3",
+    "mi300x type=i8 out=f16 batch=2 m=101 n=131 k=133 tile=128x128",
+    "mi300x type=bf16 batch=5 m=32 n=72 k=128",
+    "mi355x type=f4 batch=3 m=35 n=17 k=288",
+    "mi355x type=f6 batch=2 m=5 n=17 k=544 split_k=2",
+};
+
+START_TEST(a_batch_gives_the_hosts_products)
+{
+    assert_right_and_sliced("gemm", batches[_i]);
+}
+END_TEST
+
+START_TEST(i8_as_f16_counts_in_128ths)
+{
+    g_autoptr(Run) whole = succeeded(try_workload("gemm", "type=i8 m=3 n=5 k=64 --values")),
+                   half = succeeded(try_workload("gemm", "type=i8 m=3 n=5 k=64 out=f16 --values"));
+    const int32_t *sums = buffer_of(whole, "c");
+    const _Float16 *results = buffer_of(half, "c");
+    for (int i = 0; i < 15; i++)
+        ck_assert_double_eq((double)results[i], (double)(_Float16)(sums[i] / 16384.0));
+}
+END_TEST
+
+/* Each is just enough for one of the tiles. */
+static const char *const cramped[] = {"lds.size=16KiB", "lds.size=24KiB",     "lds.size=32KiB", "lds.size=48KiB",
+                                      "cu.vgprs=104",   "cu.vgprs=176",       "cu.vgprs=192",   "cu.vgprs=208",
+                                      "cu.vgprs=264",   "cu.waves_per_simd=1"};
+
+START_TEST(with_cus_the_default_tile_fits_the_design)
+{
+    static const char *const shapes[] = {"m=256 n=256 k=8",  "m=64 n=64 k=2048", "m=33 n=132 k=256",
+                                         "m=32 n=128 k=256", "m=1 n=128 k=256",  "m=1 n=1 k=8"};
+    for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
+        g_autofree char *words =
+            g_strdup_printf("mi300x chip.xcds=1 %s %s cus=%d", cramped[_i], shapes[i], i < 2 ? 1 : 5);
+        g_autoptr(Run) run = succeeded(try_workload("gemm", words));
+    }
+}
+END_TEST
+
 #define ROOMY " lds.size=160KiB cu.vgprs=1024"
 
 static const char *const largest[] = {"mi300x type=f16",  "mi300x type=bf16", "mi300x type=f8", "mi355x type=f16",
@@ -94,11 +151,19 @@ static const struct {
     {"m=17", "gemm_f16_16x16"},
     {"m=17 n=8192", "gemm_f16_32x16"},
     {"m=1", "gemm_f16_16x16"},
+    {"m=256 cus=16", "gemm_f16_256x256"},
+    {"m=1024 cus=1000", "gemm_f16_64x64"},
+    {"m=256 cus=16 lds.size=32KiB", "gemm_f16_128x128"},
+    {"m=256 n=256 batch=256", "gemm_f16_256x256"},
+    {"m=1 n=7168 k=512", "gemm_f16_16x32"},
+    {"m=32 n=7168 k=512", "gemm_f16_32x32"},
+    {"m=64 n=7168 k=512", "gemm_f16_64x32"},
+    {"m=128 n=7168 k=2048 --fast", "gemm_f16_64x64x4"},
 };
 
 START_TEST(the_default_tile_follows_the_shape)
 {
-    g_autofree char *words = g_strconcat(defaults[_i].words, " k=1", NULL);
+    g_autofree char *words = g_strconcat(strstr(defaults[_i].words, "k=") ? "" : "k=1 ", defaults[_i].words, NULL);
     g_autoptr(Run) run = succeeded(try_workload("gemm", words));
     ck_assert_str_eq(run->plan.launches[0].kernel, defaults[_i].kernel);
 }
@@ -114,6 +179,10 @@ static const struct refusal refusals[] = {
     {"mi355x type=f6 k=48", "multiple of 32"},
     {"split_k=2", "split_k needs a tile of 64x64 or less"},
     {"m=1 k=512 split_k=3", "split_k must be at most"},
+    {"type=f32 tile=32x32", "this tile is for f16"},
+    {"type=f16 out=bf16", "out follows from type"},
+    {"type=i8 out=f32", "out follows from type"},
+    {"type=f32 out=i32", "out follows from type"},
 };
 
 START_TEST(refuses)
@@ -289,6 +358,10 @@ void add_tests(TCase *tests)
     add_table_test(tests, every_kernel_gives_the_hosts_product, offers);
     add_table_test(tests, split_sums_give_the_hosts_product, offers);
     add_loop_test(tests, scaled_types_give_the_hosts_product, 0, 2 * G_N_ELEMENTS(scaled_tiles));
+    add_loop_test(tests, the_decode_tiles_give_the_hosts_product, 0, 4);
+    add_table_test(tests, a_batch_gives_the_hosts_products, batches);
+    tcase_add_test(tests, i8_as_f16_counts_in_128ths);
+    add_table_test(tests, with_cus_the_default_tile_fits_the_design, cramped);
     add_table_test(tests, the_tile_for_a_roomier_chip_gives_the_hosts_product, largest);
     add_loop_test(tests, the_dumped_blocks_and_scales_multiply, 0, 2);
     tcase_add_test(tests, fp4_on_an_mi300x_with_cdna4s_cores_is_right_and_quicker_on_a_larger_chip);

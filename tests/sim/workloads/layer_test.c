@@ -23,6 +23,8 @@ static const char *const cases[] = {
     "mi300x hidden=8 tokens=1",
     "mi300x hidden=16 ffn=2056 tokens=2",
     "mi300x hidden=768 heads=6 ffn=8 tokens=2",
+    "mi300x type=f8 hidden=40 heads=4 head_dim=32 ffn=24 tokens=5",
+    "mi210 hidden=136 heads=2 head_dim=8 ffn=24 tokens=5",
 };
 
 START_TEST(every_step_gives_the_hosts_result)
@@ -68,8 +70,18 @@ START_TEST(flops_are_the_matrix_cores_useful_work)
 }
 END_TEST
 
+/* Qwen3-4B: 2,560 x (6,144 + 4,096 + 3 x 9,728) weights, and 32 heads of 128 that see one key. */
+START_TEST(heads_need_not_add_up_to_hidden)
+{
+    g_autoptr(Run) run = succeeded(
+        try_workload("transformer-layer", "--fast hidden=2560 heads=32 head_dim=128 ffn=9728 tokens=1 type=f8"));
+    ck_assert_double_eq(run->plan.flops, 2 * 100925440.0 + 4 * 32 * 128);
+}
+END_TEST
+
 static const struct refusal refusals[] = {
-    {"hidden=100 heads=3", "hidden / heads must be a multiple of 8"},
+    {"hidden=100 heads=3", "hidden / heads, must be a multiple of 8"},
+    {"hidden=100 head_dim=64", "hidden must be a multiple of 8"},
     {"heads=16", "and at most 128"},
     {"kv_heads=5", "heads must be a multiple of kv_heads"},
     {"ffn=100", "ffn must be a multiple of 8"},
@@ -88,5 +100,6 @@ void add_tests(TCase *tests)
     add_loop_test(tests, the_scales_keep_values_near_1, 0, 2);
     tcase_add_test(tests, a_decode_step_reads_its_weights_and_cache_near_the_peak);
     tcase_add_test(tests, flops_are_the_matrix_cores_useful_work);
+    tcase_add_test(tests, heads_need_not_add_up_to_hidden);
     add_table_test(tests, refuses, refusals);
 }

@@ -1,0 +1,49 @@
+// Sums and maxima over lanes and over a workgroup. Every lane gets the result, and all must be active.
+#pragma once
+
+#include "sim/workloads/device.hpp"
+
+struct Plus {
+    template <typename T> DEVICE T operator()(T a, T b) const
+    {
+        return a + b;
+    }
+};
+
+struct Larger {
+    template <typename T> DEVICE T operator()(T a, T b) const
+    {
+        return larger(a, b);
+    }
+};
+
+constexpr u32 dpp_lanes = 16; // that exchange values without the LDS
+
+template <u32 control, typename T> DEVICE T from_dpp(T value)
+{
+    return __builtin_bit_cast(T, __builtin_amdgcn_update_dpp(0, __builtin_bit_cast(int, value), control, 15, 15, true));
+}
+
+// Over each 4 or 16 neighbouring lanes.
+template <u32 lanes, typename T, typename Join> DEVICE T over_lanes(T value, Join join)
+{
+    constexpr u32 swap_neighbours = 0xb1, swap_pairs = 0x4e, mirror_8 = 0x141, mirror_16 = 0x140;
+    value = join(value, from_dpp<swap_neighbours>(value));
+    value = join(value, from_dpp<swap_pairs>(value));
+    if constexpr (lanes == dpp_lanes) {
+        value = join(value, from_dpp<mirror_8>(value));
+        value = join(value, from_dpp<mirror_16>(value));
+    }
+    return value;
+}
+
+// `nothing` is what changes no result. Each pair of T and Join has its own LDS, which one call may use.
+template <typename T, typename Join> DEVICE T over_group(T value, Join join, T nothing, u32 waves)
+{
+    SHARED vec<T, wave_lanes / dpp_lanes> parts[dpp_lanes];
+    ((T *)parts)[thread_id() / dpp_lanes] = over_lanes<dpp_lanes>(value, join);
+    lds_barrier();
+    const u32 wave = lane_id() % dpp_lanes;
+    const auto part = parts[smaller(wave, waves - 1)];
+    return over_lanes<dpp_lanes>(wave < waves ? join(join(part.x, part.y), join(part.z, part.w)) : nothing, join);
+}
