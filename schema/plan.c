@@ -47,6 +47,8 @@ void plan_free(struct plan *plan)
         g_free(plan->buffers[i].expect.reference);
         g_free(plan->buffers[i].variable);
         g_free(plan->buffers[i].init.targets);
+        g_free(plan->buffers[i].init.made);
+        g_free(plan->buffers[i].expect.contents.made);
     }
     for (size_t i = 0; i < plan->launch_count; i++)
         free_launch(&plan->launches[i]);

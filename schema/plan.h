@@ -47,6 +47,7 @@ struct plan_contents {
     char file_hash[HASH_TEXT_SIZE]; /* INIT_FILE */
     struct plan_target *targets;    /* INIT_FILE: by base */
     size_t target_count;
+    void *made; /* INIT_FILE: `data` again, where it is no file's and the plan owns it */
 };
 
 /* What --verify compares a buffer with: |got - want| <= atol + rtol * |want|. */

@@ -33,11 +33,13 @@ bool resolve_contents(struct resolver *r, const struct field *field, const struc
                       struct plan_contents *contents)
 {
     const struct field fill = field_member(field, "fill"), file = field_member(field, "file"),
-                       cycle = field_member(field, "cycle");
+                       cycle = field_member(field, "cycle"), routing = field_member(field, "routing");
     if (file.json)
         return resolve_file(r, &file, buffer, contents);
     if (cycle.json)
         return resolve_cycle(r, &cycle, buffer, contents);
+    if (routing.json)
+        return resolve_routing_table(r, &routing, buffer, contents);
     contents->kind = INIT_FILL;
     return scope_element(&r->scope, &fill, buffer->type, contents->fill, r->err);
 }

@@ -153,6 +153,15 @@ static const struct shape requirement = {MEMBERS(
     REQUIRED("that", &expression),
     REQUIRED("else", &word))};
 
+static const struct shape routing = {MEMBERS(
+    REQUIRED("tokens", &expression),
+    REQUIRED("experts", &expression),
+    REQUIRED("top_k", &expression),
+    OPTIONAL("gpus", &expression),
+    OPTIONAL("tile", &expression),
+    OPTIONAL("skew", &expression),
+    OPTIONAL("seed", &expression))};
+
 static const struct shape module = {MEMBERS(
     REQUIRED("code", &code),
     OPTIONAL("address", &expression))};
@@ -164,12 +173,14 @@ static const struct shape init = {.text = true, .rule = check_init,
     ONE_OF("fill", &expression),
     ONE_OF("file", &word),
     ONE_OF("cycle", &size),
+    ONE_OF("routing", &word),
     OPTIONAL("pointers", &pointers))};
 
 static const struct shape expect = {MEMBERS(
     ONE_OF("fill", &expression),
     ONE_OF("file", &word),
     ONE_OF("reference", &word),
+    ONE_OF("routing", &word),
     OPTIONAL("rtol", &expression),
     OPTIONAL("atol", &expression),
     OPTIONAL("when", &expression))};
@@ -263,6 +274,7 @@ const struct shape workload_shape = {MEMBERS(
     OPTIONAL("variants", SHAPE(MAP(&variant, 1, VARIANTS_MAX), .rule = check_distinct)),
     OPTIONAL("let", &definitions),
     OPTIONAL("require", SHAPE(LIST(&requirement, 0, NAMES_MAX))),
+    OPTIONAL("routing", &routing),
     OPTIONAL("flops", &expression),
     OPTIONAL("buffers", SHAPE(MAP(&buffer, 0, PLAN_BUFFERS_MAX))),
     REQUIRED("launches", SHAPE(LIST(&launch, 1, PLAN_LAUNCHES_MAX))),

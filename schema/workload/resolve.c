@@ -1,5 +1,6 @@
 /* The order in which a workload becomes a plan. */
 #include "schema/retired.h"
+#include "schema/routing.h"
 #include "schema/workload.h"
 #include "schema/workload/steps.h"
 
@@ -95,8 +96,9 @@ bool workload_resolve(const struct workload *workload, const struct config *conf
     r.variants = field_member(&r.root, "variants");
     /* Code comes last, because it may have to be compiled. */
     const bool ok = resolve_params(&r, params ? params : &(struct settings){0}) && resolve_lets(&r) &&
-                    check_requirements(&r) && resolve_flops(&r) && resolve_buffers(&r) && resolve_launches(&r) &&
-                    resolve_metrics(&r) && resolve_code(&r);
+                    check_requirements(&r) && resolve_routing(&r) && resolve_flops(&r) && resolve_buffers(&r) &&
+                    resolve_launches(&r) && resolve_metrics(&r) && resolve_code(&r);
+    routing_free(r.routing);
     if (!ok)
         plan_free(plan);
     return ok;

@@ -23,6 +23,7 @@ struct resolver {
     struct field variant;       /* the chosen one; absent if the file has none */
     GHashTable *buffer_indices; /* by name, plus one */
     struct error *err;
+    struct routing *routing; /* NULL if the file has none */
 };
 
 /* Picks the variant, and defines the parameters and their constants. */
@@ -31,11 +32,18 @@ bool resolve_params(struct resolver *r, const struct settings *given);
 /* Adds to the plan's constants. The field's key is the name, which must be new. */
 bool resolve_constant(struct resolver *r, const struct field *field, struct value value);
 
+/* Draws the file's "routing", and defines the constants that count it. */
+bool resolve_routing(struct resolver *r);
+
+/* The table of it that the field names, for a buffer of that type and count. */
+bool resolve_routing_table(struct resolver *r, const struct field *field, const struct plan_buffer *buffer,
+                           struct plan_contents *contents);
+
 bool resolve_buffers(struct resolver *r);
 bool resolve_launches(struct resolver *r);
 bool resolve_metrics(struct resolver *r);
 
-/* An object's "fill", "file" or "cycle", for a buffer of that type and count. */
+/* An object's "fill", "file", "cycle" or "routing", for a buffer of that type and count. */
 bool resolve_contents(struct resolver *r, const struct field *field, const struct plan_buffer *buffer,
                       struct plan_contents *contents);
 bool resolve_type(struct resolver *r, const struct field *field, enum scalar_type *type);

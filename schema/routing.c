@@ -1,0 +1,193 @@
+#include "schema/routing.h"
+
+#include "base/random.h"
+#include "base/value.h"
+
+#include <glib.h>
+#include <math.h>
+#include <stdlib.h>
+
+/* Draws are averaged until they hold so many pairs. A large one varies little by itself. */
+enum { DRAWN_PAIRS = 1 << 18, DRAWS_MAX = 256 };
+
+/* Reading an expert's weights takes about as long as multiplying so many rows by them. */
+enum { WEIGHTS_ROWS = 128 };
+
+/* Experts go by their popularity here, from the most popular. */
+struct lottery {
+    const struct routing_spec *spec;
+    struct random_generator random;
+    uint32_t *starts; /* of each expert's tickets, and then their end */
+    uint32_t *guide;  /* by a ticket's upper bits: the first expert that may hold it */
+    uint64_t *taker;  /* by expert: the last token that picked it */
+    uint64_t token;
+};
+
+enum { TICKET_BITS = 31, GUIDE_BITS = 12, GUIDE_SHIFT = TICKET_BITS - GUIDE_BITS };
+
+static struct lottery lottery_new(const struct routing_spec *spec)
+{
+    const struct lottery lottery = {spec,
+                                    {mix(spec->seed)},
+                                    g_new0(uint32_t, spec->experts + 1),
+                                    g_new(uint32_t, 1 << GUIDE_BITS),
+                                    g_new0(uint64_t, spec->experts + 1),
+                                    0};
+    double total = 0, sum = 0;
+    for (uint64_t i = 1; i <= spec->experts; i++)
+        total += pow((double)i, -spec->skew);
+    for (uint64_t i = 1; i <= spec->experts; i++) {
+        sum += pow((double)i, -spec->skew);
+        lottery.starts[i] = (uint32_t)ldexp(sum / total, TICKET_BITS);
+    }
+    for (uint32_t i = 0, expert = 0; i < 1 << GUIDE_BITS; i++) {
+        while (lottery.starts[expert + 1] <= i << GUIDE_SHIFT)
+            expert++;
+        lottery.guide[i] = expert;
+    }
+    return lottery;
+}
+
+static void lottery_free(struct lottery *lottery)
+{
+    g_free(lottery->starts);
+    g_free(lottery->guide);
+    g_free(lottery->taker);
+}
+
+/* Tickets are drawn only from the first expert that is left on. Under a steep skew, nearly all would be void. */
+static void draw_token(struct lottery *lottery, uint32_t *loads)
+{
+    const uint64_t token = ++lottery->token;
+    for (uint32_t picked = 0, first = 0; picked < lottery->spec->top_k;) {
+        const uint32_t least = lottery->starts[first],
+                       ticket = least + (uint32_t)random_below(&lottery->random, (1U << TICKET_BITS) - least);
+        uint32_t expert = lottery->guide[ticket >> GUIDE_SHIFT];
+        while (lottery->starts[expert + 1] <= ticket)
+            expert++;
+        if (lottery->taker[expert] == token)
+            continue;
+        lottery->taker[expert] = token;
+        loads[expert]++;
+        picked++;
+        while (lottery->taker[first] == token)
+            first++;
+    }
+}
+
+static void shuffle(uint32_t *items, uint64_t count, struct random_generator *random)
+{
+    for (; count > 1; count--) {
+        const uint64_t other = random_below(random, count);
+        const uint32_t item = items[other];
+        items[other] = items[count - 1];
+        items[count - 1] = item;
+    }
+}
+
+struct gpu_share {
+    uint64_t work;
+    const uint32_t *loads;
+};
+
+static int lightest_first(const void *a, const void *b)
+{
+    return ORDERING(*(const uint32_t *)a, *(const uint32_t *)b);
+}
+
+static int busiest_first(const void *a, const void *b)
+{
+    const struct gpu_share *x = a, *y = b;
+    return x->work != y->work ? ORDERING(y->work, x->work) : ORDERING(x->loads, y->loads);
+}
+
+/* Adds a draw's loads to `sums`: the busiest GPU's first, and each GPU's from its lightest expert. */
+static void add_draw(struct lottery *lottery, uint64_t *sums)
+{
+    const struct routing_spec *spec = lottery->spec;
+    const uint64_t held = spec->experts / spec->gpus;
+    g_autofree uint32_t *loads = g_new0(uint32_t, spec->experts);
+    g_autofree struct gpu_share *shares = g_new0(struct gpu_share, spec->gpus);
+    for (uint64_t token = 0; token < spec->tokens; token++)
+        draw_token(lottery, loads);
+    shuffle(loads, spec->experts, &lottery->random);
+    for (uint64_t gpu = 0; gpu < spec->gpus; gpu++) {
+        uint32_t *own = loads + gpu * held;
+        qsort(own, held, sizeof *own, lightest_first);
+        shares[gpu].loads = own;
+        for (uint64_t i = 0; i < held; i++)
+            shares[gpu].work += own[i] ? WEIGHTS_ROWS + own[i] : 0;
+    }
+    qsort(shares, spec->gpus, sizeof *shares, busiest_first);
+    for (uint64_t i = 0; i < spec->experts; i++)
+        sums[i] += shares[i / held].loads[i % held];
+}
+
+/* It is the running sum that is rounded. That keeps the pairs in all, and this GPU's active experts near their mean. */
+static uint32_t *typical_loads(const struct routing_spec *spec)
+{
+    const uint64_t draws = CLAMP(DRAWN_PAIRS / (spec->tokens * spec->top_k), 1, DRAWS_MAX),
+                   held = spec->experts / spec->gpus;
+    g_autofree uint64_t *sums = g_new0(uint64_t, spec->experts);
+    struct lottery lottery = lottery_new(spec);
+    for (uint64_t i = 0; i < draws; i++)
+        add_draw(&lottery, sums);
+    uint32_t *loads = g_new(uint32_t, spec->experts);
+    for (uint64_t i = 0, sum = draws / 2; i < spec->experts; sum += sums[i++])
+        loads[i] = (uint32_t)((sum + sums[i]) / draws - sum / draws);
+    for (uint64_t gpu = 0; gpu < spec->gpus; gpu++)
+        shuffle(loads + gpu * held, held, &lottery.random);
+    lottery_free(&lottery);
+    return loads;
+}
+
+static bool token_has(const struct routing *routing, uint64_t token, int32_t expert)
+{
+    bool has = false;
+    for (uint64_t i = 0; i < routing->spec.top_k; i++)
+        has |= routing->choices[token * routing->spec.top_k + i] == expert;
+    return has;
+}
+
+/* Dealt out in turn, no expert comes to a token twice. Exchanges that keep it so then undo the order. */
+static void deal(struct routing *routing)
+{
+    const uint64_t tokens = routing->spec.tokens, top_k = routing->spec.top_k;
+    int32_t *choices = routing->choices = g_new0(int32_t, tokens *top_k);
+    for (uint32_t expert = 0, dealt = 0; expert < routing->spec.experts; expert++)
+        for (uint32_t i = 0; i < routing->loads[expert]; i++, dealt++)
+            choices[dealt % tokens * top_k + dealt / tokens] = (int32_t)expert;
+    struct random_generator random = {mix_pair(routing->spec.seed, tokens)};
+    for (uint64_t token = 0; token < tokens; token++)
+        for (int32_t *own = choices + token * top_k; own < choices + (token + 1) * top_k; own++) {
+            const uint64_t partner = random_below(&random, tokens);
+            int32_t *other = choices + partner * top_k + random_below(&random, top_k);
+            const int32_t expert = *own;
+            if (!token_has(routing, token, *other) && !token_has(routing, partner, expert)) {
+                *own = *other;
+                *other = expert;
+            }
+        }
+}
+
+struct routing *routing_new(const struct routing_spec *spec)
+{
+    struct routing *routing = g_new(struct routing, 1);
+    *routing = (struct routing){*spec, .loads = typical_loads(spec)};
+    for (uint64_t expert = 0; expert < spec->experts / spec->gpus; expert++) {
+        routing->rows += routing->loads[expert];
+        routing->active_experts += routing->loads[expert] > 0;
+        routing->tiles += (routing->loads[expert] + spec->tile - 1) / spec->tile;
+    }
+    deal(routing);
+    return routing;
+}
+
+void routing_free(struct routing *routing)
+{
+    if (!routing)
+        return;
+    g_free(routing->loads);
+    g_free(routing->choices);
+    g_free(routing);
+}
