@@ -1,0 +1,197 @@
+// What lies around the experts' products: choosing experts, sorting the tokens by them, and adding their results.
+//
+// A pair is a token with one of its experts. The pairs of this GPU's experts, sorted by expert, are the products' rows.
+#pragma once
+
+#include "sim/workloads/types.hpp"
+
+constexpr u32 experts_max = 512;
+
+// Some rows of one expert. The table has room for every workgroup's, and zeros past the last.
+struct Tile {
+    u32 expert, first, rows;
+};
+
+struct Tiles {
+    u32 count;
+    Tile of[];
+};
+
+// Lane i gets the result for lanes 0 to i. 0 must change nothing.
+template <typename Operation> DEVICE u32 scan_lanes(u32 value, Operation operation)
+{
+    constexpr u32 row_shift_right = 0x110, broadcast_15 = 0x142, broadcast_31 = 0x143;
+    const auto step = [&]<u32 control, u32 rows>() {
+        value = operation(value, u32(__builtin_amdgcn_update_dpp(0U, value, control, rows, 0xf, false)));
+    };
+    step.template operator()<row_shift_right + 1, 0xf>();
+    step.template operator()<row_shift_right + 2, 0xf>();
+    step.template operator()<row_shift_right + 4, 0xf>();
+    step.template operator()<row_shift_right + 8, 0xf>();
+    step.template operator()<broadcast_15, 0xa>();
+    step.template operator()<broadcast_31, 0xc>();
+    return value;
+}
+
+DEVICE u32 of_last_lane(u32 value)
+{
+    return __builtin_amdgcn_readlane(value, wave_lanes - 1);
+}
+
+constexpr u32 choosing_waves = 4;
+
+// A wavefront takes a token's best experts, and the softmax of their logits as their weights.
+template <typename Half>
+DEVICE void choose(const Half *logits, u32 *chosen, float *weights, u32 tokens, u32 experts, u32 top_k)
+{
+    constexpr u32 lane_experts = experts_max / wave_lanes, sign = 0x8000;
+    const u32 token = group_id() * choosing_waves + wave_id(), lane = lane_id();
+    if (token >= tokens)
+        return;
+    // A key is a logit's bits, in the order of integers, above the expert's number.
+    const auto range = checked_range(logits + u64(token) * experts, experts * sizeof(Half));
+    u32 keys[lane_experts], last = 0, own = 0;
+    unrolled<lane_experts>([&](u32 i) {
+        keys[i] = __builtin_amdgcn_raw_buffer_load_b16(range, (i * wave_lanes + lane) * sizeof(Half), 0, 0);
+    });
+    unrolled<lane_experts>([&](u32 i) {
+        const u32 expert = i * wave_lanes + lane, ordered = keys[i] ^ (keys[i] & sign ? 0xffff : sign);
+        keys[i] = expert < experts ? ordered << 16 | expert : 0;
+    });
+#pragma nounroll
+    for (u32 rank = 0; rank < top_k; rank++) {
+        u32 best = 0; // the keys below the last wrap round, and so pass all that have been taken
+        unrolled<lane_experts>([&](u32 i) { best = larger(best, keys[i] - last); });
+        last += of_last_lane(scan_lanes(best, [](u32 a, u32 b) { return larger(a, b); }));
+        own = lane == rank ? last : own;
+    }
+    const auto logit = [](u32 key) {
+        return float(__builtin_bit_cast(Half, u16(key >> 16 ^ (key >> 31 ? sign : 0xffff))));
+    };
+    const float lead = logit(own) - logit(__builtin_amdgcn_readfirstlane(own));
+    const float weight = lane < top_k ? __builtin_amdgcn_exp2f(1.44269504F * lead) : 0;
+    const u32 total = of_last_lane(scan_lanes(__builtin_bit_cast(u32, weight), [](u32 a, u32 b) {
+        return __builtin_bit_cast(u32, __builtin_bit_cast(float, a) + __builtin_bit_cast(float, b));
+    }));
+    if (lane < top_k) {
+        chosen[token * top_k + lane] = own & 0xffff;
+        weights[token * top_k + lane] = weight * __builtin_amdgcn_rcpf(__builtin_bit_cast(float, total));
+    }
+}
+
+// A counting sort. Each wavefront places a stretch of the pairs. Each workgroup counts all of them, so that it need not
+// wait for another.
+struct Sort {
+    static constexpr u32 threads = experts_max, waves = threads / wave_lanes, batch = 8;
+    const u32 *choices;
+    u32 held; // experts
+
+    // Calls job(pair, expert) for a wavefront's share of the pairs.
+    template <typename Job> DEVICE void each_pair(u32 first, u32 end, Job job) const
+    {
+        const auto range = checked_range(choices, end * sizeof(u32));
+        for (u32 start = first; start < end; start += batch * wave_lanes) {
+            u32 experts[batch];
+            unrolled<batch>([&](u32 i) {
+                experts[i] = __builtin_amdgcn_raw_buffer_load_b32(
+                    range, (start + i * wave_lanes + lane_id()) * sizeof(u32), 0, 0);
+            });
+            unrolled<batch>([&](u32 i) {
+                if (const u32 pair = start + i * wave_lanes + lane_id(); pair < end)
+                    job(pair, experts[i]);
+            });
+        }
+    }
+
+    DEVICE static u32 take(u32 *counter)
+    {
+        return __scoped_atomic_fetch_add(counter, 1, __ATOMIC_RELAXED, __MEMORY_SCOPE_WRKGRP);
+    }
+
+    // The sum of the values of the threads before this one.
+    DEVICE static u32 sum_before(u32 value, u32 *totals)
+    {
+        u32 sum = scan_lanes(value, [](u32 a, u32 b) { return a + b; });
+        if (lane_id() == wave_lanes - 1)
+            totals[wave_id()] = sum;
+        lds_barrier();
+        unrolled<waves - 1>([&](u32 wave) { sum += wave < wave_id() ? totals[wave] : 0; });
+        return sum - value;
+    }
+
+    DEVICE static void list_tiles(Tiles *tiles, u32 first, u32 load, u32 tile_m, u32 *totals)
+    {
+        u32 index = sum_before(divide_up(load, tile_m), totals);
+        for (u32 done = 0; done < load; done += tile_m)
+            tiles->of[index++] = {thread_id(), first + done, smaller(tile_m, load - done)};
+        if (thread_id() == threads - 1)
+            tiles->count = index;
+    }
+
+    // `stretch` is a wavefront's pairs.
+    DEVICE void run(int *rows, u32 *tokens, Tiles *tiles, u32 pairs, u32 stretch, u32 top_k, u32 tile_m) const
+    {
+        // For each expert: its pairs in earlier workgroups' stretches, in each wavefront's own, and in later ones.
+        SHARED u32 counts[waves + 2][threads], totals[2][waves];
+        const u32 expert = thread_id(), wave = wave_id();
+        unrolled<waves + 2>([&](u32 i) { counts[i][expert] = 0; });
+        lds_barrier();
+        for (u32 group = 0, first = wave * stretch; first < pairs; group++, first += waves * stretch) {
+            u32 *counted = counts[group < group_id() ? 0 : group == group_id() ? 1 + wave : 1 + waves];
+            each_pair(first, smaller(first + stretch, pairs), [&](u32, u32 chosen) {
+                if (chosen < held)
+                    take(counted + chosen);
+            });
+        }
+        lds_barrier();
+        u32 before[waves + 2], load = 0;
+        unrolled<waves + 2>([&](u32 i) {
+            before[i] = load;
+            load += counts[i][expert];
+        });
+        const u32 first_row = sum_before(load, totals[0]);
+        unrolled<waves>([&](u32 i) { counts[1 + i][expert] = first_row + before[1 + i]; });
+        lds_barrier();
+        const u32 first = (group_id() * waves + wave) * stretch;
+        each_pair(first, smaller(first + stretch, pairs), [&](u32 pair, u32 chosen) {
+            int row = -1;
+            if (chosen < held)
+                tokens[row = take(counts[1 + wave] + chosen)] = pair / top_k;
+            rows[pair] = row;
+        });
+        if (group_id() == 0)
+            list_tiles(tiles, first_row, load, tile_m, totals[1]);
+    }
+};
+
+// The grid is pieces of a token by tokens. An expert on another GPU has no row here, and adds zeros.
+template <typename Half>
+DEVICE void add_experts(const Half *down, const int *__restrict rows, const float *__restrict weights, Half *y,
+                        u32 hidden, u32 piece, u32 top_k)
+{
+    constexpr u32 batch = 4;
+    using Octet = vec<Half, 8>;
+    const u32 token = __builtin_amdgcn_workgroup_id_y(), left = group_id() * piece;
+    const u32 bytes = smaller(piece, hidden - left) * sizeof(Half), offset = thread_id() * chunk_bytes;
+    vec<float, 8> sum = 0;
+    for (u32 first = 0; first < top_k; first += batch) {
+        int row[batch];
+        float weight[batch];
+        chunk bits[batch];
+        unrolled<batch>([&](u32 i) {
+            const u32 pair = token * top_k + smaller(first + i, top_k - 1);
+            row[i] = rows[pair];
+            weight[i] = weights[pair];
+        });
+        unrolled<batch>([&](u32 i) {
+            const u32 wanted = first + i < top_k && row[i] >= 0 ? bytes : 0;
+            bits[i] = __builtin_amdgcn_raw_buffer_load_b128(
+                checked_range(down + u64(u32(row[i])) * hidden + left, wanted), offset, 0, 0);
+        });
+        unrolled<batch>([&](u32 i) {
+            sum += weight[i] * __builtin_convertvector(__builtin_bit_cast(Octet, bits[i]), vec<float, 8>);
+        });
+    }
+    __builtin_amdgcn_raw_buffer_store_b128(__builtin_bit_cast(chunk, __builtin_convertvector(sum, Octet)),
+                                           checked_range(y + u64(token) * hidden + left, bytes), offset, 0, 0);
+}

@@ -1,0 +1,202 @@
+/* The steps of the built-in moe. Each is computed from the device's buffers before it, so that errors do not add up. */
+#include "sim/workloads/reference/products.h"
+#include "sim/workloads/reference/references.h"
+
+enum { BAND_ROWS = 32, CHUNK_BITS = 128, CHUNK_ITEMS_MAX = 32, TILE_WORDS = 3 };
+
+static const double *initial(struct inputs *in, const char *buffer, double count)
+{
+    return input_array(in, input_initial(in, buffer, count), count);
+}
+
+static const double *computed(struct inputs *in, const char *buffer, double count)
+{
+    return input_array(in, input_computed(in, buffer, count), count);
+}
+
+/* Whether a table's entry lies from 0 to before `end`. */
+static bool is_index(struct inputs *in, double index, uint64_t end)
+{
+    return input_require(in, index >= 0 && index < (double)end, "routing tables that suit the sizes");
+}
+
+/* i8 counts in steps of 1 / `one`, and saturates. */
+static double in_steps(double value, double one)
+{
+    return one > 1 ? CLAMP(value * one, -INT8_MAX, INT8_MAX) : value;
+}
+
+void reference_moe_weights(struct inputs *in, double *result)
+{
+    const uint64_t tokens = input_size(in, "tokens"), experts = input_size(in, "experts"),
+                   top_k = input_size(in, "top_k");
+    const double *logits = initial(in, "logits", (double)(tokens * experts)),
+                 *choices = initial(in, "choices", (double)(tokens * top_k));
+    if (!input_ready(in, (double)(tokens * top_k)))
+        return;
+    for (uint64_t token = 0; token < tokens; token++, choices += top_k, result += top_k) {
+        double total = 0;
+        for (uint64_t i = 0; i < top_k && is_index(in, choices[i], experts); i++)
+            total += result[i] = exp(logits[token * experts + (uint64_t)choices[i]]);
+        for (uint64_t i = 0; i < top_k; i++)
+            result[i] /= total;
+    }
+}
+
+void reference_moe_quantised(struct inputs *in, double *result)
+{
+    const double one = input_number(in, "one"), *x = initial(in, "x", (double)in->result_count);
+    for (uint64_t i = 0; !in->failed && i < in->result_count; i++)
+        result[i] = in_steps(x[i], one);
+}
+
+/* All experts' weights for one product, as [experts][bands][chunks][BAND_ROWS][a chunk's elements]. */
+struct shuffled_weights {
+    struct reference_source elements, scales;
+    uint64_t experts, bands, chunks, chunk_items;
+    double *band; /* the rows of one */
+};
+
+static struct shuffled_weights open_weights(struct inputs *in, const char *buffer, const char *scales, uint64_t bands,
+                                            uint64_t length)
+{
+    const uint64_t bits = input_size(in, "bits"), experts = input_size(in, "held");
+    if (!input_require(in, bits == 4 || bits == 8 || bits == 16, "4, 8 or 16 bits"))
+        return (struct shuffled_weights){0};
+    const uint64_t items = CHUNK_BITS / bits, chunks = (length + items - 1) / items;
+    const double count = (double)(experts * bands) * (double)chunks * BAND_ROWS;
+    const struct shuffled_weights weights = {input_initial(in, buffer, count * CHUNK_BITS / (double)MAX(bits, 8)),
+                                             input_initial(in, scales, bits == 4 ? count : 1),
+                                             experts,
+                                             bands,
+                                             chunks,
+                                             items,
+                                             input_scratch(in, (double)(BAND_ROWS * chunks * items))};
+    if (!in->failed && bits == 4)
+        input_require(in, in->device->plan->buffers[weights.elements.buffer].type == TYPE_U8,
+                      "elements that are packed in u8");
+    return weights;
+}
+
+static void read_chunk(const struct shuffled_weights *weights, uint64_t index, double *values)
+{
+    if (weights->chunk_items < CHUNK_ITEMS_MAX) {
+        source_read(weights->elements, index * weights->chunk_items, weights->chunk_items, values);
+        return;
+    }
+    double bytes[CHUNK_ITEMS_MAX / 2], scale;
+    source_read(weights->elements, index * G_N_ELEMENTS(bytes), G_N_ELEMENTS(bytes), bytes);
+    source_read(weights->scales, index, 1, &scale);
+    for (unsigned i = 0; i < CHUNK_ITEMS_MAX; i++)
+        values[i] = scale * minifloat_decode(MINIFLOAT_FP4, (unsigned)bytes[i / 2] >> i % 2 * 4 & 0xf);
+}
+
+static double *band_row(const struct shuffled_weights *weights, uint64_t row)
+{
+    return weights->band + row * weights->chunks * weights->chunk_items;
+}
+
+static void read_band(const struct shuffled_weights *weights, uint64_t expert, uint64_t band)
+{
+    const uint64_t count = weights->chunks * BAND_ROWS, first = (expert * weights->bands + band) * count;
+    for (uint64_t i = 0; i < count; i++)
+        read_chunk(weights, first + i, band_row(weights, i % BAND_ROWS) + i / BAND_ROWS * weights->chunk_items);
+}
+
+struct grouped_product {
+    struct shuffled_weights weights;
+    const double *in, *in_rows; /* with no table of rows, each is its own */
+    uint64_t in_count, in_pitch, length, rows, columns, out_pitch;
+    bool gated;
+    double scale, one;
+};
+
+/* Of the band that was read last. */
+static void multiply_row(const struct grouped_product *p, const double *row, uint64_t band, double *out)
+{
+    const uint64_t columns = p->gated ? BAND_ROWS / 2 : BAND_ROWS;
+    for (uint64_t i = 0; i < columns && band * columns + i < p->columns; i++) {
+        double x = p->scale * reference_dot(row, band_row(&p->weights, i), p->length);
+        if (p->gated)
+            x = in_steps(x / (1 + exp(-x)) * p->scale *
+                             reference_dot(row, band_row(&p->weights, columns + i), p->length),
+                         p->one);
+        out[band * columns + i] = x;
+    }
+}
+
+static void multiply_tiles(struct inputs *in, const struct grouped_product *p, double *result)
+{
+    const uint64_t count = input_size(in, "routed_tiles");
+    const double *tiles = initial(in, "tiles", (double)(1 + TILE_WORDS * count));
+    if (!input_require(in, p->length <= p->in_pitch && p->columns <= p->out_pitch, "a width of at least ffn") ||
+        !input_ready(in, (double)(p->rows * p->out_pitch)))
+        return;
+    for (const double *tile = tiles + 1; tile < tiles + 1 + TILE_WORDS * count; tile += TILE_WORDS) {
+        if (!is_index(in, tile[0], p->weights.experts) || !is_index(in, tile[1], p->rows) ||
+            !is_index(in, tile[2], p->rows - (uint64_t)tile[1] + 1))
+            return;
+        for (uint64_t band = 0; band < p->weights.bands; band++) {
+            read_band(&p->weights, (uint64_t)tile[0], band);
+            for (uint64_t row = (uint64_t)tile[1]; row < (uint64_t)tile[1] + (uint64_t)tile[2]; row++) {
+                const double source = p->in_rows ? p->in_rows[row] : (double)row;
+                if (is_index(in, source, p->in_count))
+                    multiply_row(p, p->in + (uint64_t)source * p->in_pitch, band, result + row * p->out_pitch);
+            }
+        }
+    }
+}
+
+void reference_moe_active(struct inputs *in, double *result)
+{
+    const uint64_t tokens = input_size(in, "tokens"), hidden = input_size(in, "hidden"),
+                   rows = input_size(in, "routed_rows");
+    const struct grouped_product product = {
+        .weights = open_weights(in, "w_up", "up_scales", input_size(in, "up_bands"), hidden),
+        .in = computed(in, input_number(in, "quantises") != 0 ? "quantised" : "x", (double)(tokens * hidden)),
+        .in_rows = initial(in, "row_tokens", (double)rows),
+        .in_count = tokens,
+        .in_pitch = hidden,
+        .length = hidden,
+        .rows = rows,
+        .columns = input_size(in, "ffn"),
+        .out_pitch = input_size(in, "width"),
+        .gated = true,
+        .scale = input_number(in, "up_scale"),
+        .one = input_number(in, "one"),
+    };
+    multiply_tiles(in, &product, result);
+}
+
+void reference_moe_down(struct inputs *in, double *result)
+{
+    const uint64_t ffn = input_size(in, "ffn"), width = input_size(in, "width"), hidden = input_size(in, "hidden"),
+                   rows = input_size(in, "routed_rows");
+    const struct grouped_product product = {
+        .weights = open_weights(in, "w_down", "down_scales", input_size(in, "down_bands"), ffn),
+        .in = computed(in, "active", (double)(rows * width)),
+        .in_count = rows,
+        .in_pitch = width,
+        .length = ffn,
+        .rows = rows,
+        .columns = hidden,
+        .out_pitch = hidden,
+        .scale = input_number(in, "down_scale"),
+    };
+    multiply_tiles(in, &product, result);
+}
+
+void reference_moe_y(struct inputs *in, double *result)
+{
+    const uint64_t tokens = input_size(in, "tokens"), hidden = input_size(in, "hidden"),
+                   top_k = input_size(in, "top_k"), rows = input_size(in, "routed_rows");
+    const double *down = computed(in, "down", (double)(rows * hidden)),
+                 *weights = computed(in, "weights", (double)(tokens * top_k)),
+                 *pair_rows = initial(in, "pair_rows", (double)(tokens * top_k));
+    if (!input_ready(in, (double)(tokens * hidden)))
+        return;
+    for (uint64_t pair = 0; pair < tokens * top_k; pair++)
+        if (pair_rows[pair] >= 0 && is_index(in, pair_rows[pair], rows))
+            for (uint64_t i = 0; i < hidden; i++)
+                result[pair / top_k * hidden + i] += weights[pair] * down[(uint64_t)pair_rows[pair] * hidden + i];
+}
