@@ -58,6 +58,12 @@ describe("a sweep of sampled results", () => {
     await server.refuses(`/sweeps/${sweep.id}/baseline?mode=slow`, undefined, 400, /^mode: /);
   });
 
+  it("shows no win where an expression sets a refined design against the fast baseline", async () => {
+    const objectives = { "stock.time_us / time_us": "max" };
+    await visit(await sweepOf({ "chip.clock_mhz": [1050, 2100] }, { objectives, refine: { top: 1 } }));
+    assert.match(await tileText("Highest"), /\+1.0% \(sampling error 2%\)/);
+  });
+
   it("shows no win within the sampling error", async () => {
     const sweep = await sweepOf({ "chip.clock_mhz": [2100, 2121, 4200], "l2.ways": [8, 16] });
     await visit(sweep);

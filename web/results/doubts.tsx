@@ -3,7 +3,7 @@ import { post } from "../api/client";
 import type { Sweep } from "../api/types";
 import { go } from "../shell/location";
 import { hasOneStock } from "../stock/reference";
-import { gpuName } from "../text/names";
+import { trustText } from "../stock/trust";
 import { Action } from "../ui/action";
 import { pickedDesigns } from "./selection";
 import type { View } from "./view";
@@ -17,10 +17,7 @@ export function Doubts({ study, query }: View) {
   const designs = pickedDesigns(query);
   return (
     <small class="doubts">
-      {study.stock.presets.map(
-        ({ name, trust }) =>
-          `Expect an error of about ${trust.error_percent}% in time on the stock ${gpuName(name)}. ${trust.measured} `,
-      )}
+      {study.stock.presets.map(({ name, trust }) => `${trustText(name, trust)} `)}
       {hidden.length === 0 && study.front.length > 0 && hasOneStock(definition) && (
         <Action class="link" act={() => rerun(id, designs)}>
           Test the {designs.length ? "ticked" : "best"} designs against the model's guesses

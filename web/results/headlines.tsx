@@ -104,7 +104,7 @@ function BestTile({ study, field, row }: { study: Study; field: Field; row: numb
           value={value(field)}
           from={study.stockOf(field, mode)}
           better={field.better}
-          errors={study.timeErrors(row, field.isOverall)}
+          errors={study.timeErrors(row, field)}
         />
       </span>
       <Besides study={study} field={field} value={value} />

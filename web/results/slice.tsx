@@ -1,6 +1,6 @@
 // What a plot of one or two axes does with the others. It holds them at stock, so that only its own axes make its marks
 // differ. Or else each mark is the best design over them.
-import { least, range } from "d3-array";
+import { least } from "d3-array";
 import { choose } from "../shell/location";
 import { lowered } from "../text/names";
 import { Select } from "../ui/choice";
@@ -24,11 +24,13 @@ function withFollowers(study: Study, axis: Field): Field[] {
   return group?.map((name) => study.field(name)) ?? [axis];
 }
 
-/** The first design at each level that has run. */
+/** A design at each level that has run. */
 const examplesOf = (study: Study, { name, levels, ranks }: Field) =>
-  study.kept(`examples ${name}`, () => range(levels!.length).flatMap((rank) => [ranks.indexOf(rank)].filter(isRow)));
-
-const isRow = (row: number) => row >= 0;
+  study.kept(`examples ${name}`, () => {
+    const rows = new Int32Array(levels!.length).fill(-1);
+    for (let row = 0; row < ranks.length; row++) rows[ranks[row]!] = row;
+    return rows.filter((row) => row >= 0);
+  });
 
 /** By ratio, which is how most axes are spaced. Names are stock or not. */
 function distance({ stock, names }: Field, value: number) {
@@ -38,9 +40,9 @@ function distance({ stock, names }: Field, value: number) {
 
 /** At the level nearest to stock, of those that have run and that the axis's filters leave. */
 function hold({ study, selection }: View, axis: Field): Held {
-  const all = examplesOf(study, axis);
+  const [all, fields] = [examplesOf(study, axis), withFollowers(study, axis)];
   const passes = (row: number) =>
-    withFollowers(study, axis).every((field) => {
+    fields.every((field) => {
       const [low, high] = selection.filters.get(field) ?? [-Infinity, Infinity];
       return field.values[row]! >= low && field.values[row]! <= high;
     });

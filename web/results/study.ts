@@ -157,12 +157,15 @@ export class Study {
       ([key, value]) => this.has(key) || value === this.stock.config[key],
     );
 
-  /** The `time_error` of a design and of the stock GPU in its mode, on this workload or on all. */
-  timeErrors(row: number, overall: boolean): (number | undefined)[] {
-    const workloads = overall ? range(this.sweep.definition.workloads.length) : [this.workload];
-    return workloads.flatMap((workload) => [
+  /** The `time_error` of each result that a design's figure and the stock GPU's rest on. An expression that names the
+   * baseline has its fast result even in a refined row. */
+  timeErrors(row: number, { name, column, isOverall }: Field): (number | undefined)[] {
+    const { workloads, let: lets = {} } = this.sweep.definition;
+    const namesStock = column.kind !== "metric" && /\b(baseline|stock)\./.test([name, ...Object.values(lets)].join());
+    const modes = namesStock ? this.modes : [this.modeOf(row)];
+    return (isOverall ? range(workloads.length) : [this.workload]).flatMap((workload) => [
       this.table.columns.get("time_error")?.[this.rows[row]! - this.workload + workload],
-      Number(stockValue(this.stock, this.modeOf(row), workload, "time_error")),
+      ...modes.map((mode) => Number(stockValue(this.stock, mode, workload, "time_error"))),
     ]);
   }
 
