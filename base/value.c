@@ -16,6 +16,12 @@ void settings_add(struct settings *settings, const char *key, struct value value
     settings->items[settings->count++] = setting;
 }
 
+void settings_add_all(struct settings *settings, const struct settings *more)
+{
+    for (size_t i = 0; i < more->count; i++)
+        settings_add(settings, more->items[i].key, more->items[i].value);
+}
+
 const struct value *settings_find(const struct settings *settings, const char *key)
 {
     for (size_t i = settings->count; i-- > 0;)

@@ -36,6 +36,7 @@ struct settings {
 
 /* Appends copies of the key and the value. Readers apply settings in order, so the last one for a key wins. */
 void settings_add(struct settings *settings, const char *key, struct value value);
+void settings_add_all(struct settings *settings, const struct settings *more);
 const struct value *settings_find(const struct settings *settings, const char *key);
 void settings_free(struct settings *settings);
 

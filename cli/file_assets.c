@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "hip/compile/compile.h"
 #include "schema/data_file.h"
+#include "sim/mfmasim.h"
 
 struct file_assets {
     char *directory;
@@ -74,7 +75,7 @@ struct asset_source file_assets_new(const char *directory)
     struct file_assets *files = g_new(struct file_assets, 1);
     *files =
         (struct file_assets){g_strdup(directory), g_hash_table_new_full(g_str_hash, g_str_equal, g_free, entry_free)};
-    return (struct asset_source){open_file, files};
+    return (struct asset_source){open_file, files, &sim_builtin_assets};
 }
 
 FILE *file_assets_open_data(const struct asset_source *assets, const char *name, struct error *err)

@@ -1,6 +1,7 @@
 /* A name is a preset or a built-in if there is one, and otherwise a file if it looks like a path. */
 #include "cli/load.h"
 
+#include "base/field.h"
 #include "base/files.h"
 #include "base/suggest.h"
 #include "cli/file_assets.h"
@@ -8,17 +9,26 @@
 #include "hip/compile/compile.h"
 #include "schema/gpu.h"
 #include "schema/misplaced.h"
+#include "schema/model/model.h"
+#include "schema/workload_assets.h"
 #include "sim/mfmasim.h"
 
-cJSON *load_json(const char *path, struct error *err)
+#define MODEL_CONFIG_FILE "config.json"
+
+static cJSON *load_with(typeof(json_parse) *parse, const char *path, struct error *err)
 {
     g_autoptr(GBytes) text = file_read(path, JSON_BYTES_MAX, err);
     if (!text)
         return NULL;
-    cJSON *json = json_parse(g_bytes_get_data(text, NULL), g_bytes_get_size(text), err);
+    cJSON *json = parse(g_bytes_get_data(text, NULL), g_bytes_get_size(text), err);
     if (!json)
         error_prefix(err, "%s", path);
     return json;
+}
+
+cJSON *load_json(const char *path, struct error *err)
+{
+    return load_with(json_parse, path, err);
 }
 
 bool load_is_path(const char *name, const char *path)
@@ -86,18 +96,56 @@ static bool find_builtin(const char *name, struct sim_builtin *builtin, struct e
            sim_builtin_at((size_t)index, builtin);
 }
 
+static char *path_from(void *directory, const char *name, G_GNUC_UNUSED enum asset_kind kind,
+                       G_GNUC_UNUSED enum arch arch, G_GNUC_UNUSED struct error *err)
+{
+    return asset_name_hash(name) ? g_strdup(name) : file_path(directory, name);
+}
+
+/* A file with a name as common as a model's config.json is called after its folder. Free with g_free. */
+static char *name_of_file(const char *path)
+{
+    g_autofree char *whole = g_canonicalize_filename(path, NULL), *folder = g_path_get_dirname(whole),
+                    *name = g_path_get_basename(path);
+    if (g_str_equal(name, MODEL_CONFIG_FILE))
+        return g_path_get_basename(folder);
+    const char *extension = strrchr(name, '.');
+    return g_strndup(name, extension && extension != name ? (size_t)(extension - name) : strlen(name));
+}
+
+/* Puts the contents of a part's file in place of its path, with its own paths made relative to `directory`. */
+static bool inline_part(cJSON *part, const char *directory, struct error *err)
+{
+    const char *name = cJSON_GetStringValue(json_get(part, "workload"));
+    if (!name || !workload_names_file(name))
+        return true;
+    g_autofree char *path = file_path(directory, name), *folder = g_path_get_dirname(name),
+                    *own_name = name_of_file(name);
+    g_autoptr(cJSON) json = load_json(path, err);
+    if (!json)
+        return false;
+    struct workload *workload = workload_read(json, own_name, err);
+    if (!workload)
+        return error_prefix(err, "%s", path);
+    cJSON *inlined = cJSON_Duplicate(workload_json(workload), true);
+    workload_free(workload);
+    cJSON_ReplaceItemInObjectCaseSensitive(part, "workload", inlined);
+    return workload_rename_assets(inlined, ~0U, path_from, folder, err);
+}
+
 static bool load_workload_file(const char *path, struct loaded_workload *loaded, struct error *err)
 {
     if (compile_is_source(path) || file_has_extension(path, ".hsaco") || file_has_extension(path, ".co"))
         return error_set(err, ERR_INVALID, "%s is code, not a workload. `mfmasim init` writes one for it", path);
-    g_autoptr(cJSON) json = load_json(path, err);
+    g_autoptr(cJSON) json = load_with(model_parse_json, path, err);
     if (!json)
         return false;
-    g_autofree char *directory = g_path_get_dirname(path), *name = g_path_get_basename(path);
-    char *extension = strrchr(name, '.');
-    if (extension && extension != name)
-        *extension = '\0';
-    loaded->workload = workload_read(json, name, err);
+    g_autofree char *directory = g_path_get_dirname(path), *name = name_of_file(path);
+    const struct field root = {.json = json}, parts = field_member(&root, "parts");
+    FIELD_FOR_EACH (part, &parts)
+        if (!inline_part((cJSON *)part.json, directory, err))
+            return field_blame(&part, err) || error_prefix(err, "%s", path);
+    loaded->workload = workload_open(json, name, &sim_builtin_assets, err);
     if (!loaded->workload)
         return error_prefix(err, "%s", path);
     loaded->assets = file_assets_new(directory);
@@ -106,9 +154,12 @@ static bool load_workload_file(const char *path, struct loaded_workload *loaded,
 
 char *load_find_workload(const char *path)
 {
-    g_autofree char *file =
-        g_file_test(path, G_FILE_TEST_IS_DIR) ? file_path(path, CAPTURE_WORKLOAD_FILE) : g_strdup(path);
-    return g_file_test(file, G_FILE_TEST_IS_REGULAR) ? g_steal_pointer(&file) : NULL;
+    g_autofree char *capture = file_path(path, CAPTURE_WORKLOAD_FILE), *model = file_path(path, MODEL_CONFIG_FILE);
+    const char *const files[] = {path, capture, model};
+    for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
+        if (g_file_test(files[i], G_FILE_TEST_IS_REGULAR))
+            return g_strdup(files[i]);
+    return NULL;
 }
 
 bool load_workload(const char *name, const char *directory, struct loaded_workload *loaded, struct error *err)

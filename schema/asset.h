@@ -16,7 +16,7 @@ struct asset {
 
 #define CODE_BYTES_MAX (256 * MIB) /* a code object or its source */
 
-enum asset_kind { ASSET_CODE, ASSET_DATA };
+enum asset_kind { ASSET_CODE, ASSET_DATA, ASSET_WORKLOAD /* the file of a built-in, by its name */ };
 
 /* `name` is the text in the workload file: a path, or "sha256:HASH" for an upload. `arch` matters to code alone.
  * The source owns the bytes, and outlives every plan made from it. */
@@ -24,6 +24,7 @@ struct asset_source {
     bool (*open)(void *context, const char *name, enum asset_kind kind, enum arch arch, struct asset *asset,
                  struct error *err);
     void *context;
+    const struct asset_source *builtins; /* has the built-in workloads and their code */
 };
 
 #define ASSET_HASH_PREFIX "sha256:"

@@ -2,6 +2,7 @@
 #include "schema/plan.h"
 
 #include "base/suggest.h"
+#include "schema/candidates.h"
 #include "schema/params.h"
 
 #include <glib.h>
@@ -22,6 +23,22 @@ struct plan_module plan_module_at(const struct plan *plan, size_t index)
     return index ? plan->modules[index - 1] : (struct plan_module){NULL, plan->code, plan->code_address};
 }
 
+bool plan_has_streams(const struct plan *plan)
+{
+    for (size_t i = 0; i < plan->step_count; i++)
+        if (plan->steps[i].stream != plan->steps->stream)
+            return true;
+    return false;
+}
+
+double plan_memory_bytes(const struct plan *plan)
+{
+    double sum = 0;
+    for (size_t i = 0; i < plan->memory.count; i++)
+        sum += plan->memory.items[i].value.number;
+    return sum;
+}
+
 static void free_transfers(struct plan_transfers *transfers)
 {
     for (size_t i = 0; i < transfers->count; i++)
@@ -36,8 +53,18 @@ static void free_launch(struct plan_launch *launch)
     free_transfers(&launch->before);
     free_transfers(&launch->between);
     g_free(launch->kernel);
-    g_free(launch->after);
     g_free(launch->args);
+}
+
+static void free_part(struct plan_part *part)
+{
+    if (part->candidates)
+        candidates_free(part->candidates);
+    g_free(part->candidates);
+    g_free(part->name);
+    g_free(part->kind);
+    g_strfreev(part->cached);
+    settings_free(&part->given);
 }
 
 void plan_free(struct plan *plan)
@@ -54,6 +81,15 @@ void plan_free(struct plan *plan)
         free_launch(&plan->launches[i]);
     for (size_t i = 0; i < plan->module_count; i++)
         g_free(plan->modules[i].name);
+    for (size_t i = 0; i < plan->step_count; i++)
+        g_free(plan->steps[i].after);
+    for (size_t i = 0; i < plan->part_count; i++)
+        free_part(&plan->parts[i]);
+    g_free(plan->steps);
+    g_free(plan->parts);
+    g_strfreev(plan->phases);
+    g_free(plan->memory_advice);
+    settings_free(&plan->memory);
     g_free(plan->modules);
     g_free(plan->buffers);
     g_free(plan->launches);
@@ -237,6 +273,47 @@ static void put_pointers_and_fields(GByteArray *record, const struct plan_arg *a
     }
 }
 
+static void put_step(GByteArray *record, const struct plan_step *step)
+{
+    PUT(record, step->collective.op);
+    PUT(record, step->collective.bytes);
+    PUT(record, step->collective.gpus);
+    PUT(record, step->repeat);
+    PUT(record, step->loop);
+    PUT(record, step->stream);
+    PUT(record, step->after_count);
+    for (size_t other = 0; other < step->after_count; other++)
+        PUT(record, step->after[other]);
+}
+
+static void put_part(GByteArray *record, const struct plan_part *part)
+{
+    char hash[HASH_TEXT_SIZE] = "";
+    if (part->candidates)
+        candidates_hash(part->candidates, NULL, MODE_FAST, NULL, hash);
+    g_autofree char *cached = g_strjoinv("\n", part->cached);
+    put_text(record, hash);
+    put_text(record, part->name);
+    put_text(record, part->kind);
+    put_text(record, cached);
+    PUT(record, part->phase);
+    PUT(record, part->times);
+    PUT(record, part->wait_us);
+    PUT(record, part->reuse_bytes);
+}
+
+static void put_schedule(GByteArray *record, const struct plan *plan)
+{
+    for (size_t i = 0; i < plan->step_count; i++)
+        put_step(record, &plan->steps[i]);
+    PUT(record, plan->part_count);
+    for (size_t i = 0; i < plan->part_count; i++)
+        put_part(record, &plan->parts[i]);
+    for (char **phase = plan->phases; phase && *phase; phase++)
+        put_text(record, *phase);
+    put_settings(record, &plan->memory);
+}
+
 /* What whole programs need. It is all zeros in a plan that uses none of it, and is then left out. */
 static void put_program_parts(GByteArray *record, const struct plan *plan)
 {
@@ -262,15 +339,12 @@ static void put_program_parts(GByteArray *record, const struct plan *plan)
         PUT(record, launch->module);
         PUT(record, launch->loop);
         PUT(record, launch->remainder);
-        PUT(record, launch->stream);
-        PUT(record, launch->after_count);
-        for (size_t other = 0; other < launch->after_count; other++)
-            PUT(record, launch->after[other]);
         put_transfers(record, &launch->before);
         put_transfers(record, &launch->between);
         for (size_t arg = 0; arg < launch->arg_count; arg++)
             put_pointers_and_fields(record, &launch->args[arg]);
     }
+    put_schedule(record, plan);
     for (guint i = start; i < record->len; i++)
         if (record->data[i])
             return;

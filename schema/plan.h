@@ -2,6 +2,7 @@
 #pragma once
 
 #include "schema/asset.h"
+#include "schema/collective.h"
 #include "schema/config.h"
 #include "schema/scalar.h"
 
@@ -11,6 +12,8 @@ enum {
     PLAN_TRANSFERS_MAX = 65536, /* in one list */
     PLAN_FIELDS_MAX = 8192,
     PLAN_LAUNCHES_MAX = 4096,
+    PLAN_PARTS_MAX = 256,
+    PLAN_PHASES_MAX = 16,
     PLAN_OUTPUT_ELEMENTS_MAX = 4096,
     PLAN_ARGS_MAX = 512,
     PLAN_ARG_OFFSET_MAX = 65536,
@@ -134,7 +137,7 @@ struct plan_arg {
     bool is_structure;
 };
 
-/* `count` launches, from the plan's `first` on, that run in turn `iterations` times. */
+/* `count` launches or steps, from the plan's `first` on, that run in turn `iterations` times. */
 struct plan_loop {
     uint32_t first, count, iterations;
 };
@@ -152,10 +155,28 @@ struct plan_launch {
     size_t module;
     struct plan_transfers before, between; /* ahead of its first round; of each later one */
     struct plan_loop loop;                 /* that it is a part of, or zeros */
+};
+
+/* A launch or a collective, and what it follows. */
+struct plan_step {
+    struct collective collective; /* zeros for a launch */
+    uint32_t launch;              /* its index */
+    uint32_t repeat;              /* of a collective */
+    struct plan_loop loop;        /* of steps, or zeros */
     uint32_t stream;
-    uint32_t *after; /* launches whose latest runs it waits for, besides the one before it on its stream */
+    uint32_t *after; /* steps whose latest runs it waits for, besides the one before it on its stream */
     size_t after_count;
 };
+
+static inline bool plan_step_is_collective(const struct plan_step *step)
+{
+    return step->collective.gpus > 0;
+}
+
+static inline double plan_collective_calls(const struct plan_step *step)
+{
+    return (double)step->repeat * (step->loop.count ? step->loop.iterations : 1);
+}
 
 static inline bool plan_launch_has_remainder(const struct plan_launch *launch)
 {
@@ -174,16 +195,36 @@ struct plan_module {
     uint64_t address; /* or 0 for any */
 };
 
+/* Another workload, which is simulated by itself and counts so many times; or a wait for the host. */
+struct plan_part {
+    char *name, *kind;
+    size_t phase;
+    double times;
+    struct candidates *candidates; /* NULL for a wait */
+    struct settings given;         /* the parameters that made them */
+    double wait_us;
+    char **cached;      /* the buffers that it finds in the MALL; NULL-ended */
+    double reuse_bytes; /* what passes through the caches from one use of its other buffers to the next */
+};
+
+/* It has either steps or parts. */
 struct plan {
     char *name;
     struct settings params;    /* every parameter, defaults included, numbers as numbers */
     struct settings constants; /* what choices and "let" define */
-    struct asset code;
-    double flops; /* useful operations of all measured launches, or 0 */
+    struct asset code;         /* zeros where no kernel needs any */
+    double flops;              /* useful operations of all measured launches, or 0 */
     struct plan_buffer *buffers;
     size_t buffer_count;
     struct plan_launch *launches;
     size_t launch_count;
+    struct plan_step *steps;
+    size_t step_count;
+    struct plan_part *parts;
+    size_t part_count;
+    char **phases;               /* the names of the parts' phases; NULL-ended */
+    struct settings memory;      /* the bytes of device memory that the workload says it needs, by use */
+    char *memory_advice;         /* NULL, or what would make that fit */
     struct settings metrics;     /* name and expression, evaluated after the run */
     uint64_t code_address;       /* or 0 for any */
     struct plan_module *modules; /* further code objects */
@@ -194,6 +235,12 @@ struct plan {
 
 /* Module 0 is the plan's own code, without a name. The others follow, up to module_count. */
 struct plan_module plan_module_at(const struct plan *plan, size_t index);
+
+/* Whether its steps can overlap. */
+bool plan_has_streams(const struct plan *plan);
+
+/* The sum of its `memory`. */
+double plan_memory_bytes(const struct plan *plan);
 
 /* Whether two launches of one kernel do the same. One in a loop is like none outside it. */
 bool plan_launches_equal(const struct plan_launch *a, const struct plan_launch *b);

@@ -1,5 +1,5 @@
 /* The places in a workload file's JSON that name an asset: "code", that of each variant and module, and the files of
- * buffers and transfers. The JSON must be one that workload_read accepts. */
+ * buffers and transfers, its parts' included. The JSON must be one that workload_open accepts. */
 #pragma once
 
 #include "base/json.h"

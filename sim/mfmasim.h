@@ -33,6 +33,7 @@ struct sim_progress {
     double instructions;             /* timed so far */
     struct sim_obstacle obstacle;    /* to that launch */
     size_t reruns_done, rerun_count; /* of a sensitivity analysis, which sets nothing else; otherwise 0 */
+    size_t parts_done, part_count;   /* likewise of a workload of parts */
 };
 
 /* Keeps decoded code, hazard checks, slices and censuses from one run to the next, in at most SIM_MEMO_BYTES. It knows
@@ -52,8 +53,8 @@ struct sim_options {
     struct memo *memo;            /* optional; the result is the same to the bit, whatever it holds */
     unsigned analyses;            /* a set of ANALYSIS_BIT; none of them changes the rest of the result */
     size_t timeline_instructions; /* the most that a timeline holds; 0 for what suits a web page */
-    /* The most to use; 0 means 1. They change no result. In a sensitivity analysis `progress` is called from them, one
-     * at a time. */
+    /* The most to use; 0 means 1. They change no result. In a sensitivity analysis, and for parts, `progress` is called
+     * from them, one at a time. */
     unsigned threads;
 };
 

@@ -12,6 +12,8 @@ static void draw(struct run_progress *line, const struct sim_progress *progress,
     g_autofree char *text =
         progress->rerun_count
             ? g_strdup_printf("sensitivity: %zu of %zu reruns done", progress->reruns_done, progress->rerun_count)
+        : progress->part_count
+            ? g_strdup_printf("%zu of %zu parts done", progress->parts_done, progress->part_count)
             : g_strdup_printf("launch %zu of %zu: %.0f%% of its wavefronts done; %.1f million instructions timed",
                               progress->launch + 1, progress->launch_count, 100 * progress->share,
                               progress->instructions / 1e6);
@@ -35,7 +37,7 @@ static void show(void *context, const struct sim_progress *progress)
 {
     struct run_progress *line = context;
     const int64_t now = g_get_monotonic_time();
-    if (!progress->rerun_count)
+    if (!progress->rerun_count && !progress->part_count)
         forecast(line, progress, now);
     if (line->terminal && now >= line->next_us)
         draw(line, progress, now);

@@ -78,13 +78,18 @@ static void append_metric(GString *out, const char *name, double value, const ch
                                value, *unit ? " " : "", unit);
 }
 
+/* The counts of a workload of parts say little, so it shows these and the main metrics alone. */
+static const char *const of_parts[] = {"hbm_used_bytes", "energy_j", "cost_usd", "usd_per_hour", "time_error", NULL};
+
 static void append_metrics(GString *out, const struct result *result)
 {
     const struct settings *own = &result->workload_metrics;
     for (size_t i = 0; i < own->count; i++)
         append_metric(out, own->items[i].key, own->items[i].value.number, "");
+    g_string_append(out, result->part_count && own->count ? "\n" : "");
     for (const struct metric_def *def = metric_defs; def < metric_defs + METRIC_DEF_COUNT; def++)
-        append_metric(out, def->name, metric_get(&result->total.metrics, def), def->unit);
+        if (!result->part_count || def->is_main || g_strv_contains(of_parts, def->name))
+            append_metric(out, def->name, metric_get(&result->total.metrics, def), def->unit);
 }
 
 static int compare_shares(const void *a, const void *b, void *shares)
@@ -111,6 +116,13 @@ struct launch_row {
     const struct figures *longest;
 };
 
+static void append_launch_row(GString *out, const struct launch_row *row)
+{
+    g_string_append_printf(out, "%-*s %14.0f %12.3f  %s", NAME_WIDTH, row->kernel, row->cycles, row->time_us,
+                           bottleneck_name(row->longest->bottleneck));
+    g_string_append_printf(out, row->calls > 1 ? " (%.0f calls)\n" : "\n", row->calls);
+}
+
 static void append_launches(GString *out, const struct result *result, const struct plan *plan)
 {
     const bool by_kernel = plan->launch_count > LAUNCHES_SHOWN;
@@ -131,11 +143,19 @@ static void append_launches(GString *out, const struct result *result, const str
     }
     g_string_append_printf(out, "\n%-*s %14s %12s  bottleneck\n", NAME_WIDTH, by_kernel ? "all launches of" : "launch",
                            "cycles", "time_us");
-    for (guint i = 0; i < rows->len; i++) {
-        const struct launch_row *row = &g_array_index(rows, struct launch_row, i);
-        g_string_append_printf(out, "%-*s %14.0f %12.3f  %s", NAME_WIDTH, row->kernel, row->cycles, row->time_us,
-                               bottleneck_name(row->longest->bottleneck));
-        g_string_append_printf(out, row->calls > 1 ? " (%.0f calls)\n" : "\n", row->calls);
+    for (guint i = 0; i < rows->len; i++)
+        append_launch_row(out, &g_array_index(rows, struct launch_row, i));
+}
+
+static void append_collectives(GString *out, const struct result *result, const struct plan *plan)
+{
+    for (size_t i = 0; i < plan->step_count; i++) {
+        const struct plan_step *step = &plan->steps[i];
+        if (plan_step_is_collective(step))
+            append_launch_row(out,
+                              &(struct launch_row){collective_names[step->collective.op], plan_collective_calls(step),
+                                                   result->collectives[i].metrics.cycles,
+                                                   result->collectives[i].metrics.time_us, &result->collectives[i]});
     }
 }
 
@@ -179,8 +199,12 @@ char *report_text(const struct result *result, const struct plan *plan, const st
         g_string_append_printf(out, "verified    %s\n", result->verified == VERIFY_PASSED ? "yes" : "NO");
     g_autofree char *hazards = hazards_text(result->hazards);
     g_string_append(out, hazards ?: "");
-    if (plan->launch_count > 1)
+    if (plan->step_count > 1) {
         append_launches(out, result, plan);
+        append_collectives(out, result, plan);
+    }
+    if (plan->part_count)
+        report_parts(out, result, plan);
     if (result->candidates)
         append_candidates(out, result->candidates);
     if (result->roofline)

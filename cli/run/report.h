@@ -23,3 +23,6 @@ char *profile_text(const struct profile *profile, const char *directory);
 char *counters_csv(const struct profile *profile, const struct plan *plan);
 char *trace_json(const struct timeline *timeline);
 char *roofline_svg(const struct roofline *roofline, const struct plan *plan, const struct config *config);
+
+/* Appends the time of each phase by kind, and of each part. */
+void report_parts(GString *out, const struct result *result, const struct plan *plan);

@@ -42,7 +42,7 @@ static char *upload_asset(void *context, const char *name, enum asset_kind kind,
 static bool upload_workload(struct client *client, const struct loaded_workload *loaded, unsigned archs, char **id,
                             struct error *err)
 {
-    g_autoptr(cJSON) file = cJSON_Duplicate(workload_json(loaded->workload), true);
+    g_autoptr(cJSON) file = cJSON_Duplicate(workload_source(loaded->workload), true);
     g_autoptr(GHashTable) ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     if (!workload_rename_assets(file, archs, upload_asset, &(struct upload){client, &loaded->assets, ids}, err))
         return false;

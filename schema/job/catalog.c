@@ -94,7 +94,8 @@ static struct catalog_entry *find_workload(struct catalog *catalog, const char *
     if (!file)
         return NULL;
     const size_t size = g_bytes_get_size(file);
-    struct workload *workload = workload_parse(g_bytes_get_data(file, NULL), size, name, err);
+    g_autoptr(cJSON) json = json_parse(g_bytes_get_data(file, NULL), size, err);
+    struct workload *workload = json ? workload_open(json, name, catalog->origin.builtin_assets, err) : NULL;
     if (!workload)
         return NULL;
     return add(catalog, catalog->workloads,
@@ -158,7 +159,7 @@ bool catalog_resolve(struct catalog *catalog, const struct job_spec *spec, struc
     const struct workload *workload = catalog_workload(catalog, spec->workload, err);
     if (!workload)
         return false;
-    const struct asset_source assets = {.open = open_asset, .context = catalog};
+    const struct asset_source assets = {open_asset, catalog, catalog->origin.builtin_assets};
     const bool ok = candidates_resolve(workload, &spec->config, &spec->params, &assets, candidates, err);
     end_turn(catalog);
     return ok;

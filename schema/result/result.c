@@ -5,6 +5,7 @@
 #include "schema/describe.h"
 #include "schema/gpu.h"
 #include "schema/result/hazard.h"
+#include "schema/result/parts.h"
 #include "schema/result/profile.h"
 #include "schema/result/roofline.h"
 #include "schema/result/sensitivity.h"
@@ -35,6 +36,14 @@ const char *bottleneck_name(enum bottleneck bottleneck)
 {
     static const char *const names[] = {BOTTLENECKS(NAME)};
     return names[bottleneck];
+}
+
+enum bottleneck bottleneck_largest(const double amounts[BOTTLENECK_COUNT])
+{
+    int best = 0;
+    for (int i = 0; i < BOTTLENECK_COUNT; i++)
+        best = amounts[i] > amounts[best] ? i : best;
+    return (enum bottleneck)best;
 }
 
 void result_warn(struct result *result, const char *format, ...)
@@ -68,7 +77,7 @@ static void add_parts(cJSON *json, const char *key, const char *const *names, co
         cJSON_AddNumberToObject(parts, names[i], values[i] * factor);
 }
 
-static void add_breakdown(cJSON *json, const struct result *result)
+static void add_breakdown(cJSON *json, const struct result *result, const struct plan *plan)
 {
     static const char *const energy_names[] = {ENERGY_PARTS(NAME)}, *const area_names[] = {AREA_PARTS(NAME)};
     const struct figures *total = &result->total;
@@ -83,6 +92,8 @@ static void add_breakdown(cJSON *json, const struct result *result)
     cJSON_AddNumberToObject(sizes, "compute_die", result->package.compute_die_mm2);
     cJSON_AddNumberToObject(sizes, "io_die", result->package.io_die_mm2);
     cJSON_AddNumberToObject(sizes, "interposer", result->package.interposer_mm2);
+    if (plan->memory.count)
+        cJSON_AddItemToObject(breakdown, "hbm_used_bytes", json_from_settings(&plan->memory));
 }
 
 static void add_launches(cJSON *json, const struct result *result, const struct plan *plan)
@@ -92,6 +103,21 @@ static void add_launches(cJSON *json, const struct result *result, const struct 
         cJSON *launch = json_append_object(launches);
         cJSON_AddStringToObject(launch, "kernel", plan->launches[i].kernel);
         figures_add_to_json(launch, &result->launches[i]);
+    }
+}
+
+static void add_collectives(cJSON *json, const struct result *result, const struct plan *plan)
+{
+    cJSON *list = plan->step_count > plan->launch_count ? cJSON_AddArrayToObject(json, "collectives") : NULL;
+    for (const struct plan_step *step = plan->steps; list && step < plan->steps + plan->step_count; step++) {
+        if (!plan_step_is_collective(step))
+            continue;
+        cJSON *item = json_append_object(list);
+        cJSON_AddStringToObject(item, "collective", collective_names[step->collective.op]);
+        cJSON_AddNumberToObject(item, "bytes", (double)step->collective.bytes);
+        cJSON_AddNumberToObject(item, "gpus", step->collective.gpus);
+        cJSON_AddNumberToObject(item, "calls", plan_collective_calls(step));
+        figures_add_to_json(item, &result->collectives[step - plan->steps]);
     }
 }
 
@@ -131,8 +157,10 @@ char *result_print_json(const struct result *result, const struct plan *plan, co
         const struct setting *metric = &result->workload_metrics.items[i];
         cJSON_AddNumberToObject(metrics, metric->key, metric->value.number);
     }
-    add_breakdown(json, result);
+    add_breakdown(json, result, plan);
     add_launches(json, result, plan);
+    add_collectives(json, result, plan);
+    parts_add_to_json(json, result, plan);
     add_outputs(json, result, plan);
     const bool checked = result->verified != VERIFY_NOT_RUN;
     cJSON_AddItemToObject(json, "verified",
@@ -160,6 +188,10 @@ void result_free(struct result *result)
         g_free(result->buffers[i]);
     g_free(result->buffers);
     g_free(result->launches);
+    g_free(result->collectives);
+    for (size_t i = 0; i < result->part_count; i++)
+        g_free(result->parts[i].launches);
+    g_free(result->parts);
     profile_free(result->profile);
     timeline_free(result->timeline);
     sensitivity_free(result->sensitivity);

@@ -35,11 +35,12 @@ enum stall {
         STALL_COUNT
 };
 
+/* `link` is the host's, and `interconnect` the links between GPUs. */
 #define BOTTLENECKS(X)                                                                                                 \
     X(mfma)                                                                                                            \
     X(valu)                                                                                                            \
-    X(salu)                                                                                                            \
-    X(lds) X(vmem) X(issue) X(l1) X(l2) X(mall) X(hbm) X(latency) X(occupancy) X(launch) X(power) X(dispatch) X(link)
+    X(salu) X(lds) X(vmem) X(issue) X(l1) X(l2) X(mall) X(hbm) X(latency) X(occupancy) X(launch) X(power) X(dispatch)  \
+        X(link) X(interconnect) X(host)
 
 enum bottleneck {
 #define X(name) BOTTLENECK_##name,
@@ -51,7 +52,11 @@ enum bottleneck {
 const char *stall_name(enum stall stall);
 const char *bottleneck_name(enum bottleneck bottleneck);
 
-#define ENERGY_PARTS(X) X(static) X(clock) X(issue) X(valu) X(mfma) X(lds) X(l1) X(l2) X(fabric) X(mall) X(hbm)
+/* The one with the largest amount; of equals, the first. */
+enum bottleneck bottleneck_largest(const double amounts[BOTTLENECK_COUNT]);
+
+#define ENERGY_PARTS(X)                                                                                                \
+    X(static) X(clock) X(issue) X(valu) X(mfma) X(lds) X(l1) X(l2) X(fabric) X(mall) X(hbm) X(interconnect)
 
 enum energy_part {
 #define X(name) ENERGY_##name,
@@ -65,7 +70,8 @@ struct energy {
 };
 
 /* The parts up to `die` make up the compute dies. */
-#define AREA_PARTS(X) X(cu) X(registers) X(mfma) X(lds) X(l1) X(l2) X(die) X(mall) X(hbm) X(fabric) X(io)
+#define AREA_PARTS(X)                                                                                                  \
+    X(cu) X(registers) X(mfma) X(lds) X(l1) X(l2) X(die) X(mall) X(hbm) X(fabric) X(io) X(interconnect)
 
 enum area_part {
 #define X(name) AREA_##name,
@@ -116,7 +122,10 @@ struct result {
     struct figures total;
     struct area area;
     struct package package;
-    struct figures *launches;         /* one per launch of the plan */
+    struct figures *launches;    /* one per launch of the plan */
+    struct figures *collectives; /* one per step of the plan; zeros for a launch */
+    struct part_result *parts;   /* one per part of the plan */
+    size_t part_count;
     struct settings workload_metrics; /* the plan's own, as numbers */
     uint8_t **buffers;                /* per buffer of the plan: its final bytes if it is an output or was asked for */
     size_t buffer_count;

@@ -23,6 +23,8 @@ static cJSON *trial_to_json(const struct lever_trial *trial)
     cJSON_AddNumberToObject(json, "power_w", trial->metrics.power_w);
     cJSON_AddNumberToObject(json, "energy_j", trial->metrics.energy_j);
     cJSON_AddNumberToObject(json, "area_mm2", trial->metrics.area_mm2);
+    if (trial->workload_metrics.count)
+        cJSON_AddItemToObject(json, "metrics", json_from_settings(&trial->workload_metrics));
     return json;
 }
 
@@ -48,6 +50,7 @@ void sensitivity_free(struct sensitivity *sensitivity)
     for (size_t i = 0; i < sensitivity->count; i++) {
         g_free(sensitivity->trials[i].skipped);
         settings_free(&sensitivity->trials[i].set);
+        settings_free(&sensitivity->trials[i].workload_metrics);
     }
     g_free(sensitivity->trials);
     g_free(sensitivity);

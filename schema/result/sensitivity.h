@@ -41,6 +41,7 @@ struct lever_trial {
     char *skipped; /* why it was not run, or NULL; then nothing below is set */
     struct settings set;
     struct metrics metrics;
+    struct settings workload_metrics;
     enum bottleneck bottleneck;
     enum lever_effect effect;
     double speedup;    /* the unchanged time over this one's */

@@ -1,4 +1,5 @@
 /* One walk finds the fields that name assets; visiting and renaming are what is done at each. */
+#include "schema/model/model.h"
 #include "schema/workload/steps.h"
 #include "schema/workload_assets.h"
 
@@ -36,10 +37,15 @@ static bool act_on_each(const struct asset_walk *walk, const struct field *owner
     return true;
 }
 
-static bool walk_assets(const struct asset_walk *walk, const cJSON *workload)
+static bool walk_assets(const struct asset_walk *walk, const struct field root)
 {
-    const struct field root = {.json = workload}, launches = field_member(&root, "launches"),
-                       buffers = field_member(&root, "buffers");
+    const struct field launches = field_member(&root, "launches"), buffers = field_member(&root, "buffers"),
+                       parts = field_member(&root, "parts");
+    if (model_is_config(root.json))
+        return true;
+    FIELD_FOR_EACH (part, &parts)
+        if (!walk_assets(walk, field_member(&part, "workload")))
+            return false;
     if (!act_on(walk, &root, "code", ASSET_CODE) || !act_on_each(walk, &root, "variants", "code", ASSET_CODE) ||
         !act_on_each(walk, &root, "modules", "code", ASSET_CODE))
         return false;
@@ -68,7 +74,7 @@ static bool visit_field(const struct asset_walk *walk, const struct field *field
 bool workload_visit_assets(const cJSON *workload, asset_visitor *visit, void *context, struct error *err)
 {
     return walk_assets(&(struct asset_walk){.act = visit_field, .visit = visit, .context = context, .err = err},
-                       workload);
+                       (struct field){.json = workload});
 }
 
 static cJSON *new_name(const struct asset_walk *walk, const struct field *field, enum asset_kind kind, enum arch arch)
@@ -101,5 +107,5 @@ bool workload_rename_assets(cJSON *workload, unsigned archs, asset_renamer *rena
 {
     const struct asset_walk walk = {
         .act = rename_field, .rename = rename, .archs = archs, .context = context, .err = err};
-    return walk_assets(&walk, workload);
+    return walk_assets(&walk, (struct field){.json = workload});
 }

@@ -17,10 +17,8 @@ bool value_is_best(struct value value)
 static struct settings joined(const struct settings *first, const struct settings *second)
 {
     struct settings both = {0};
-    for (size_t i = 0; i < first->count + second->count; i++) {
-        const struct setting *item = i < first->count ? &first->items[i] : &second->items[i - first->count];
-        settings_add(&both, item->key, item->value);
-    }
+    settings_add_all(&both, first);
+    settings_add_all(&both, second);
     return both;
 }
 

@@ -3,7 +3,7 @@
 #include "base/suggest.h"
 #include "schema/workload/steps.h"
 
-enum { TEXT_BYTES_MAX = 4096, NAMES_MAX = 256, CONSTANTS_MAX = 32, VARIANTS_MAX = 1024 };
+enum { TEXT_BYTES_MAX = 4096, NAMES_MAX = 256, CONSTANTS_MAX = 64, VARIANTS_MAX = 1024 };
 
 static bool check_expression(const struct field *field, struct error *err)
 {
@@ -105,6 +105,40 @@ static bool check_transfer(const struct field *field, struct error *err)
            check_apart(field, "fill", "from", err) && check_apart(field, "file", "from", err);
 }
 
+static bool check_step(const struct field *field, struct error *err)
+{
+    static const char *const of_collectives[] = {"collective", "bytes", "gpus", "repeat", "loop",
+                                                 "stream",     "after", "when", NULL};
+    if (!json_get(field->json, "collective"))
+        return check_needs(field, "bytes", "collective", err) && check_needs(field, "gpus", "collective", err);
+    FIELD_FOR_EACH (member, field)
+        if (!g_strv_contains(of_collectives, member.key))
+            return check_apart(field, "collective", member.key, err);
+    return field_require(field, "bytes", err) && field_require(field, "gpus", err);
+}
+
+static bool check_part(const struct field *field, struct error *err)
+{
+    return check_needs(field, "params", "workload", err) && check_needs(field, "cached", "workload", err) &&
+           check_needs(field, "reuse_bytes", "workload", err);
+}
+
+/* A file of collectives alone needs no code, and one of parts has neither code nor buffers. */
+static bool check_root(const struct field *root, struct error *err)
+{
+    static const char *const of_kernels[] = {"launches", "code",         "variants", "modules",
+                                             "buffers",  "code_address", "live",     "routing"};
+    const struct field launches = field_member(root, "launches");
+    for (size_t i = 0; i < G_N_ELEMENTS(of_kernels); i++)
+        if (!check_apart(root, "parts", of_kernels[i], err))
+            return false;
+    bool needs_code = json_get(root->json, "buffers") || json_get(root->json, "modules");
+    FIELD_FOR_EACH (launch, &launches)
+        needs_code |= json_get(launch.json, "kernel") != NULL;
+    return check_needs(root, "phases", "parts", err) &&
+           (!needs_code || json_get(root->json, "variants") || field_require(root, "code", err));
+}
+
 static const char *type_name_at(size_t index)
 {
     return index < TYPE_COUNT ? scalar_name(index) : NULL;
@@ -151,7 +185,8 @@ static const struct shape variant = {.rule = check_variant, MEMBERS(
 
 static const struct shape requirement = {MEMBERS(
     REQUIRED("that", &expression),
-    REQUIRED("else", &word))};
+    REQUIRED("else", &word, .unless = "warn"),
+    OPTIONAL("warn", &word))};
 
 static const struct shape routing = {MEMBERS(
     REQUIRED("tokens", &expression),
@@ -244,10 +279,13 @@ static const struct shape loop = {MEMBERS(
     REQUIRED("launches", &expression),
     REQUIRED("repeat", &expression))};
 
-static const struct shape launch = {MEMBERS(
-    REQUIRED("kernel", &word),
-    REQUIRED("grid", &dimensions),
-    REQUIRED("block", &dimensions),
+static const struct shape launch = {.rule = check_step, MEMBERS(
+    REQUIRED("kernel", &word, .unless = "collective"),
+    REQUIRED("grid", &dimensions, .unless = "collective"),
+    REQUIRED("block", &dimensions, .unless = "collective"),
+    OPTIONAL("collective", &word),
+    OPTIONAL("bytes", &size),
+    OPTIONAL("gpus", &expression),
     OPTIONAL("remainder", &dimensions),
     OPTIONAL("args", SHAPE(LIST(&arg, 0, PLAN_ARGS_MAX))),
     OPTIONAL("lds", &size),
@@ -262,23 +300,50 @@ static const struct shape launch = {MEMBERS(
     OPTIONAL("after", SHAPE(LIST(&expression, 0, PLAN_LAUNCHES_MAX))),
     OPTIONAL("when", &expression))};
 
-const struct shape workload_shape = {MEMBERS(
-    OPTIONAL("name", SHAPE(NAME)),
-    OPTIONAL("description", &text),
-    REQUIRED("code", &code, .unless = "variants"),
-    OPTIONAL("code_address", &expression),
-    OPTIONAL("modules", SHAPE(MAP(&module, 0, PLAN_MODULES_MAX))),
-    OPTIONAL("live", &flag),
-    OPTIONAL("warning", SHAPE(WORD, LIST(&word, 1, NAMES_MAX), .expected = "a string or a list of strings")),
-    OPTIONAL("params", &params),
-    OPTIONAL("variants", SHAPE(MAP(&variant, 1, VARIANTS_MAX), .rule = check_distinct)),
-    OPTIONAL("let", &definitions),
-    OPTIONAL("require", SHAPE(LIST(&requirement, 0, NAMES_MAX))),
-    OPTIONAL("routing", &routing),
-    OPTIONAL("flops", &expression),
-    OPTIONAL("buffers", SHAPE(MAP(&buffer, 0, PLAN_BUFFERS_MAX))),
-    REQUIRED("launches", SHAPE(LIST(&launch, 1, PLAN_LAUNCHES_MAX))),
-    OPTIONAL("metrics", &definitions))};
+static const struct shape memory = {MEMBERS(
+    REQUIRED("bytes", SHAPE(MAP(&size, 1, NAMES_MAX))),
+    OPTIONAL("shared_by", &word))};
+
+#define WORKLOAD_MEMBERS \
+    OPTIONAL("name", SHAPE(NAME)), \
+    OPTIONAL("description", &text), \
+    OPTIONAL("code", &code), \
+    OPTIONAL("code_address", &expression), \
+    OPTIONAL("modules", SHAPE(MAP(&module, 0, PLAN_MODULES_MAX))), \
+    OPTIONAL("live", &flag), \
+    OPTIONAL("warning", SHAPE(WORD, LIST(&word, 1, NAMES_MAX), .expected = "a string or a list of strings")), \
+    OPTIONAL("params", &params), \
+    OPTIONAL("variants", SHAPE(MAP(&variant, 1, VARIANTS_MAX), .rule = check_distinct)), \
+    OPTIONAL("let", &definitions), \
+    OPTIONAL("require", SHAPE(LIST(&requirement, 0, NAMES_MAX))), \
+    OPTIONAL("routing", &routing), \
+    OPTIONAL("flops", &expression), \
+    OPTIONAL("memory", &memory), \
+    OPTIONAL("buffers", SHAPE(MAP(&buffer, 0, PLAN_BUFFERS_MAX))), \
+    REQUIRED("launches", SHAPE(LIST(&launch, 1, PLAN_LAUNCHES_MAX)), .unless = "parts"), \
+    OPTIONAL("metrics", &definitions)
+
+static const struct shape range = {MEMBERS(
+    REQUIRED("name", SHAPE(NAME)),
+    REQUIRED("from", &expression),
+    REQUIRED("to", &expression))};
+
+static const struct shape part = {.rule = check_part, MEMBERS(
+    REQUIRED("name", SHAPE(NAME)),
+    OPTIONAL("kind", SHAPE(NAME)),
+    ONE_OF("workload", SHAPE(WORD, .rule = check_root, .expected = "a name, a path or a workload", MEMBERS(WORKLOAD_MEMBERS))),
+    ONE_OF("wait_us", &expression),
+    OPTIONAL("params", SHAPE(MAP(&value, 0, NAMES_MAX), .key_rule = check_identifier)),
+    OPTIONAL("times", &expression),
+    OPTIONAL("when", &expression),
+    OPTIONAL("each", &range),
+    OPTIONAL("cached", SHAPE(LIST(&word, 0, NAMES_MAX))),
+    OPTIONAL("reuse_bytes", &size))};
+
+const struct shape workload_shape = {.rule = check_root, MEMBERS(
+    WORKLOAD_MEMBERS,
+    OPTIONAL("phases", SHAPE(MAP(&definitions, 1, PLAN_PHASES_MAX), .key_rule = check_identifier)),
+    OPTIONAL("parts", SHAPE(LIST(&part, 1, PLAN_PARTS_MAX))))};
 // clang-format on
 
 bool workload_check(const cJSON *json, struct error *err)

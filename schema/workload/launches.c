@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-static bool resolve_count(struct resolver *r, const struct field *field, uint32_t min, uint32_t max, uint32_t *count)
+bool resolve_count(struct resolver *r, const struct field *field, uint32_t min, uint32_t max, uint32_t *count)
 {
     uint64_t wide = min;
     const bool ok = scope_count(&r->scope, field, min, max, &wide, r->err);
@@ -169,7 +169,7 @@ static bool resolve_repeats(struct resolver *r, const struct field *field, struc
            resolve_count(r, &repeat, 1, PLAN_REPEAT_MAX, &launch->repeat);
 }
 
-static bool resolve_launch(struct resolver *r, const struct field *field, struct plan_launch *launch)
+bool resolve_launch(struct resolver *r, const struct field *field, struct plan_launch *launch)
 {
     const struct field kernel = field_member(field, "kernel"), lds = field_member(field, "lds"),
                        before = field_member(field, "before"), between = field_member(field, "between");
@@ -181,130 +181,4 @@ static bool resolve_launch(struct resolver *r, const struct field *field, struct
     return resolve_shape(r, field, launch) && resolve_repeats(r, field, launch) && resolve_args(r, field, launch) &&
            resolve_module(r, field, &launch->module) && resolve_transfers(r, &before, &launch->before) &&
            resolve_transfers(r, &between, &launch->between);
-}
-
-/* The loop that the launches in hand belong to. It counts the file's launches, some of which "when" may leave out. */
-struct open_loop {
-    size_t start, end; /* in the file's list */
-    struct plan_loop loop;
-};
-
-static bool open_loop(struct resolver *r, const struct field *launch, size_t listed, struct open_loop *open)
-{
-    const struct field loop = field_member(launch, "loop"), launches = field_member(&loop, "launches"),
-                       repeat = field_member(&loop, "repeat");
-    uint32_t count;
-    if (!loop.json)
-        return true;
-    if (launch->index < open->end)
-        return field_error(&loop, r->err, "lies inside the loop of launches[%zu], and loops do not nest", open->start);
-    open->loop.first = (uint32_t)r->plan->launch_count;
-    if (!resolve_count(r, &launches, 1, (uint32_t)(listed - launch->index), &count) ||
-        !resolve_count(r, &repeat, 1, PLAN_REPEAT_MAX, &open->loop.iterations))
-        return false;
-    open->start = launch->index;
-    open->end = launch->index + count;
-    return true;
-}
-
-static void close_loop(struct plan *plan, struct plan_loop loop)
-{
-    loop.count = (uint32_t)plan->launch_count - loop.first;
-    for (size_t i = loop.first; i < plan->launch_count; i++)
-        plan->launches[i].loop = loop;
-}
-
-/* Of one of the file's launches. */
-struct launch_place {
-    int64_t index; /* in the plan, or -1 where "when" leaves it out */
-    size_t end;    /* in the file, of the launches that may run before it: its loop's, or else its own place */
-    struct field field;
-    uint32_t stream;
-    int64_t previous; /* in the file, on that stream; or -1 */
-    size_t follower;  /* 1 + the place of the last launch that was found to follow it */
-};
-
-/* Adds the places that a launch names in "after", and that of the one before it if that is left out or it is itself. */
-static bool add_followed(struct resolver *r, const struct field *field, const struct launch_place *places,
-                         GArray *followed)
-{
-    const struct launch_place *place = &places[field->index];
-    const struct field after = field_member(field, "after");
-    FIELD_FOR_EACH (entry, &after) {
-        uint32_t other;
-        if (!resolve_count(r, &entry, 0, PLAN_LAUNCHES_MAX, &other))
-            return false;
-        if (other >= place->end)
-            return field_error(&entry, r->err, "launches[%" PRIu32 "] neither comes earlier nor is in the same loop",
-                               other);
-        g_array_append_val(followed, other);
-    }
-    if (place->previous >= 0 && (place->index < 0 || places[place->previous].index < 0))
-        g_array_append_vals(followed, &(uint32_t){(uint32_t)place->previous}, 1);
-    return true;
-}
-
-/* A launch that is left out hands on what it would have followed. */
-static bool resolve_after(struct resolver *r, struct launch_place *places, size_t own)
-{
-    struct plan_launch *launch = &r->plan->launches[places[own].index];
-    g_autoptr(GArray) followed = g_array_new(false, false, sizeof(uint32_t));
-    bool ok = add_followed(r, &places[own].field, places, followed);
-    for (guint i = 0; ok && i < followed->len; i++) {
-        const uint32_t other = g_array_index(followed, uint32_t, i);
-        const bool is_new = places[other].follower != own + 1;
-        places[other].follower = own + 1;
-        if (is_new && places[other].index < 0)
-            ok = add_followed(r, &places[other].field, places, followed);
-        else if (is_new && places[other].stream != places[own].stream)
-            g_array_index(followed, uint32_t, launch->after_count++) = (uint32_t)places[other].index;
-    }
-    launch->after = g_memdup2(followed->data, launch->after_count * sizeof *launch->after);
-    return ok;
-}
-
-static bool resolve_streams(struct resolver *r, struct launch_place *places)
-{
-    const struct field launches = field_member(&r->root, "launches");
-    const size_t count = field_count(&launches);
-    FIELD_FOR_EACH (field, &launches) {
-        const struct field stream = field_member(&field, "stream");
-        struct launch_place *place = &places[field.index];
-        if (!resolve_count(r, &stream, 0, PLAN_STREAM_MAX, &place->stream))
-            return false;
-        place->field = field;
-        place->previous = (int64_t)field.index - 1;
-        while (place->previous >= 0 && places[place->previous].stream != place->stream)
-            place->previous--;
-    }
-    for (size_t i = 0; i < count; i++) {
-        if (places[i].index < 0)
-            continue;
-        r->plan->launches[places[i].index].stream = places[i].stream;
-        if (!resolve_after(r, places, i))
-            return false;
-    }
-    return true;
-}
-
-bool resolve_launches(struct resolver *r)
-{
-    const struct field launches = field_member(&r->root, "launches");
-    const size_t listed = field_count(&launches);
-    struct open_loop open = {0};
-    g_autoptr(GArray) room = g_array_set_size(g_array_new(false, true, sizeof(struct launch_place)), listed);
-    struct launch_place *places = (struct launch_place *)room->data;
-    r->plan->launches = g_new0(struct plan_launch, listed);
-    FIELD_FOR_EACH (launch, &launches) {
-        bool wanted;
-        if (!open_loop(r, &launch, listed, &open) || !scope_when(&r->scope, &launch, &wanted, r->err) ||
-            (wanted && !resolve_launch(r, &launch, &r->plan->launches[r->plan->launch_count++])))
-            return false;
-        if (launch.index + 1 == open.end)
-            close_loop(r->plan, open.loop);
-        places[launch.index] =
-            (struct launch_place){wanted ? (int64_t)r->plan->launch_count - 1 : -1, .end = MAX(open.end, launch.index)};
-    }
-    return r->plan->launch_count ? resolve_streams(r, places)
-                                 : field_error(&launches, r->err, "\"when\" leaves out every launch");
 }

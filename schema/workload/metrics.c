@@ -1,5 +1,5 @@
 /* A workload's own metrics. Their names are checked before the run, so that a typo costs no simulation. */
-#include "schema/result/result.h"
+#include "schema/result/parts.h"
 #include "schema/workload/steps.h"
 
 #include <inttypes.h>
@@ -28,11 +28,24 @@ static bool lookup(void *context, const char *name, const double *index, double 
     return true;
 }
 
-static struct settings standard_metrics(const struct metrics *metrics)
+static void add_phase_metric(struct settings *list, const char *phase, const char *metric, double number)
+{
+    g_autofree char *name = g_strconcat(phase, ".", metric, NULL);
+    settings_add(list, name, (struct value){.number = number});
+}
+
+/* Before the run, with no result, they are zeros. */
+static struct settings standard_metrics(const struct plan *plan, const struct result *result)
 {
     struct settings list = {0};
     for (size_t i = 0; i < METRIC_DEF_COUNT; i++)
-        settings_add(&list, metric_defs[i].name, (struct value){.number = metric_get(metrics, &metric_defs[i])});
+        settings_add(&list, metric_defs[i].name,
+                     (struct value){.number = result ? metric_get(&result->total.metrics, &metric_defs[i]) : 0});
+    for (size_t i = 0; plan->phases && plan->phases[i]; i++) {
+        const struct part_sum sum = result ? parts_sum(result, plan, i, NULL) : (struct part_sum){0};
+        add_phase_metric(&list, plan->phases[i], "time_us", sum.time_us);
+        add_phase_metric(&list, plan->phases[i], "energy_j", sum.energy_j);
+    }
     return list;
 }
 
@@ -52,7 +65,7 @@ static bool resolve_metric(struct resolver *r, const struct field *field, struct
 bool resolve_metrics(struct resolver *r)
 {
     const struct field metrics = field_member(&r->root, "metrics");
-    struct settings known = standard_metrics(&(struct metrics){0});
+    struct settings known = standard_metrics(r->plan, NULL);
     bool ok = true;
     FIELD_FOR_EACH (metric, &metrics)
         ok = ok && resolve_metric(r, &metric, &known);
@@ -63,7 +76,7 @@ bool resolve_metrics(struct resolver *r)
 bool result_add_workload_metrics(struct result *result, const struct plan *plan, const struct config *config,
                                  struct error *err)
 {
-    struct settings known = standard_metrics(&result->total.metrics);
+    struct settings known = standard_metrics(plan, result);
     struct metric_scope m = {{config, plan, &known}, result};
     bool ok = true;
     for (size_t i = 0; ok && i < plan->metrics.count; i++) {

@@ -6,15 +6,32 @@
 
 #include <math.h>
 
-static bool resolve_lets(struct resolver *r)
+bool resolve_definitions(struct resolver *r, const struct field *definitions)
 {
-    const struct field lets = field_member(&r->root, "let");
-    FIELD_FOR_EACH (let, &lets) {
+    FIELD_FOR_EACH (let, definitions) {
         struct value value = {0};
         if (!scope_number(&r->scope, &let, &value.number, r->err) || !resolve_constant(r, &let, value))
             return false;
     }
     return true;
+}
+
+static bool resolve_memory(struct resolver *r)
+{
+    const struct field memory = field_member(&r->root, "memory"), uses = field_member(&memory, "bytes");
+    FIELD_FOR_EACH (use, &uses) {
+        uint64_t bytes = 0;
+        if (!scope_size(&r->scope, &use, 0, INT64_MAX, &bytes, r->err))
+            return false;
+        settings_add(&r->plan->memory, use.key, (struct value){.number = (double)bytes});
+    }
+    return true;
+}
+
+static void add_warning(struct plan *plan, const char *line)
+{
+    g_autofree char *earlier = plan->warning;
+    plan->warning = g_strjoin("\n", earlier ?: line, earlier ? line : NULL, NULL);
 }
 
 static bool check_requirements(struct resolver *r)
@@ -25,8 +42,10 @@ static bool check_requirements(struct resolver *r)
         double holds = 0;
         if (!scope_number(&r->scope, &that, &holds, r->err))
             return false;
-        if (holds == 0)
+        if (holds == 0 && message.json)
             return error_set(r->err, ERR_INVALID, "params: %s", field_text(&message));
+        if (holds == 0)
+            add_warning(r->plan, json_get(requirement.json, "warn")->valuestring);
     }
     return true;
 }
@@ -80,6 +99,31 @@ static char *warning_lines(const cJSON *workload, const struct config *config)
     return lines->len ? g_strjoinv("\n", (char **)lines->pdata) : NULL;
 }
 
+static bool resolve_start(struct resolver *r, const struct settings *params, bool checks)
+{
+    const struct field lets = field_member(&r->root, "let");
+    r->variants = field_member(&r->root, "variants");
+    return resolve_params(r, params) && resolve_definitions(r, &lets) && (!checks || check_requirements(r)) &&
+           resolve_memory(r);
+}
+
+bool resolve_sizes(const struct workload *workload, const struct config *config, const struct settings *params,
+                   bool checks, struct plan *plan, struct error *err)
+{
+    *plan = (struct plan){0};
+    struct resolver r = {.scope = {config, plan, NULL}, .plan = plan, .root.json = workload_json(workload), .err = err};
+    return resolve_start(&r, params, checks);
+}
+
+/* Code comes last, because it may have to be compiled. */
+static bool resolve_work(struct resolver *r)
+{
+    if (json_get(r->root.json, "parts"))
+        return resolve_parts(r) && resolve_metrics(r);
+    return resolve_buffers(r) && resolve_steps(r) && resolve_metrics(r) &&
+           ((!json_get(r->root.json, "code") && !r->variants.json) || resolve_code(r));
+}
+
 bool workload_resolve(const struct workload *workload, const struct config *config, const struct settings *params,
                       const struct asset_source *assets, struct plan *plan, struct error *err)
 {
@@ -93,13 +137,14 @@ bool workload_resolve(const struct workload *workload, const struct config *conf
                          .root.json = workload_json(workload),
                          .buffer_indices = buffer_indices,
                          .err = err};
-    r.variants = field_member(&r.root, "variants");
-    /* Code comes last, because it may have to be compiled. */
-    const bool ok = resolve_params(&r, params ? params : &(struct settings){0}) && resolve_lets(&r) &&
-                    check_requirements(&r) && resolve_routing(&r) && resolve_flops(&r) && resolve_buffers(&r) &&
-                    resolve_launches(&r) && resolve_metrics(&r) && resolve_code(&r);
+    struct settings settled = {0};
+    const bool ok = memory_settle_max(workload, config, params ?: &(struct settings){0}, &settled, err) &&
+                    resolve_start(&r, &settled, true) && resolve_routing(&r) && resolve_flops(&r) && resolve_work(&r);
     routing_free(r.routing);
-    if (!ok)
+    if (ok)
+        plan->memory_advice = memory_advice(workload, config, &settled, plan);
+    else
         plan_free(plan);
+    settings_free(&settled);
     return ok;
 }

@@ -2,6 +2,7 @@
  * and finds what depends on the GPU and the parameters. */
 #pragma once
 
+#include "schema/workload.h"
 #include "schema/workload/scope.h"
 
 /* The parameter that picks one of a file's variants. */
@@ -14,6 +15,10 @@
 #define SUITS_CONSTANT "suits"
 
 bool workload_check(const cJSON *json, struct error *err);
+
+/* The file of the built-in `llm`, with that model as its only one. NULL on error. */
+cJSON *llm_with_model(const cJSON *config, const char *fallback_name, const struct asset_source *builtins,
+                      struct error *err);
 
 struct resolver {
     struct name_scope scope;
@@ -40,8 +45,28 @@ bool resolve_routing_table(struct resolver *r, const struct field *field, const 
                            struct plan_contents *contents);
 
 bool resolve_buffers(struct resolver *r);
-bool resolve_launches(struct resolver *r);
+bool resolve_steps(struct resolver *r);
+bool resolve_parts(struct resolver *r);
 bool resolve_metrics(struct resolver *r);
+bool resolve_launch(struct resolver *r, const struct field *field, struct plan_launch *launch);
+
+/* Gives `min` where the field is absent. */
+bool resolve_count(struct resolver *r, const struct field *field, uint32_t min, uint32_t max, uint32_t *count);
+
+/* Defines an object's members as constants, in order. */
+bool resolve_definitions(struct resolver *r, const struct field *definitions);
+
+/* The first steps alone: parameters, "let" and "memory", and "require" if asked for. They need no assets. */
+bool resolve_sizes(const struct workload *workload, const struct config *config, const struct settings *params,
+                   bool checks, struct plan *plan, struct error *err);
+
+/* Copies the parameters, with the most that fits in memory in place of "max". */
+bool memory_settle_max(const struct workload *workload, const struct config *config, const struct settings *given,
+                       struct settings *settled, struct error *err);
+
+/* What would make a workload fit that does not, or NULL. Free with g_free. */
+char *memory_advice(const struct workload *workload, const struct config *config, const struct settings *params,
+                    const struct plan *plan);
 
 /* An object's "fill", "file", "cycle" or "routing", for a buffer of that type and count. */
 bool resolve_contents(struct resolver *r, const struct field *field, const struct plan_buffer *buffer,

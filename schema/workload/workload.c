@@ -1,17 +1,19 @@
 /* A workload is its file's JSON, checked. This file makes one and answers questions about it. */
 #include "schema/workload.h"
 
+#include "schema/model/model.h"
 #include "schema/workload/steps.h"
 
 struct workload {
-    cJSON *json; /* always has a "name" */
+    cJSON *json;  /* always has a "name" */
+    cJSON *model; /* the config.json that it stands for, or NULL */
 };
 
 struct workload *workload_read(const cJSON *json, const char *fallback_name, struct error *err)
 {
     if (!workload_check(json, err))
         return NULL;
-    struct workload *workload = g_new(struct workload, 1);
+    struct workload *workload = g_new0(struct workload, 1);
     workload->json = cJSON_Duplicate(json, true);
     if (!json_get(json, "name")) {
         g_autofree char *name = g_utf8_make_valid(fallback_name ? fallback_name : "workload", -1);
@@ -26,11 +28,33 @@ struct workload *workload_parse(const char *text, size_t size, const char *fallb
     return json ? workload_read(json, fallback_name, err) : NULL;
 }
 
+struct workload *workload_open(const cJSON *json, const char *fallback_name, const struct asset_source *builtins,
+                               struct error *err)
+{
+    if (!model_is_config(json))
+        return workload_read(json, fallback_name, err);
+    g_autoptr(cJSON) file = llm_with_model(json, fallback_name, builtins, err);
+    struct workload *workload = file ? workload_read(file, NULL, err) : NULL;
+    if (workload) {
+        workload->model = cJSON_Duplicate(json, true);
+        cJSON_DeleteItemFromObjectCaseSensitive(workload->model, "name");
+        cJSON_AddStringToObject(workload->model, "name", workload_name(workload));
+    }
+    return workload;
+}
+
 void workload_free(struct workload *workload)
 {
-    if (workload)
+    if (workload) {
         cJSON_Delete(workload->json);
+        cJSON_Delete(workload->model);
+    }
     g_free(workload);
+}
+
+const cJSON *workload_source(const struct workload *workload)
+{
+    return workload->model ?: workload->json;
 }
 
 const cJSON *workload_json(const struct workload *workload)

@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/spool.h"
 #include "base/suggest.h"
+#include "schema/model/model.h"
 #include "server/http/reply.h"
 #include "server/http/routes.h"
 #include "server/store/workloads.h"
@@ -68,7 +69,7 @@ static cJSON *describe(struct store *store, const char *id, bool with_file, stru
         if (asset_name_hash(id) && workloads_is_builtin(workload_name(workload)))
             cJSON_AddStringToObject(json, "warning", "its name means a built-in workload, so refer to it by its id");
         if (with_file)
-            cJSON_AddItemToObject(json, "file", cJSON_Duplicate(workload_json(workload), true));
+            cJSON_AddItemToObject(json, "file", cJSON_Duplicate(workload_source(workload), true));
     }
     catalog_free(catalog);
     return json;
@@ -76,7 +77,7 @@ static cJSON *describe(struct store *store, const char *id, bool with_file, stru
 
 bool workload_register(struct request *request, struct error *err)
 {
-    g_autoptr(cJSON) file = request_json(request, err);
+    g_autoptr(cJSON) file = model_parse_json((const char *)request->body->data, request->body->len, err);
     g_autofree char *id = file ? workloads_register(request->server->store, request->caller.id, file, err) : NULL;
     cJSON *json = id ? describe(request->server->store, id, false, err) : NULL;
     return json ? reply_json(request, MHD_HTTP_CREATED, json) : blame_body(err);

@@ -3,10 +3,10 @@
 
 #define WITHHELD "(private)"
 
-static const char *const public_members[] = {"format",   "model_version", "input_hash", "config",   "gpu",
-                                             "workload", "params",        "mode",       "metrics",  "bottleneck",
-                                             "stalls",   "breakdown",     "launches",   "verified", "sensitivity",
-                                             "roofline", "trust",         "candidates", NULL};
+static const char *const public_members[] = {
+    "format",  "model_version", "input_hash",  "config",    "gpu",      "workload", "params",      "mode",
+    "metrics", "bottleneck",    "stalls",      "breakdown", "launches", "verified", "sensitivity", "roofline",
+    "trust",   "candidates",    "collectives", "phases",    "parts",    NULL};
 
 /* Within those, the paths of the strings that may pass. Any other, such as a kernel's name, is blanked. */
 static const char *const public_texts[] = {"model_version",
@@ -22,6 +22,13 @@ static const char *const public_texts[] = {"model_version",
                                            "best.*",
                                            "bottleneck",
                                            "launches.bottleneck",
+                                           "collectives.collective",
+                                           "collectives.bottleneck",
+                                           "phases.*",
+                                           "parts.name",
+                                           "parts.phase",
+                                           "parts.kind",
+                                           "parts.bottleneck",
                                            "sensitivity.*.key",
                                            "sensitivity.*.change",
                                            "sensitivity.*.set.*",

@@ -3,6 +3,7 @@
 
 #include "base/suggest.h"
 #include "schema/data_file.h"
+#include "schema/model/model.h"
 #include "schema/sweep/row.h"
 #include "schema/workload_assets.h"
 #include "server/store/uploads.h"
@@ -150,7 +151,7 @@ static bool check_asset(void *context, const char *name, enum asset_kind kind, s
 
 static char *keep(struct store *store, int64_t owner, const struct workload *workload, struct error *err)
 {
-    const cJSON *json = workload_json(workload);
+    const cJSON *json = workload_source(workload);
     g_autoptr(GPtrArray) blobs = g_ptr_array_new();
     if (!sweep_check_metric_names(workload, err) ||
         !workload_visit_assets(json, check_asset, &(struct registration){store, owner, blobs}, err))
@@ -165,7 +166,9 @@ char *workloads_register(struct store *store, int64_t owner, const cJSON *file, 
 {
     g_autofree char *name = NULL;
     struct workload *workload =
-        field_read_name(&(struct field){.json = file}, "name", &name, err) ? workload_read(file, "upload", err) : NULL;
+        field_read_name(&(struct field){.json = file}, "name", &name, err)
+            ? workload_open(file, model_is_config(file) ? NULL : "upload", &sim_builtin_assets, err)
+            : NULL;
     if (!workload)
         return NULL;
     char *id = keep(store, owner, workload, err);

@@ -49,17 +49,18 @@ static char *flaw_of(const struct result *result)
                                                     : NULL;
 }
 
-/* Until it runs, it stands as dropped by its bound. The times of launches on several streams do not add up. */
+/* Until it runs, it stands as dropped by its bound. Only launches on one stream add up to its time. */
 static struct entrant entrant_of(const struct config *config, struct candidate *candidate, struct memo *memo)
 {
     const struct plan *plan = &candidate->plan;
-    struct entrant entrant = {candidate, run_outlooks(config, plan, memo), .may_be_cut = true};
+    struct entrant entrant = {candidate, run_outlooks(config, plan, memo),
+                              .may_be_cut = !plan->part_count && plan->launch_count == plan->step_count &&
+                                            !plan_has_streams(plan)};
     for (size_t i = 0; i < plan->launch_count; i++) {
         const double calls = plan_launch_calls(&plan->launches[i]);
         entrant.instructions += calls * entrant.outlooks[i].instructions;
         entrant.guess_us += calls * entrant.outlooks[i].guess_us;
         entrant.least_us += calls * entrant.outlooks[i].least_us;
-        entrant.may_be_cut &= plan->launches[i].stream == plan->launches->stream;
     }
     entrant.may_be_cut &= entrant.instructions == 0 || entrant.instructions >= CUT_INSTRUCTIONS_MIN;
     candidate->time_us = entrant.least_us;

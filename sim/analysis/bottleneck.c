@@ -4,14 +4,6 @@
 #include "sim/power/governor.h"
 #include "sim/timing/chip/load.h"
 
-static enum bottleneck largest(const double times[BOTTLENECK_COUNT])
-{
-    int best = 0;
-    for (int i = 0; i < BOTTLENECK_COUNT; i++)
-        best = times[i] > times[best] ? i : best;
-    return (enum bottleneck)best;
-}
-
 /* Where wavefronts wait although no resource is saturated. */
 static enum bottleneck blame_stalls(const struct counters *c)
 {
@@ -20,7 +12,7 @@ static enum bottleneck blame_stalls(const struct counters *c)
         [BOTTLENECK_lds] = c->stall[STALL_lds],      [BOTTLENECK_latency] = c->stall[STALL_vmem] + c->stall[STALL_smem],
         [BOTTLENECK_issue] = counters_issue_time(c),
     };
-    return largest(waits);
+    return bottleneck_largest(waits);
 }
 
 /* Where more time passes between the kernels than in them. */
@@ -36,7 +28,7 @@ enum bottleneck bottleneck_at_clock(const struct counters *c, bool crowded, cons
     const struct load load = load_of(c, config);
     if (c->overhead_us > c->elapsed_us)
         return blame_overhead(c, &load);
-    const enum bottleneck busiest = largest(load.of);
+    const enum bottleneck busiest = bottleneck_largest(load.of);
     if (load.of[busiest] >= SATURATED)
         return busiest;
 
@@ -59,7 +51,7 @@ enum bottleneck bottleneck_at_clock(const struct counters *c, bool crowded, cons
 static double cap_cost_min(const struct counters *c, const struct config *config)
 {
     const struct load load = load_of(c, config);
-    return c->overhead_us > c->elapsed_us || load.of[largest(load.of)] >= SATURATED ? 0.15 : 0.2;
+    return c->overhead_us > c->elapsed_us || load.of[bottleneck_largest(load.of)] >= SATURATED ? 0.15 : 0.2;
 }
 
 enum bottleneck bottleneck_of(const struct counters *c, bool crowded, const struct config *config)

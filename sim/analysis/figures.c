@@ -20,7 +20,7 @@ static double share(double part, double whole)
 struct figures figures_of(const struct counters *counters, const struct energy *energy, struct footprint footprint,
                           double useful_flops, const struct config *config)
 {
-    const double time_us = counters_time_us(counters);
+    const double time_us = counters_time_us(counters), power_w = share(energy_total_j(energy) * 1e6, time_us);
     const struct area area = area_of(config);
     const struct package package = package_of(config, &area);
     const struct leinhauser_point leinhauser =
@@ -50,10 +50,11 @@ struct figures figures_of(const struct counters *counters, const struct energy *
         .hbm_used_bytes = NAN, /* a whole workload's, not a launch's */
         .link_bytes = counters->link_read_bytes + counters->link_write_bytes,
         .lds_bank_conflict_cycles = counters->lds_conflict_cycles,
-        .power_w = share(energy_total_j(energy) * 1e6, time_us),
+        .power_w = power_w,
         .energy_j = energy_total_j(energy),
         .area_mm2 = area_total_mm2(&area),
         .cost_usd = package_total_usd(&package),
+        .usd_per_hour = usd_per_hour_of(config, package_total_usd(&package), power_w),
         .leinhauser_gips = leinhauser.gips,
         .leinhauser_intensity = leinhauser.intensity,
         .gips = share(counters->instructions, time_us * 1e3),
@@ -62,8 +63,7 @@ struct figures figures_of(const struct counters *counters, const struct energy *
         .time_error = counters_time_error(counters),
 
     };
-    struct figures figures = {
-        .metrics = metrics, .energy = *energy, .bottleneck = bottleneck_of(counters, footprint.crowded, config)};
+    struct figures figures = {.metrics = metrics, .energy = *energy};
     for (int i = 0; i < STALL_COUNT; i++)
         figures.stalls[i] = share(counters->stall[i], counters_wave_time(counters));
     return figures;

@@ -12,7 +12,7 @@ struct footprint {
 /* The tighter of two footprints, in each respect. */
 struct footprint footprint_merge(struct footprint a, struct footprint b);
 
-/* `useful_flops` is 0 where it is not known. */
+/* All but the bottleneck. `useful_flops` is 0 where it is not known. */
 struct figures figures_of(const struct counters *counters, const struct energy *energy, struct footprint footprint,
                           double useful_flops, const struct config *config);
 

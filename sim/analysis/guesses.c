@@ -21,6 +21,7 @@ static const struct {
     {BOTTLENECK_hbm, PARAM_ID_hbm_bus_share},
     {BOTTLENECK_dispatch, PARAM_ID_dispatch_group_cycles},
     {BOTTLENECK_link, PARAM_ID_host_gb_per_s},
+    {BOTTLENECK_interconnect, PARAM_ID_link_latency_us},
     {BOTTLENECK_power, PARAM_ID_power_mfma_pj},
 };
 

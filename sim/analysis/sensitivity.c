@@ -4,7 +4,17 @@
 #include "schema/params.h"
 #include "sim/power/governor.h"
 
-enum need { NEEDS_ANY, NEEDS_MFMA, NEEDS_LDS, NEEDS_L1, NEEDS_MALL, NEEDS_LINK, NEEDS_CAP, NEEDS_HEADROOM };
+enum need {
+    NEEDS_ANY,
+    NEEDS_MFMA,
+    NEEDS_LDS,
+    NEEDS_L1,
+    NEEDS_MALL,
+    NEEDS_LINK,
+    NEEDS_PEERS,
+    NEEDS_CAP,
+    NEEDS_HEADROOM
+};
 
 enum { MOVES_MAX = 3 };
 
@@ -63,6 +73,7 @@ static const char *unmet(enum need need, const struct config *config, const stru
     case NEEDS_L1: return figures->metrics.l1_requests > 0 ? NULL : "the workload makes no vector memory access";
     case NEEDS_MALL: return config->mall_size ? NULL : "the GPU has no MALL";
     case NEEDS_LINK: return figures->metrics.link_bytes > 0 ? NULL : "nothing crosses the host's link";
+    case NEEDS_PEERS: return figures->metrics.interconnect_bytes > 0 ? NULL : "the workload has no collective";
     case NEEDS_CAP: return config->power_cap_w > 0 ? NULL : "the clock is pinned";
     case NEEDS_HEADROOM: return at_cap ? "the power cap already sets the clock" : NULL;
     default: return NULL;
@@ -139,6 +150,7 @@ static bool run_trial(const struct reruns *reruns, const struct lever *lever, st
                  &(struct sim_options){.mode = reruns->unchanged->mode, .memo = reruns->options->memo}, &result, err))
         return false;
     compare(trial, &result.total, &reruns->unchanged->total.metrics);
+    settings_add_all(&trial->workload_metrics, &result.workload_metrics);
     result_free(&result);
     return true;
 }

@@ -50,6 +50,11 @@ static double blend(double a, double b)
 
 struct counters governor_project(const struct counters *c, const struct config *config, double clock_mhz)
 {
+    if (c->instructions == 0) {
+        struct counters wait = *c;
+        wait.elapsed = c->elapsed_us * clock_mhz * CYCLE;
+        return wait;
+    }
     /* The engine's work keeps its cycles, and the memory side's its time. */
     const struct peaks peaks = peaks_of(c, config);
     const double faster = clock_mhz / counters_clock_mhz(c), before = blend(peaks.engine, peaks.memory);
@@ -86,15 +91,22 @@ static double power_share(const struct counters *c, const struct config *config)
     return energy_total_j(&energy) / counters_time_us(c) * 1e6 / governor_limit_w(config);
 }
 
-static bool fits(const struct counters *c, const struct config *config, double clock_mhz)
+static bool fits(const struct counters *each, size_t count, double other_j, const struct config *config,
+                 double clock_mhz)
 {
-    const struct counters at = governor_project(c, config, clock_mhz);
-    return power_share(&at, config) <= 1;
+    double joules = other_j, us = 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct counters at = governor_project(&each[i], config, clock_mhz);
+        const struct energy energy = energy_of(&at, config);
+        joules += energy_total_j(&energy);
+        us += counters_time_us(&at);
+    }
+    return joules / us * 1e6 / governor_limit_w(config) <= 1;
 }
 
 bool governor_check_fit(const struct counters *c, const struct config *config, struct error *err)
 {
-    if (config->power_cap_w == 0 || fits(c, config, LOWEST_CLOCK_MHZ))
+    if (config->power_cap_w == 0 || fits(c, 1, 0, config, LOWEST_CLOCK_MHZ))
         return true;
     const struct counters slowest = governor_project(c, config, LOWEST_CLOCK_MHZ);
     return error_set(err, ERR_FAILED,
@@ -104,18 +116,26 @@ bool governor_check_fit(const struct counters *c, const struct config *config, s
                      power_share(&slowest, config) * governor_limit_w(config), LOWEST_CLOCK_MHZ);
 }
 
-double governor_solve(const struct counters *c, const struct config *config)
+double governor_solve_together(const struct counters *each, size_t count, double other_j, const struct config *config)
 {
     if (config->power_cap_w == 0)
         return config->chip_clock_mhz;
-    double low = LOWEST_CLOCK_MHZ, high = ceiling_mhz(c, config);
-    if (fits(c, config, high))
+    struct counters sum = {0};
+    for (size_t i = 0; i < count; i++)
+        counters_add(&sum, &each[i]);
+    double low = LOWEST_CLOCK_MHZ, high = ceiling_mhz(&sum, config);
+    if (fits(each, count, other_j, config, high))
         return high;
     for (int i = 0; i < BISECTIONS; i++) {
         const double middle = (low + high) / 2;
-        *(fits(c, config, middle) ? &low : &high) = middle;
+        *(fits(each, count, other_j, config, middle) ? &low : &high) = middle;
     }
     return low;
+}
+
+double governor_solve(const struct counters *c, const struct config *config)
+{
+    return governor_solve_together(c, 1, 0, config);
 }
 
 /* Its counts include requests that are still queued, which would overstate the power and stall the clock. */

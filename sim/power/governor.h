@@ -15,13 +15,17 @@ bool governor_check_fit(const struct counters *c, const struct config *config, s
 
 /* The highest clock at which the counted work fits, or else the lowest. With no cap, the configuration's. */
 double governor_solve(const struct counters *c, const struct config *config);
+/* The one clock at which launches and waits fit that take turns too quickly for it to follow them. They use `other_j`
+ * besides. */
+double governor_solve_together(const struct counters *each, size_t count, double other_j, const struct config *config);
 /* The same from the counts of a launch that is under way. */
 double governor_steer(const struct counters *so_far, const struct config *config);
 
 /* Warns where the cap has pushed the clock below any at which real chips work. */
 void governor_warn(const struct config *config, struct result *result);
 
-/* An estimate of the counts at another clock. It is good for small steps. */
+/* An estimate of the counts at another clock. It is good for small steps. A wait, which has no instructions, keeps its
+ * time. */
 struct counters governor_project(const struct counters *c, const struct config *config, double clock_mhz);
 
 /* Whether the counts were taken too far from that clock for the estimate, so that the launch must run again. */

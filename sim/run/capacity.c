@@ -94,22 +94,46 @@ double capacity_used_bytes(const struct device *device)
     double sum = most_buffer_bytes(device->plan) + (double)device_most_scratch_bytes(device);
     for (guint i = 0; i < device->objects->len; i++)
         sum += variable_bytes(device->objects->pdata[i]);
-    return sum;
+    return MAX(sum, plan_memory_bytes(device->plan));
+}
+
+static void append_size(GString *text, double bytes)
+{
+    const int64_t unit = bytes < GIB ? MIB : GIB;
+    g_string_append_printf(text, "%.6g %s", bytes / (double)unit, unit == MIB ? "MiB" : "GiB");
 }
 
 static char *size_text(double bytes)
 {
-    const int64_t unit = bytes < GIB ? MIB : GIB;
-    return g_strdup_printf("%.6g %s (%.0f bytes)", bytes / (double)unit, unit == MIB ? "MiB" : "GiB", bytes);
+    GString *text = g_string_new(NULL);
+    append_size(text, bytes);
+    g_string_append_printf(text, " (%.0f bytes)", bytes);
+    return g_string_free(text, false);
 }
 
-bool capacity_check(double used_bytes, const struct config *config, struct error *err)
+/* What the workload itself says of its memory. Free with g_free. */
+static char *explain(const struct plan *plan, double excess_bytes)
+{
+    GString *text = g_string_new(NULL);
+    if (plan->memory.count)
+        append_size(g_string_append(text, ". That is "), excess_bytes);
+    for (size_t i = 0; i < plan->memory.count; i++) {
+        g_string_append_printf(text, "%s%s ", i ? ", " : " too much: ", plan->memory.items[i].key);
+        append_size(text, plan->memory.items[i].value.number);
+    }
+    if (plan->memory_advice)
+        g_string_append_printf(text, ". %s", plan->memory_advice);
+    return g_string_free(text, false);
+}
+
+bool capacity_check(double used_bytes, const struct plan *plan, const struct config *config, struct error *err)
 {
     const int64_t capacity = config_hbm_bytes(config);
     if (used_bytes <= (double)capacity)
         return true;
-    g_autofree char *needed = size_text(used_bytes), *there = size_text((double)capacity);
-    return error_set(err, ERR_FAILED, "the workload needs %s of device memory, but %s %s", needed,
+    g_autofree char *needed = size_text(used_bytes), *there = size_text((double)capacity),
+                    *more = explain(plan, used_bytes - (double)capacity);
+    return error_set(err, ERR_FAILED, "the workload needs %s of device memory, but %s %s%s", needed,
                      capacity < config->hbm_size ? "this compute partition's share of hbm.size is" : "hbm.size is",
-                     there);
+                     there, more);
 }

@@ -8,4 +8,4 @@
 double capacity_used_bytes(const struct device *device);
 
 /* Fails with ERR_FAILED, and gives both sizes. */
-bool capacity_check(double used_bytes, const struct config *config, struct error *err);
+bool capacity_check(double used_bytes, const struct plan *plan, const struct config *config, struct error *err);

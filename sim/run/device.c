@@ -55,7 +55,7 @@ static bool load_code(struct device *device, struct error *err)
 {
     const struct plan *plan = device->plan;
     device->objects = g_ptr_array_new();
-    for (size_t i = 0; i <= plan->module_count; i++) {
+    for (size_t i = 0; plan->code.data && i <= plan->module_count; i++) {
         const struct plan_module module = plan_module_at(plan, i);
         g_autoptr(GByteArray) key = object_key(device, i);
         struct code_object *object =
@@ -84,9 +84,9 @@ static void unload_code(struct device *device)
     g_ptr_array_unref(device->objects);
 }
 
-bool device_check_code(const struct config *config, const struct plan *plan, struct error *err)
+bool device_check_code(const struct config *config, const struct plan *plan, struct memo *memo, struct error *err)
 {
-    struct device device = {.config = config, .plan = plan};
+    struct device device = {.config = config, .plan = plan, .memo = memo};
     const bool ok = load_code(&device, err);
     unload_code(&device);
     return ok;
@@ -131,7 +131,7 @@ bool device_open(struct device *device, const struct config *config, const struc
             return false;
     }
     device->hbm_used_bytes = capacity_used_bytes(device);
-    return capacity_check(device->hbm_used_bytes, config, err);
+    return capacity_check(device->hbm_used_bytes, plan, config, err);
 }
 
 void device_close(struct device *device)

@@ -17,6 +17,7 @@ struct device {
     struct sampling *samplings; /* likewise */
     double *clocks_mhz;         /* likewise: that it is pinned to, or 0 while its clock is steered */
     bool starts_over;           /* the attempt was broken off to pin one */
+    double held_mhz;            /* 0, or the clock of every launch, whatever the power cap */
     double allowance;           /* 0, or the instructions that an attempt may time */
     struct profiler *profiler;  /* optional, and not its own */
     struct cutoff *cutoff;      /* likewise */
@@ -26,7 +27,7 @@ struct device {
 };
 
 /* Checks the plan's code against its launches and variables. Fails with ERR_INVALID. */
-bool device_check_code(const struct config *config, const struct plan *plan, struct error *err);
+bool device_check_code(const struct config *config, const struct plan *plan, struct memo *memo, struct error *err);
 
 /* Close it even after a failure. */
 bool device_open(struct device *device, const struct config *config, const struct plan *plan, struct memo *memo,

@@ -40,44 +40,55 @@ struct sim_work overlap_work_of(const struct launch *launch, const struct counte
     return work;
 }
 
+/* A collective has the links to itself, and takes its share of the memory. */
+static struct sim_work work_of_collective(const struct counters *counters, const struct config *config)
+{
+    struct sim_work work = {counters->elapsed_us, .shares[BOTTLENECK_interconnect] = 1};
+    work.shares[BOTTLENECK_hbm] = work.time_us > 0 ? (float)fmin(load_of(counters, config).of[BOTTLENECK_hbm], 1) : 0;
+    return work;
+}
+
 struct plan_schedule {
-    const struct device *device;
+    const struct plan *plan;
     struct sim_schedule *schedule;
-    uint64_t *latest;  /* by launch: its last piece */
+    uint64_t *latest;  /* by step: its last piece */
     GHashTable *tails; /* by stream: its last piece */
 };
 
-static void add_launch(struct plan_schedule *own, size_t index, const struct sim_work *work)
+static void add_step(struct plan_schedule *own, size_t index, const struct sim_work *work)
 {
-    const struct plan_launch *launch = &own->device->plan->launches[index];
-    uint64_t *after = g_new(uint64_t, launch->after_count + 1);
-    void *stream = GUINT_TO_POINTER(launch->stream);
-    for (size_t i = 0; i < launch->after_count; i++)
-        after[i] = own->latest[launch->after[i]];
-    after[launch->after_count] = GPOINTER_TO_SIZE(g_hash_table_lookup(own->tails, stream));
-    own->latest[index] = sim_schedule_add(own->schedule, work, 0, after, launch->after_count + 1);
+    const struct plan_step *step = &own->plan->steps[index];
+    uint64_t *after = g_new(uint64_t, step->after_count + 1);
+    void *stream = GUINT_TO_POINTER(step->stream);
+    for (size_t i = 0; i < step->after_count; i++)
+        after[i] = own->latest[step->after[i]];
+    after[step->after_count] = GPOINTER_TO_SIZE(g_hash_table_lookup(own->tails, stream));
+    own->latest[index] = sim_schedule_add(own->schedule, work, 0, after, step->after_count + 1);
     g_hash_table_insert(own->tails, stream, GSIZE_TO_POINTER(own->latest[index]));
     g_free(after);
 }
 
 /* A long loop runs as fewer iterations that each take longer. */
-static double makespan_us(const struct device *device, uint32_t iterations_max)
+static double makespan_us(const struct device *device, const struct timed_step *timed, uint32_t iterations_max)
 {
     const struct plan *plan = device->plan;
-    uint64_t *latest = g_new0(uint64_t, plan->launch_count);
-    struct sim_work *works = g_new(struct sim_work, plan->launch_count);
+    uint64_t *latest = g_new0(uint64_t, plan->step_count);
+    struct sim_work *works = g_new(struct sim_work, plan->step_count);
     g_autoptr(GHashTable) tails = g_hash_table_new(NULL, NULL);
-    struct plan_schedule own = {device, sim_schedule_new(), latest, tails};
-    for (uint32_t first = 0, count; first < plan->launch_count; first += count) {
-        const struct plan_loop loop = plan->launches[first].loop;
+    struct plan_schedule own = {plan, sim_schedule_new(), latest, tails};
+    for (uint32_t first = 0, count; first < plan->step_count; first += count) {
+        const struct plan_loop loop = plan->steps[first].loop;
         const uint32_t iterations = CLAMP(loop.iterations, 1, iterations_max);
         count = MAX(loop.count, 1);
         for (uint32_t i = first; i < first + count; i++) {
-            works[i] = overlap_work_of(&device->launches[i], &device->counters[i], device->config);
+            works[i] =
+                plan_step_is_collective(&plan->steps[i])
+                    ? work_of_collective(&timed[i].counters, device->config)
+                    : overlap_work_of(&device->launches[plan->steps[i].launch], &timed[i].counters, device->config);
             works[i].time_us /= iterations;
         }
         for (uint32_t i = 0; i < iterations * count; i++)
-            add_launch(&own, first + i % count, &works[first + i % count]);
+            add_step(&own, first + i % count, &works[first + i % count]);
     }
     const double end_us = sim_schedule_wait(own.schedule, 0);
     sim_schedule_free(own.schedule);
@@ -86,14 +97,22 @@ static double makespan_us(const struct device *device, uint32_t iterations_max)
     return end_us;
 }
 
-double overlap_share(const struct device *device)
+bool overlap_time_steps(const struct device *device, struct run_timing *timing, struct error *err)
 {
     const struct plan *plan = device->plan;
-    bool has_streams = false;
+    timing->steps = g_array_set_size(g_array_new(false, true, sizeof(struct timed_step)), (guint)plan->step_count);
+    struct timed_step *timed = (struct timed_step *)timing->steps->data;
     double sum_us = 0;
-    for (size_t i = 0; i < plan->launch_count; i++) {
-        has_streams |= plan->launches[i].stream != plan->launches->stream;
-        sum_us += counters_time_us(&device->counters[i]);
+    for (size_t i = 0; i < plan->step_count; i++) {
+        const struct plan_step *step = &plan->steps[i];
+        if (!plan_step_is_collective(step))
+            timed[i] = step_of_launch(&device->launches[step->launch], &device->counters[step->launch], device->config);
+        else if (!step_of_collective(step, device->config, &timed[i], err))
+            return false;
+        sum_us += counters_time_us(&timed[i].counters);
     }
-    return has_streams ? makespan_us(device, (uint32_t)(PIECES_MAX / plan->launch_count)) / sum_us : 1;
+    timing->overlap_share = plan_has_streams(plan) && sum_us > 0
+                                ? makespan_us(device, timed, (uint32_t)(PIECES_MAX / plan->step_count)) / sum_us
+                                : 1;
+    return true;
 }

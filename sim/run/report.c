@@ -1,12 +1,9 @@
 #include "sim/run/report.h"
 
-#include "sim/analysis/figures.h"
 #include "sim/analysis/guesses.h"
 #include "sim/power/area.h"
-#include "sim/power/energy.h"
 #include "sim/power/package.h"
 #include "sim/run/mistakes.h"
-#include "sim/run/overlap.h"
 
 /* Below this, a launch is quick however much of it is timed. */
 #define NOTICEABLE_INSTRUCTIONS 4e6
@@ -60,78 +57,63 @@ static bool warn_of_padding(const struct device *device, size_t index, struct re
     return true;
 }
 
-/* Loads that are averaged over unlike launches can name a limit that none of them has. */
-static enum bottleneck longest_bottleneck(const struct figures *launches, size_t count)
-{
-    double time_us[BOTTLENECK_COUNT] = {0};
-    enum bottleneck longest = launches->bottleneck;
-    for (const struct figures *launch = launches; launch < launches + count; launch++) {
-        time_us[launch->bottleneck] += launch->metrics.time_us;
-        longest = time_us[launch->bottleneck] > time_us[longest] ? launch->bottleneck : longest;
-    }
-    return longest;
-}
-
-static struct footprint footprint_of(const struct launch *launch, const struct config *config)
-{
-    return (struct footprint){launch->occupancy.waves_per_simd, launch->kernel->program->kernel->descriptor.vgprs,
-                              launch->lds_asked_bytes, launch->scratch_bytes, occupancy_is_crowded(launch, config)};
-}
-
 struct figures report_launch(const struct launch *launch, const struct counters *counters, const struct config *config)
 {
-    const struct energy energy = energy_of(counters, config);
-    return figures_of(counters, &energy, footprint_of(launch, config), 0, config);
+    const struct timed_step step = step_of_launch(launch, counters, config);
+    const struct subtotal subtotal = subtotal_of(&step, config);
+    return subtotal_figures(&subtotal, 0, config);
 }
 
-/* Launches that overlap do the same work in a share of the time, and the chip leaks for that alone. */
-static void shorten(struct counters *sum, struct energy *energy, double share)
+struct subtotal report_steps(const struct plan *plan, const struct run_timing *timing, const struct config *config,
+                             struct figures *launches, struct figures *collectives)
 {
-    double *times[] = {&sum->elapsed,
-                       &sum->elapsed_us,
-                       &sum->flush_us,
-                       &sum->overhead_us,
-                       &sum->startup_us,
-                       &sum->doubt_us,
-                       &energy->joules[ENERGY_static]};
-    for (size_t i = 0; i < G_N_ELEMENTS(times); i++)
-        *times[i] *= share;
-}
-
-void report_figures(const struct device *device, struct result *result)
-{
-    const struct counters *counters = device->counters;
-    struct counters sum = {0};
-    struct energy energy_sum = {0};
-    struct footprint tightest = {NAN, NAN, NAN, NAN, false};
-    result->launches = g_new(struct figures, device->plan->launch_count);
-    for (size_t i = 0; i < device->plan->launch_count; i++) {
-        const struct launch *launch = &device->launches[i];
-        result->launches[i] = report_launch(launch, &counters[i], device->config);
-        warn_of_obstacle(device, i, result);
-        counters_add(&sum, &counters[i]);
-        for (int part = 0; part < ENERGY_COUNT; part++)
-            energy_sum.joules[part] += result->launches[i].energy.joules[part];
-        tightest = footprint_merge(tightest, footprint_of(launch, device->config));
+    struct subtotal sum = EMPTY_SUBTOTAL;
+    for (size_t i = 0; i < plan->step_count; i++) {
+        const struct subtotal own = subtotal_of(&g_array_index(timing->steps, struct timed_step, i), config);
+        if (!plan_step_is_collective(&plan->steps[i]))
+            launches[plan->steps[i].launch] = subtotal_figures(&own, 0, config);
+        else if (collectives)
+            collectives[i] = subtotal_figures(&own, 0, config);
+        subtotal_add(&sum, &own);
     }
-    shorten(&sum, &energy_sum, overlap_share(device));
-    result->total = figures_of(&sum, &energy_sum, tightest, device->plan->flops, device->config);
-    result->total.metrics.hbm_used_bytes = device->hbm_used_bytes;
+    subtotal_shorten(&sum, timing->overlap_share);
+    return sum;
+}
+
+void report_total(const struct plan *plan, const struct subtotal *subtotal, const struct config *config,
+                  struct result *result)
+{
+    result->total = subtotal_figures(subtotal, plan->flops, config);
     if (result->total.metrics.time_error > TIME_ERROR_MAX)
         result_warn(
             result,
             "time_error is over %g%%, since no sample that fast mode can afford settles the time; exact mode does",
             100 * TIME_ERROR_MAX);
-    result->total.bottleneck = longest_bottleneck(result->launches, device->plan->launch_count);
-    result->area = area_of(device->config);
-    result->package = package_of(device->config, &result->area);
-    repeat_warnings(device->plan, result);
-    area_warn(device->config, result);
-    guesses_warn(device->config, result);
+    result->area = area_of(config);
+    result->package = package_of(config, &result->area);
+    repeat_warnings(plan, result);
+    area_warn(config, result);
+    guesses_warn(config, result);
+}
+
+void report_kernel_warnings(const struct device *device, struct result *result)
+{
+    for (size_t i = 0; i < device->plan->launch_count; i++)
+        warn_of_obstacle(device, i, result);
     for (size_t i = 0; i < device->plan->launch_count; i++)
         if (warn_of_padding(device, i, result))
             break;
     warn_of_mistakes(device, result);
+}
+
+void report_figures(const struct device *device, const struct run_timing *timing, struct result *result)
+{
+    const struct plan *plan = device->plan;
+    result->launches = g_new(struct figures, plan->launch_count);
+    result->collectives = plan->step_count > plan->launch_count ? g_new0(struct figures, plan->step_count) : NULL;
+    const struct subtotal sum = report_steps(plan, timing, device->config, result->launches, result->collectives);
+    report_total(plan, &sum, device->config, result);
+    result->total.metrics.hbm_used_bytes = device->hbm_used_bytes;
 }
 
 bool report_buffers(const struct device *device, const bool *keep, struct result *result, struct error *err)

@@ -1,9 +1,10 @@
-/* The parts of sim_run that others share: its check of a design, and the two steps by which sim/best.h spends little on
- * a plan that is not the quickest. */
+/* The parts of sim_run that others share: its check of a design, the two steps by which sim/best.h spends little on a
+ * plan that is not the quickest, and the run of one part. */
 #pragma once
 
 #include "sim/mfmasim.h"
 #include "sim/run/cutoff.h"
+#include "sim/run/subtotal.h"
 
 /* Whether the design is consistent, can be built, and has a clock that could meet its cap. */
 bool run_check_design(const struct config *config, struct error *err);
@@ -14,3 +15,8 @@ struct outlook *run_outlooks(const struct config *config, const struct plan *pla
 /* As sim_run. Where the cutoff, which may be NULL, stops it, that has a time and `err` says nothing. */
 bool run_with_cutoff(const struct config *config, const struct plan *plan, const struct sim_options *options,
                      struct cutoff *cutoff, struct result *result, struct error *err);
+
+/* Runs a plan of steps with its clock held. The result gets its hazards, its verdict and its kernels' warnings alone.
+ * Free it, and `timing->steps` if it is set, even after a failure. */
+bool run_held(const struct config *config, const struct plan *plan, const struct sim_options *options, double held_mhz,
+              struct result *result, struct run_timing *timing, struct error *err);

@@ -136,7 +136,7 @@ static bool run_enlarged(struct device *device, const struct sim_options *option
 static bool settle(struct device *device, const struct sim_options *options, struct error *err)
 {
     struct counters *counters = device->counters;
-    const bool steers = device->config->power_cap_w != 0 && !device->plan->live;
+    const bool steers = device->config->power_cap_w != 0 && !device->plan->live && device->held_mhz == 0;
     double clocks[PLAN_LAUNCHES_MAX] = {0};
     g_autoptr(GArray) earlier = g_array_new(false, false, sizeof(struct sampling));
     for (bool pinned = false, gave_up = false;;) {
@@ -149,7 +149,7 @@ static bool settle(struct device *device, const struct sim_options *options, str
             return false;
         pinned = !enlarged;
         for (size_t i = 0; i < device->plan->launch_count; i++)
-            device->clocks_mhz[i] = pinned ? clocks[i] : 0;
+            device->clocks_mhz[i] = pinned ? clocks[i] : device->held_mhz;
         if (!(enlarged ? run_enlarged(device, options, (const struct sampling *)earlier->data, &gave_up, err)
                        : run_again(device, options, err)))
             return false;
@@ -169,6 +169,10 @@ static bool check_fits(const struct device *device, struct error *err)
 
 bool simulate(struct device *device, const struct sim_options *options, struct error *err)
 {
+    if (!device->plan->code.data)
+        return true;
+    for (size_t i = 0; i < device->plan->launch_count; i++)
+        device->clocks_mhz[i] = device->held_mhz;
     make_first_demands(device, options->all_values);
     return run_sliced(device, options, err) && settle(device, options, err) && check_fits(device, err);
 }
