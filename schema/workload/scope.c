@@ -7,6 +7,9 @@
 
 enum { TEMPLATE_BYTES_MAX = 4096 };
 
+/* The compute units that a workload gets, which in a compute partition are not all. */
+#define CUS_NAME "chip.cus"
+
 static void add_keys(GPtrArray *names, const struct settings *settings)
 {
     for (size_t i = 0; settings && i < settings->count; i++)
@@ -35,8 +38,9 @@ static bool find(const struct name_scope *scope, const char *name, struct value 
             return true;
         }
     }
-    *value = (struct value){0};
-    return config_get(scope->config, name, &value->number) || refuse_name(scope, name, err);
+    *value = (struct value){.number = (double)(config_xcds(scope->config) * scope->config->chip_cus_per_xcd)};
+    return g_str_equal(name, CUS_NAME) || config_get(scope->config, name, &value->number) ||
+           refuse_name(scope, name, err);
 }
 
 bool scope_lookup(void *context, const char *name, const double *index, double *value, struct error *err)
