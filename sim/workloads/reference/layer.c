@@ -135,10 +135,9 @@ void reference_layer_residual(struct inputs *in, double *result)
     add_rows(in, input_computed, "projected", input_number(in, "attended_scale"), result);
 }
 
-/* The kernel normalises the sum before it is rounded. */
 void reference_layer_renormed(struct inputs *in, double *result)
 {
-    reference_layer_residual(in, result);
+    add_rows(in, input_computed, "residual", 1, result);
     normalise(in, "ffn_gain", result);
 }
 

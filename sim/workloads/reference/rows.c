@@ -48,21 +48,11 @@ static double rounded(enum scalar_type type, double value)
     return scalar_load(type, &bits);
 }
 
-/* The residual is updated in place, so a warm-up has added x once already. */
-static double *residual_sums(struct inputs *in)
-{
-    const double *x = initial_rows(in, "x", 1);
-    double *sums = initial_rows(in, "residual", 1);
-    const bool warm = input_number(in, "warmup") != 0;
-    const size_t buffer = input_initial(in, "residual", 1).buffer;
-    for (uint64_t i = 0, count = element_count(in); !in->failed && i < count; i++)
-        sums[i] = x[i] + (warm ? rounded(in->device->plan->buffers[buffer].type, sums[i] + x[i]) : sums[i]);
-    return sums;
-}
-
 static double *normalised(struct inputs *in)
 {
-    double *values = input_number(in, "residual") != 0 ? residual_sums(in) : initial_rows(in, "x", 1);
+    const double count = (double)element_count(in);
+    double *values = input_number(in, "residual") != 0 ? input_array(in, input_computed(in, "residual", count), count)
+                                                       : initial_rows(in, "x", 1);
     reference_normalise(in, "gain", input_size(in, "width"), values, element_count(in));
     return values;
 }
@@ -93,9 +83,14 @@ static void make_gemm_input(struct inputs *in, const double *values, double *res
     }
 }
 
+/* It is updated in place, so a warm-up has added x once already. */
 void reference_rmsnorm_residual(struct inputs *in, double *result)
 {
-    copy_rows(in, residual_sums(in), result);
+    const double *x = initial_rows(in, "x", 1);
+    const bool warm = input_number(in, "warmup") != 0;
+    copy_rows(in, initial_rows(in, "residual", 1), result);
+    for (uint64_t i = 0; !in->failed && i < in->result_count; i++)
+        result[i] = x[i] + (warm ? rounded(in->result_type, result[i] + x[i]) : result[i]);
 }
 
 void reference_rmsnorm(struct inputs *in, double *result)

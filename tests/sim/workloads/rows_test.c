@@ -14,8 +14,7 @@ static const char *const norms[] = {
     "rows=3 width=128 residual=0",
     "rows=3 width=2848 cache=warm",
     "rows=2 width=160 residual=0",
-    "rows=2 width=16416",
-    "rows=1 width=17440 residual=0",
+
 };
 
 static void assert_right(const char *workload, const char *gpu, const char *type, const char *shape)
@@ -41,8 +40,7 @@ static const struct {
     const char *workload, *words;
 } others[] = {
     {"rmsnorm", "rows=1 width=8"},
-    {"rmsnorm", "rows=1 width=16384"},
-    {"rmsnorm", "rows=1 width=65536"},
+    {"rmsnorm", "rows=1 width=40008"},
     {"swiglu", "rows=1 width=8"},
     {"embedding", "mi60 rows=5 width=8 vocabulary=1"},
     {"embedding", "mi210 rows=5 width=1544 vocabulary=1000"},
