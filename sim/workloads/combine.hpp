@@ -27,11 +27,13 @@ struct Partial {
 constexpr u32 combine_lanes = 32, combine_teams = 8;
 
 // A row has `teams` of the workgroup's teams. They take its splits in turn, several at a time to overlap their loads.
+// The workgroup's y picks 128 of the row's elements.
 template <u32 teams, typename Out>
 DEVICE void combine(const float *partial, const vec<float, 2> *weights, Out *out, u32 rows, u32 head_dim, u32 splits)
 {
     constexpr u32 batch = teams > 1 ? 8 : 4, group_rows = combine_teams / teams;
-    const u32 team = thread_id() / combine_lanes % teams, element = thread_id() % combine_lanes * 4;
+    const u32 team = thread_id() / combine_lanes % teams, lane = thread_id() % combine_lanes;
+    const u32 element = (__builtin_amdgcn_workgroup_id_y() * combine_lanes + lane) * 4;
     const u32 row = group_id() * group_rows + thread_id() / combine_lanes / teams;
     const u64 slot = u64(smaller(row, rows - 1)) * splits;
     Partial own = {0, no_peak, 0};
@@ -50,7 +52,7 @@ DEVICE void combine(const float *partial, const vec<float, 2> *weights, Out *out
         SHARED vec<float, 4> team_sums[teams * combine_lanes];
         SHARED vec<float, 2> team_weights[teams];
         team_sums[thread_id()] = own.sums;
-        if (element == 0)
+        if (lane == 0)
             team_weights[team] = {own.peak, own.total};
         lds_barrier();
         if (team > 0)

@@ -85,6 +85,18 @@ static const struct refusal refusals[] = {
     {"head_dim=20", "head_dim must be a multiple of 8"},
     {"seq=9 kv_seq=8 causal=1", "kv_seq of at least seq"},
     {"mi60 type=bf16", "bf16 is not available on mi60"},
+    {"v_head_dim=20", "v_head_dim must be a multiple of 8"},
+    {"type=bf16 kv_type=f16", "kv_type must be f8 or the same as type"},
+    {"mi210 kv_type=f8", "f8 is not available on mi210"},
+    {"mi60 head_dim=256", "which gfx906 lacks"},
+    {"mi60 latent=1", "latent: 1 is not available on mi60"},
+    {"latent=1 head_dim=576", "a v_head_dim of at most head_dim and at most 512"},
+    {"latent=1 rows=128", "a latent cache needs 16, 32 or 64 rows"},
+    {"window=9 rows=32", "other rows than 32"},
+    {"kv_type=f8 rows=64", "64 rows need a latent cache, or a 16-bit one"},
+    {"head_dim=256 rows=128", "a head_dim of at most 192"},
+    {"window=9 rows=256", "and no window"},
+    {"seq=1 kv_seq=1000000 heads=1 head_dim=576", "must be at most 2^29"},
 };
 
 START_TEST(refuses)
