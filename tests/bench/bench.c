@@ -7,14 +7,15 @@
 static const struct {
     const char *name;
     bool (*run)(const struct bench *bench);
-} parts[] = {{"exact", bench_exact},     {"values", bench_values},     {"fast", bench_fast},
-             {"bounded", bench_bounded}, {"fidelity", bench_fidelity}, {"programs", bench_programs},
-             {"best", bench_best}};
+} parts[] = {
+    {"exact", bench_exact},       {"values", bench_values},     {"fast", bench_fast}, {"bounded", bench_bounded},
+    {"fidelity", bench_fidelity}, {"programs", bench_programs}, {"best", bench_best}, {"llm", bench_llm}};
 
 int main(int argc, char **argv)
 {
     if (argc < 4)
-        give_up("usage", "bench PROGRAM RELEASE TRITON_FOLDER [exact|values|fast|bounded|fidelity|programs|best]...");
+        give_up("usage",
+                "bench PROGRAM RELEASE TRITON_FOLDER [exact|values|fast|bounded|fidelity|programs|best|llm]...");
     setlinebuf(stdout);
     g_autofree char *folder = g_dir_make_tmp("mfmasim-bench-XXXXXX", NULL);
     g_autofree char *output = g_build_filename(folder, "output", NULL);

@@ -48,4 +48,5 @@ bool bench_fast(const struct bench *bench);
 bool bench_bounded(const struct bench *bench);
 bool bench_fidelity(const struct bench *bench);
 bool bench_best(const struct bench *bench);
+bool bench_llm(const struct bench *bench);
 bool bench_programs(const struct bench *bench);
