@@ -65,7 +65,7 @@ bool resolve_with(const char *members, const char *gpu, const char *params, stru
         assert_ok(settings_add_assignment(&settings, *assignment, err), *err);
     g_autoptr(cJSON) json = workload_with(members);
     struct workload *workload = workload_read(json, "test", err);
-    const struct asset_source assets = {open_name, NULL};
+    const struct asset_source assets = {.open = open_name};
     const bool ok = workload && workload_resolve(workload, &config, &settings, &assets, plan, err);
     workload_free(workload);
     settings_free(&settings);
