@@ -125,13 +125,15 @@ static double timed_us(const struct case_run *run, enum timer timer)
 
 static double figure_of(const struct case_run *run, const struct series *series)
 {
+    const struct metric_def *standard = standard_metric(series->metric);
+    if (standard && !run->plan.launch_count)
+        return metric_get(&run->result.total.metrics, standard);
     if (g_str_equal(series->metric, STEADY_METRIC))
         return steady_gb_per_s(run);
     if (g_str_equal(series->metric, "time_us"))
         return timed_us(run, series->method->timer);
     if (g_str_equal(series->metric, RATE_METRIC) && timed_bytes(&run->plan))
         return timed_bytes(&run->plan)->number / timed_us(run, series->method->timer) / 1000;
-    const struct metric_def *standard = standard_metric(series->metric);
     if (standard)
         return metric_get(&run->result.launches[run->plan.launch_count - 1].metrics, standard);
     const struct value *own = settings_find(&run->result.workload_metrics, series->metric);

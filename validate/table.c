@@ -41,6 +41,8 @@ static const struct measurement rows[] = {
 #include "validate/cases/mi355x.def"
 #include "validate/cases/stencil.def"
 #include "validate/cases/strides.def"
+
+#include "validate/cases/links.def"
 };
 
 GArray *table_read(void)
