@@ -55,3 +55,7 @@ int64_t reader_constant(const struct model_reader *r, const char *name);
 void model_read_attention(struct model_reader *r);
 void model_read_mlp(struct model_reader *r);
 void model_read_types(struct model_reader *r);
+
+/* Whether a mixture of experts keeps all its attention in 16 bits. Any other product that it keeps so gets a warning.
+ */
+bool model_spares_attention(struct model_reader *r, const struct field *section, const char *type);

@@ -88,35 +88,6 @@ static struct storage storage_of(const cJSON *section)
     return storage;
 }
 
-/* Of the modules that a section leaves in 16 bits: those that `llm` leaves so too, or lacks. */
-#define NEVER_QUANTISED "lm_head|embed|norm|router|(gate|_bias)[$*]?$|vis(ion|ual)|projector|audio"
-#define EVERY_ATTENTION "^[^0-9]*self_attn[.*]*$"
-
-/* Whether the section spares all attention. Any other product that it spares gets a warning. */
-static bool spares_attention(struct model_reader *r, const struct field *section, const char *type)
-{
-    static const char *const lists[] = {"modules_to_not_convert", "ignored_layers", "ignore", "exclude",
-                                        "exclude_modules"};
-    g_autoptr(GRegex) never = g_regex_new(NEVER_QUANTISED, 0, 0, NULL),
-                      attention = g_regex_new(EVERY_ATTENTION, 0, 0, NULL);
-    bool spared = false, warned = false;
-    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
-        const struct field list = field_member(section, lists[i]);
-        FIELD_FOR_EACH (entry, &list) {
-            const char *module = field_text(&entry);
-            if (!module || g_regex_match(never, module, 0, NULL))
-                continue;
-            if (reader_constant(r, "experts") && g_regex_match(attention, module, 0, NULL)) {
-                spared = true;
-            } else if (!warned) {
-                reader_warn(r, &list, "%.80s and its like are not quantised, but are simulated as %s", module, type);
-                warned = true;
-            }
-        }
-    }
-    return spared;
-}
-
 /* A wrapper may hold the key for its text model. */
 static struct field first_given(const struct model_reader *r, const char *const *keys)
 {
@@ -165,5 +136,5 @@ void model_read_types(struct model_reader *r)
     const bool of_experts =
         reader_constant(r, "experts") && g_str_equal(text_of(section.json, "quant_method"), "mxfp4");
     reader_put(r, "only_experts_quantised",
-               quantised && storage.type && (spares_attention(r, &section, storage.type) || of_experts));
+               quantised && storage.type && (model_spares_attention(r, &section, storage.type) || of_experts));
 }
