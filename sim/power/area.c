@@ -68,8 +68,8 @@ struct area area_of(const struct config *c)
             c->area_hbm_stack_mm2 * (double)c->hbm_stacks +
             c->area_hbm_mm2_per_tb_s * c->hbm_gb_per_s / 1000 * for_speed(nanoseconds(c->hbm_latency, c), HBM_NS),
         [AREA_fabric] = xcds * c->area_fabric_mm2_per_tb_s * c->fabric_gb_per_s / 1000,
-        [AREA_io] =
-            c->area_io_mm2 + c->area_io_die_mm2 * (double)c->chip_io_dies +
+        [AREA_io] = c->area_io_mm2 + c->area_io_die_mm2 * (double)c->chip_io_dies,
+        [AREA_interconnect] =
             c->area_link_mm2_per_tb_s * ((double)c->link_count * c->link_gb_per_s + c->link_spare_gb_per_s) / 1000,
     }};
     apply_shares(&area, c);

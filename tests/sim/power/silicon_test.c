@@ -35,7 +35,7 @@ START_TEST(mi210_has_the_parts_of_its_photograph)
     assert_near(mm2[AREA_l2], 25.2, 0.15);
     assert_near(mm2[AREA_hbm] - controllers, 83.26, 0.15);
     assert_near(controllers, 40.83, 0.15);
-    assert_near(mm2[AREA_io], 45.52 + 42, 0.15);
+    assert_near(mm2[AREA_io] + mm2[AREA_interconnect], 45.52 + 42, 0.15);
     assert_near(mm2[AREA_die], 4, 0.15);
 }
 END_TEST
