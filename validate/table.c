@@ -36,6 +36,8 @@ static const struct measurement rows[] = {
 #include "validate/cases/clock.def"
 #include "validate/cases/counters.def"
 
+#include "validate/cases/serving.def"
+
 #include "validate/cases/cliffs.def"
 #include "validate/cases/hits.def"
 #include "validate/cases/mi355x.def"
