@@ -11,18 +11,27 @@ import { DesignPage } from "./design/page";
 import { FormPage } from "./form/page";
 import { SweepPage } from "./results/page";
 import { LostConnection, TopBar } from "./shell/frame";
-import { followLinks, takeTokenFromLink, useLocation } from "./shell/location";
+import { followLinks, takeTokenFromLink, useLocation, useTitle, visits } from "./shell/location";
 import { SignIn } from "./shell/sign-in";
 import { useStore } from "./shell/store";
 import { StartPage } from "./start/page";
+import { Pending } from "./ui/notice";
+
+function NoSuchPage() {
+  useTitle("No such page");
+  return <Pending error={`There is no page at ${location.pathname}`} />;
+}
 
 function Page({ user }: { user: User }) {
-  const { href, pathname, searchParams } = useLocation();
-  const [, kind, id = ""] = pathname.split("/");
-  if (kind === "accuracy") return <AccuracyPage />;
+  const { pathname, searchParams } = useLocation();
+  const visit = useStore(visits);
+  const path = pathname.replace(/\/+$/, "");
+  const [, kind, id = ""] = /^\/(sweeps|jobs)\/([^/]+)$/.exec(path) ?? [];
+  if (path === "" || path === "/sweeps") return <StartPage />;
+  if (path === "/accuracy") return <AccuracyPage />;
+  if (path === "/sweeps/new") return <FormPage key={visit} />;
   if (kind === "jobs") return <DesignPage key={`${id} ${searchParams.get("against")}`} id={id} />;
-  if (kind !== "sweeps") return <StartPage />;
-  return id === "new" ? <FormPage key={href} /> : <SweepPage key={id} id={id} user={user} />;
+  return kind ? <SweepPage key={id} id={id} user={user} /> : <NoSuchPage />;
 }
 
 /** Pages load once the feed is open, so that no change falls between the two. */

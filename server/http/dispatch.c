@@ -39,6 +39,14 @@ static bool match_path(const char *pattern, const char *path, char **id)
     return true;
 }
 
+/* A browser that goes to an unknown address gets the dashboard, which says so. */
+static bool wants_page(const struct request *request, const char *method, const char *path)
+{
+    const char *accepted = request_header(request, MHD_HTTP_HEADER_ACCEPT);
+    return g_str_equal(method, "GET") && accepted && strstr(accepted, "text/html") &&
+           !g_str_has_prefix(path, SERVICE_API);
+}
+
 static const struct route *find_route(struct request *request, const char *method, const char *path)
 {
     g_autoptr(GString) allowed = g_string_new(NULL);
@@ -52,6 +60,9 @@ static const struct route *find_route(struct request *request, const char *metho
     if (allowed->len) {
         reply_problem(request, MHD_HTTP_METHOD_NOT_ALLOWED, "%s takes %s", path, allowed->str);
         reply_header(request, MHD_HTTP_HEADER_ALLOW, allowed->str);
+    } else if (wants_page(request, method, path)) {
+        dashboard_page(request, NULL);
+        request->status = MHD_HTTP_NOT_FOUND;
     } else {
         reply_problem(request, MHD_HTTP_NOT_FOUND, "there is no route %s; the API is under " SERVICE_API, path);
     }

@@ -1,7 +1,8 @@
 // The dashboard's controls, in Chromium against the real server.
 import assert from "node:assert/strict";
 import { after, before, describe, it } from "node:test";
-import { button, field, launchBrowser, signedIn, state } from "./support/browser.js";
+import { button, field, launchBrowser, openPage, signedIn, state } from "./support/browser.js";
+import { fillWithMadeUp, madeUpSweep } from "./support/made-up.js";
 import { Sandbox, until } from "./support/sandbox.js";
 import { startServer, tinySweep } from "./support/server.js";
 
@@ -10,6 +11,144 @@ before(async () => (browser = await launchBrowser()));
 after(() => browser.close());
 
 const open = (...where) => signedIn(browser, ...where);
+
+describe("the controls", () => {
+  const box = new Sandbox();
+  let server, page, filled;
+  before(async () => {
+    server = await startServer(box, { workers: 0 });
+    filled = await fillWithMadeUp(server, madeUpSweep(2, 6));
+    ({ page } = await openPage(browser, server.link));
+  });
+  after(async () => {
+    await page.close();
+    await box.close();
+  });
+  const sweepCount = async () => (await server.api("/sweeps")).items.length;
+  const cancel = ({ id }) => server.api(`/sweeps/${id}/cancel`, {});
+
+  /** The second half comes once the page has changed, as a person's does. */
+  async function doubleClick(target, changed) {
+    await target.click();
+    await changed();
+    await page.mouse.down({ clickCount: 2 });
+    await page.mouse.up({ clickCount: 2 });
+  }
+
+  it("take a double click on Cancel or Retry for one", async () => {
+    const { id } = await server.api("/sweeps", tinySweep(2));
+    await page.goto(`${server.url}/sweeps/${id}`);
+    const asked = [];
+    const note = (request) => request.method() === "POST" && asked.push(request.url().split("/").at(-1));
+    page.on("request", note);
+    await doubleClick(button(page, "Cancel"), () => state(page, "cancelled"));
+    await doubleClick(button(page, "Retry"), () => state(page, "queued"));
+    await button(page, "Pause").click();
+    await page.getByRole("status").getByText("Paused by admin.", { exact: true }).waitFor();
+    page.off("request", note);
+    assert.deepEqual(asked, ["cancel", "retry", "pause"]);
+    await cancel({ id });
+  });
+
+  it("make one sweep though the reply to Start is lost, and drop the error with its cause", async () => {
+    const count = await sweepCount();
+    await page.getByRole("link", { name: "New sweep" }).click();
+    await page.route("**/api/v1/sweeps", (route) => route.fetch().then(() => route.abort()), { times: 1 });
+    await button(page, "Start the sweep").click();
+    await page.getByRole("alert").getByText("No reply came").waitFor();
+    assert.equal(await sweepCount(), count + 1);
+    await field(page, "Name").fill("changed");
+    await page.getByRole("alert").waitFor({ state: "detached" });
+    await field(page, "Name").fill("");
+    await page.reload();
+    await button(page, "Start the sweep").click();
+    await state(page, "queued");
+    assert.equal(await sweepCount(), count + 1);
+    await cancel({ id: count + 1 });
+  });
+
+  it("resume a sweep that has reached its limit on CPU time, or its owner's", async () => {
+    const owner = await server.addUser("owner", { sweep_cpu_hours_max: 2 });
+    const { id, model_version } = await owner.api("/sweeps", tinySweep(3, { cpu_hours_max: 1 }));
+    async function spend(hours) {
+      const claim = { worker: "spender", model_version, count: 1 };
+      const [{ token }] = (await server.api("/leases?wait=60", claim)).items;
+      await server.api("/leases/report", { items: [{ token, outcome: "failed", text: "x", cpu_us: hours * 36e8 }] });
+    }
+    await page.goto(`${server.url}/sweeps/${id}`);
+    await spend(1);
+    await page.getByText("This sweep has reached its limit, 1 CPU hour.").waitFor();
+    assert.doesNotMatch(await page.locator(".notice").last().textContent(), /mfmasim|`/);
+    await field(page, "CPU hours").fill("0,5");
+    await button(page, "Resume").click();
+    await page.getByText("Type more than the 1 CPU hours").waitFor();
+    await field(page, "CPU hours").fill("2,5");
+    await button(page, "Resume").click();
+    await button(page, "Pause").waitFor();
+    await spend(1);
+    await page.getByText("the limit on each of owner's sweeps, 2 CPU hours").waitFor();
+    await button(page, "Resume").click();
+    await button(page, "Pause").waitFor();
+    assert.equal((await server.api(`/sweeps/${id}`)).cpu_hours_max, 4);
+  });
+
+  it("are not cut off on a tablet or a phone, where progress can be read", async () => {
+    const long = { name: "A sweep with a long name, which asks about matrix cores against cache" };
+    const { id } = await server.api("/sweeps", tinySweep(1000, long));
+    const outside = () =>
+      page
+        .locator(".top > *, .page-head *, .sweeps td, .form :is(input, select, button)")
+        .evaluateAll((all) =>
+          all.filter((each) => each.getBoundingClientRect().right > innerWidth).map((each) => each.outerHTML),
+        );
+    for (const [path, text] of [
+      ["/", "of 1,000 jobs"],
+      [`/sweeps/${id}`, "of 1,000 jobs"],
+      ["/sweeps/new", "Start the sweep"],
+    ]) {
+      await page.goto(server.url + path);
+      await page.getByText(text).waitFor();
+      for (const width of [768, 390]) {
+        await page.setViewportSize({ width, height: 900 });
+        assert.deepEqual(await outside(), [], `${path} at ${width}`);
+        assert.ok((await page.getByText(text).boundingBox()).width > 80);
+      }
+    }
+    await page.setViewportSize({ width: 1440, height: 900 });
+  });
+
+  it("keep the place on the page and in the table for Back", async () => {
+    await page.goto(`${server.url}/sweeps/${filled.id}`);
+    await page.locator(".virtual").evaluate((table) => (table.scrollTop = 330));
+    await field(page, "Open design 20").scrollIntoViewIfNeeded();
+    const place = () => field(page, "Open design 20").evaluate((link) => link.getBoundingClientRect().top);
+    const before = await place();
+    assert.ok((await page.evaluate("scrollY")) > 300);
+    await field(page, "Open design 20").click();
+    await page.getByRole("heading", { name: "Design 20" }).waitFor();
+    await page.goBack();
+    await until(async () => Math.abs((await place()) - before) < 2);
+  });
+
+  it("have a page for an unknown address, and take a sign-in link for a token", async () => {
+    await button(page, "Sign out").click();
+    assert.equal((await page.goto(`${server.url}/sweeps/1/plots`)).status(), 404);
+    await page.getByLabel("Token").fill(`Dashboard: ${server.link} `);
+    await button(page, "Sign in").click();
+    await page.getByRole("heading", { name: "There is no page at /sweeps/1/plots" }).waitFor();
+    await page.getByRole("link", { name: "See all sweeps" }).click();
+    await page.getByText(filled.name).waitFor();
+    const { json } = await server.request("/nothing", undefined, { headers: { Accept: "text/html" } });
+    assert.match(json.detail, /no route/);
+  });
+
+  it("say that the server is frozen, until it thaws", async () => {
+    const notice = page.getByRole("alert").getByText("not answering");
+    process.kill(server.process.pid, "SIGSTOP");
+    await notice.waitFor().finally(() => process.kill(server.process.pid, "SIGCONT"));
+    await notice.waitFor({ state: "detached" });
+  });
+});
 
 describe("the dashboard", () => {
   it("offers every example that needs no files, and pauses, resumes, cancels and retries one", async (test) => {

@@ -1,24 +1,25 @@
 // Requests to the public API. A refused token signs the tab out.
+import { inPageWords } from "../text/messages";
 import { dropToken, session } from "./token";
 import type { Job, JobRequest, Page } from "./types";
 
 const RETRY_MS = 1500;
 const PRIORITY_MAX = 1000;
 
-/** The server's refusal. */
+/** The server's refusal: `detail` in its own words, and `message` in the page's. */
 export class ApiError extends Error {
   constructor(
     readonly status: number,
-    detail: string,
+    readonly detail: string,
   ) {
-    super(detail);
+    super(inPageWords(detail));
   }
 }
 
 /** Neither a reply nor a refusal came, so asking again may help. */
 export class Unreachable extends Error {
   constructor() {
-    super("The server is not answering.");
+    super("No reply came from the server. Try again.");
   }
 }
 
@@ -43,14 +44,20 @@ export async function request(path: string, options: RequestInit = {}): Promise<
   throw new ApiError(response.status, ((await response.json()) as { detail: string }).detail);
 }
 
+/** A reply may also be lost halfway. */
+const replyOf = <Reply>(response: Response) =>
+  response.json().catch(() => Promise.reject(new Unreachable())) as Promise<Reply>;
+
 export async function get<Reply>(path: string, signal?: AbortSignal): Promise<Reply> {
-  return (await request(path, { signal })).json() as Promise<Reply>;
+  return replyOf(await request(path, { signal }));
 }
 
-export async function post<Reply>(path: string, body: object = {}, signal?: AbortSignal): Promise<Reply> {
-  const options = { method: "POST", body: body instanceof Blob ? body : JSON.stringify(body), signal };
-  return (await request(path, options)).json() as Promise<Reply>;
+export async function send<Reply>(method: string, path: string, body: object, options?: RequestInit): Promise<Reply> {
+  return replyOf(await request(path, { ...options, method, body: body instanceof Blob ? body : JSON.stringify(body) }));
 }
+
+export const post = <Reply>(path: string, body: object = {}, signal?: AbortSignal) =>
+  send<Reply>("POST", path, body, { signal });
 
 export async function getAll<Item>(path: string, signal?: AbortSignal): Promise<Item[]> {
   let page = await get<Page<Item>>(path, signal);
@@ -75,10 +82,8 @@ export const resultsPath = (sweep: number, query: Record<string, string>) =>
 export const isFinished = (job: Job) => job.state !== "queued" && job.state !== "running";
 
 /** Somebody is waiting for it, so it goes ahead of their sweeps. */
-export async function submitJob(wanted: JobRequest, headers = {}): Promise<Job> {
-  const body = JSON.stringify({ ...wanted, priority: PRIORITY_MAX });
-  return (await request("/jobs", { method: "POST", body, headers })).json() as Promise<Job>;
-}
+export const submitJob = (wanted: JobRequest, headers = {}) =>
+  send<Job>("POST", "/jobs", { ...wanted, priority: PRIORITY_MAX }, { headers });
 
 /** The reply, or after a pause nothing if the server is away. It keeps its jobs, so that is no error. */
 export async function unlessAway<Reply>(reply: Promise<Reply>): Promise<Reply | undefined> {

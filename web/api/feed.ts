@@ -3,6 +3,7 @@
 // allows all its tabs six connections to a server.
 import { Store } from "../shell/store";
 import { ApiError, request, sleep } from "./client";
+import { isSilent, keepFeelingPulse } from "./pulse";
 import { dropToken } from "./token";
 import type { Queue, SweepSummary } from "./types";
 
@@ -57,7 +58,8 @@ export function openFeed() {
   function restart() {
     current.abort();
     current = new AbortController();
-    if (!document.hidden) void keepListening(current.signal);
+    isSilent.set(false);
+    if (!document.hidden) void Promise.all([keepListening(current.signal), keepFeelingPulse(current.signal)]);
   }
   restart();
   document.addEventListener("visibilitychange", restart);

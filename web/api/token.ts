@@ -9,6 +9,13 @@ export const session = new Store<{ token: string | null; refusal?: string }>({
   token: sessionStorage.getItem(TOKEN_KEY),
 });
 
+/** The token in a sign-in link, in a header, or in quotes. */
+export function tokenIn(pasted: string): string {
+  const linked = /#(token=[^\s"'<>]*)/.exec(pasted)?.[1];
+  if (linked) return new URLSearchParams(linked.replaceAll("+", "%2B")).get("token")!;
+  return pasted.replace(/^.*(Bearer |MFMASIM_TOKEN=)/i, "").replace(/^[\s"']+|[\s"']+$/g, "");
+}
+
 export function signIn(token: string) {
   sessionStorage.setItem(TOKEN_KEY, token);
   session.set({ token });

@@ -1,13 +1,24 @@
 // The form's axes: what varies from design to design, as a list or a range.
+import { useContext } from "preact/hooks";
+import type { Value } from "../api/types";
 import { labelOf } from "../text/names";
-import { typed } from "../text/numbers";
-import { spellUnit } from "../text/units";
-import { Select } from "../ui/choice";
-import { axisValues, type DraftAxis, type Editing, listAxis } from "./draft";
-import { Add, FieldError, Remove, replaced, Text, without } from "./fields";
-import { type Key, keyOptions, suggestion, usualText } from "./keys";
+import { plural, typed } from "../text/numbers";
+import { readList } from "../text/read/list";
+import { attempt, Unreadable } from "../text/read/number";
+import { splitLimits } from "../text/read/range";
+import { setting, spellUnit } from "../text/units";
+import { Adder, Select } from "../ui/choice";
+import { type DraftAxis, type Editing, listAxis, replaced, withoutAxis } from "./draft";
+import { Add, Faulted, FieldError, Remove, Text } from "./fields";
+import { BEST, expectedOf, isParam, type Key, keyOptions, suggestion, usualText } from "./keys";
+import { readAxis } from "./values";
+
+const VALUES_SHOWN = 8;
 
 const COMMON_KEYS = [
+  "param.tp",
+  "param.batch",
+  "param.type",
   "mfma.cores_per_cu",
   "mfma.scale",
   "chip.cus_per_xcd",
@@ -24,23 +35,43 @@ const KINDS = [
   { value: "factor", text: "Multiples" },
 ];
 
+/** The ends of a list, or of a range that was typed in its place. */
+function endsOf(list: string, key: Key | undefined) {
+  const values = attempt(() => readList(list, expectedOf(key)));
+  if (!(values instanceof Unreadable)) return [values[0], values.at(-1)].map((end) => typed(end ?? "", key?.unit));
+  const { low, high } = splitLimits(list) ?? {};
+  return [low?.text, high?.text];
+}
+
 /** A new range starts at the ends of the list. */
 function withKind(axis: DraftAxis, kind: DraftAxis["kind"], key: Key | undefined): DraftAxis {
-  const listed = axisValues({ ...axis, kind: "list" }) as (string | number)[];
-  const [min, max] = [axis.min || `${listed[0] ?? ""}`, axis.max || `${listed.at(-1) ?? ""}`];
+  const [first = "", last = ""] = endsOf(axis.list, key);
+  const [min, max] = [axis.min || first, axis.max || last];
   const list = axis.list || (key ? suggestion(key) : "");
-  return {
-    ...axis,
-    kind,
-    list,
-    min,
-    max,
-    by: kind === "factor" ? "2" : min === "0" ? typed(key?.usual || 1, key?.unit) : min,
-  };
+  const step = axis.step || (min === "0" ? typed(key?.usual || 1, key?.unit) : min);
+  return { ...axis, kind, list, min, max, step, factor: axis.factor || "2" };
+}
+
+/** How the text was read, for the user to check. */
+function Reading({ axis, known }: { axis: DraftAxis; known?: Key }) {
+  const values = attempt(() => readAxis(axis, known));
+  if (useContext(Faulted).has(`space.${axis.key}`) || values instanceof Unreadable) return null;
+  const show = (value: Value) => setting(value, known?.choices ? "" : known?.unit);
+  if (!Array.isArray(values)) {
+    const stride = values.step === undefined ? `times ${values.factor}` : `in steps of ${show(values.step)}`;
+    return <output>{`From ${show(values.min)} to ${show(values.max)}, ${stride}`}</output>;
+  }
+  const shown = [...values.slice(0, VALUES_SHOWN).map(show), ...(values.length > VALUES_SHOWN ? ["…"] : [])];
+  return <output>{`${plural(values.length, "value")}: ${shown.join(" · ")}`}</output>;
+}
+
+function helpOf({ key, help, choices }: Key) {
+  const best = isParam(key) ? `, or ${BEST} for the quickest on each design` : "";
+  return choices ? `${help} It takes ${choices.join(", ")}${best}.` : help;
 }
 
 function Values({ axis, unit, change }: { axis: DraftAxis; unit: string; change: (axis: DraftAxis) => void }) {
-  const part = (name: "list" | "min" | "max" | "by", label: string) => (
+  const part = (name: "list" | "min" | "max" | "step" | "factor", label: string) => (
     <Text
       label={label}
       path={`space.${axis.key}`}
@@ -59,7 +90,7 @@ function Values({ axis, unit, change }: { axis: DraftAxis; unit: string; change:
   return (
     <>
       {part("min", "From")} to {part("max", "To")} {units}
-      {axis.kind === "step" ? "in steps of" : "times"} {part("by", axis.kind === "step" ? "Step" : "Factor")}
+      {axis.kind === "step" ? "in steps of" : "times"} {part(axis.kind, axis.kind === "step" ? "Step" : "Factor")}
     </>
   );
 }
@@ -68,8 +99,7 @@ function AxisEntry({ draft: { axes }, edit, keys, index }: Editing & { keys: Key
   const axis = axes[index]!;
   const [key, label] = [keys.find((each) => each.key === axis.key), labelOf(axis.key)];
   const change = (changed: DraftAxis) => edit({ axes: replaced(axes, index, changed) });
-  const remove = () =>
-    edit({ axes: without(axes, index).map((each) => (each.follows === axis.key ? { ...each, follows: "" } : each)) });
+  const remove = () => edit({ axes: withoutAxis(axes, axis.key) });
   const leaders = axes.filter((each, i) => each.key === axis.follows || (i < index && !each.follows));
   const pairings = [
     { value: "", text: "Varies on its own" },
@@ -105,7 +135,8 @@ function AxisEntry({ draft: { axes }, edit, keys, index }: Editing & { keys: Key
         )}
       </div>
       <FieldError path={`space.${axis.key}`} />
-      {key?.help && <small>{key.help}</small>}
+      <Reading axis={axis} known={key} />
+      {key && helpOf(key) && <small>{helpOf(key)}</small>}
     </div>
   );
 }
@@ -128,13 +159,7 @@ export function Axes(props: Editing & { keys: Key[] }) {
             {labelOf(name)}
           </Add>
         ))}
-        <Select
-          label="Add an axis"
-          class="adder"
-          value=""
-          options={[{ value: "", text: "Any other axis…" }, ...keyOptions(free)]}
-          onChange={add}
-        />
+        <Adder label="Add an axis" prompt="Any other axis…" options={keyOptions(free)} onChange={add} />
       </div>
     </>
   );

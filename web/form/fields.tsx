@@ -1,22 +1,21 @@
-// The parts that the form is made of. A field shows the server's refusal if it is the one to blame.
+// The parts that the form is made of. A field shows what is wrong with it.
 import { type ComponentChildren, createContext } from "preact";
 import { useContext } from "preact/hooks";
+import { onFirstClick } from "../ui/click";
 import { Icon } from "../ui/icon";
-import type { Blame } from "./blame";
+import type { Faults } from "./file";
 
-export const Blamed = createContext<Blame | undefined>(undefined);
+export const Faulted = createContext<Faults>(new Map());
 
-const ERROR_ID = "field-error";
+const errorId = (path: string) => `error-${encodeURIComponent(path)}`;
 
-export const replaced = <Item,>(items: Item[], index: number, item: Item) =>
-  items.map((each, i) => (i === index ? item : each));
-export const without = <Item,>(items: Item[], index: number) => items.filter((_, i) => i !== index);
-
-export function FieldError({ path }: { path: string }) {
-  const blamed = useContext(Blamed);
-  return blamed?.path === path ? (
-    <p class="field-error" id={ERROR_ID} role="alert">
-      {blamed.message}
+/** `label` says whose it is, where several fields share a row. */
+export function FieldError({ path, label }: { path: string; label?: string }) {
+  const message = useContext(Faulted).get(path);
+  return message ? (
+    <p class="field-error" id={errorId(path)} role="alert">
+      {label && <b>{label}: </b>}
+      {message}
     </p>
   ) : null;
 }
@@ -25,20 +24,20 @@ interface TextProps {
   label: string;
   value: string;
   onInput: (text: string) => void;
-  path?: string;
+  path: string;
   placeholder?: string;
   list?: string;
   class?: string;
 }
 
 export function Text({ label, onInput, path, ...rest }: TextProps) {
-  const invalid = useContext(Blamed)?.path === path && path !== undefined;
+  const invalid = useContext(Faulted).has(path);
   return (
     <input
       {...rest}
       aria-label={label}
       aria-invalid={invalid}
-      aria-describedby={invalid ? ERROR_ID : undefined}
+      aria-describedby={invalid ? errorId(path) : undefined}
       spellcheck={false}
       autocomplete="off"
       onInput={(event) => onInput(event.currentTarget.value)}
@@ -57,7 +56,7 @@ export function Labelled({ label, help, children }: { label: string; help?: stri
 
 export function Remove({ what, onClick }: { what: string; onClick: () => void }) {
   return (
-    <button class="quiet" aria-label={`Remove ${what}`} title="Remove" onClick={onClick}>
+    <button class="quiet" aria-label={`Remove ${what}`} title="Remove" onClick={onFirstClick(onClick)}>
       <Icon name="close" />
     </button>
   );
@@ -65,7 +64,7 @@ export function Remove({ what, onClick }: { what: string; onClick: () => void })
 
 export function Add({ children, onClick }: { children: ComponentChildren; onClick: () => void }) {
   return (
-    <button class="chip add" onClick={onClick}>
+    <button class="chip add" onClick={onFirstClick(onClick)}>
       <Icon name="plus" /> {children}
     </button>
   );

@@ -2,9 +2,11 @@
 import type { Gpu, Param, Value, Workload } from "../api/types";
 import { gpuName, labelOf } from "../text/names";
 import { typed } from "../text/numbers";
+import { attempt, type Expected, readQuantity, Unreadable } from "../text/read/number";
+import { readValue } from "../text/read/list";
 import { setting } from "../text/units";
 import type { Option } from "../ui/choice";
-import { type Draft, valueOf } from "./draft";
+import type { Draft, DraftWorkload } from "./draft";
 
 export interface Catalog {
   gpus: Gpu[];
@@ -26,6 +28,25 @@ export interface Key {
   choices?: Value[];
 }
 
+export const BEST = "best";
+
+export const isParam = (key: string) => key.startsWith("param.");
+export const paramName = (key: string) => key.slice("param.".length);
+
+/** A workload may give a size as "1KiB", and any value as an expression. */
+function numberIn(value: Value | undefined, unit: string): number | undefined {
+  const quantity = attempt(() => readQuantity(`${value ?? ""}`, { unit }));
+  return quantity instanceof Unreadable ? undefined : quantity.value;
+}
+
+/** Of a key that is not known, anything is left to the server. */
+export function expectedOf(known: Key | undefined): Expected {
+  if (!known) return { unit: "", takesText: true };
+  const { key, unit, isWhole } = known;
+  const [min, max, usual] = [known.min, known.max, known.usual].map((value) => numberIn(value, unit));
+  return { unit, isWhole, min, max, usual, takesText: isParam(key) };
+}
+
 export const findWorkload = ({ workloads }: Catalog, wanted: string) =>
   workloads.find(({ id }) => id === wanted) ??
   workloads.find(({ name }) => name.toLowerCase() === wanted.toLowerCase());
@@ -42,18 +63,26 @@ export function configKeys({ params }: Catalog, { gpu, kept }: Draft): Key[] {
   }));
 }
 
+export function workloadKeys(catalog: Catalog, { workload }: DraftWorkload): Key[] {
+  return Object.entries(findWorkload(catalog, workload)?.params ?? {}).map(([name, param]) => ({
+    ...param,
+    key: `param.${name}`,
+    group: "workload",
+    help: param.help ?? "",
+    unit: param.unit ?? "",
+    usual: param.default,
+    source: "Otherwise",
+    isWhole: param.integer,
+  }));
+}
+
+/** As axes, they start from what is typed for the first workload that has them. */
 function paramKeys(catalog: Catalog, draft: Draft): Key[] {
-  const keys = draft.workloads.flatMap(({ workload, params }) =>
-    Object.entries(findWorkload(catalog, workload)?.params ?? {}).map(([name, param]) => ({
-      ...param,
-      key: `param.${name}`,
-      group: "workload",
-      help: param.help ?? "",
-      unit: param.unit ?? "",
-      usual: params[name] ? valueOf(params[name]) : param.default,
-      source: "Otherwise",
-      isWhole: param.integer,
-    })),
+  const keys = draft.workloads.flatMap((entry) =>
+    workloadKeys(catalog, entry).map((key) => {
+      const value = attempt(() => readValue(entry.params[paramName(key.key)] ?? "", expectedOf(key)));
+      return value instanceof Unreadable ? key : { ...key, usual: value };
+    }),
   );
   return keys.filter(({ key }, i) => keys.findIndex((other) => other.key === key) === i);
 }
@@ -81,12 +110,11 @@ export function usualText({ usual, unit, source }: Key) {
   return usual === undefined ? "" : `${source}: ${setting(usual, unit)}`;
 }
 
-/** Values to start from: every choice, or half, the same and twice. The server checks a bound such as "1KiB". */
-export function suggestion({ usual, unit, choices, isWhole, min, max }: Key): string {
-  if (choices || typeof usual !== "number") return (choices ?? [usual ?? ""]).join(", ");
-  const [low, high] = [typeof min === "number" ? min : 0, typeof max === "number" ? max : Infinity];
-  const values = [usual / 2, usual, usual * 2 || 1].map((value) =>
-    Math.min(Math.max(isWhole ? Math.round(value) : value, low), high),
-  );
+/** Values to start from: every choice, or half, the same and twice. A count of 1 can only go up. */
+export function suggestion(key: Key): string {
+  const { unit, isWhole, usual, min = 0, max = Infinity } = expectedOf(key);
+  if (key.choices || usual === undefined) return (key.choices ?? [key.usual ?? ""]).join(", ");
+  const wanted = isWhole && usual === 1 ? [1, 2, 4, 8] : [usual / 2, usual, usual * 2 || 1];
+  const values = wanted.map((value) => Math.min(Math.max(isWhole ? Math.round(value) : value, min), max));
   return [...new Set(values)].map((value) => typed(value, unit)).join(", ");
 }

@@ -1,9 +1,10 @@
 // What the sweep looks for, and how it picks designs: objectives, constraints and the sampler.
 import type { Direction } from "../api/types";
-import { labelOf } from "../text/names";
+import { betterWay, labelOf } from "../text/names";
 import { Segments, Select } from "../ui/choice";
-import type { Editing, Pair } from "./draft";
-import { Add, FieldError, Labelled, Remove, replaced, Text, without } from "./fields";
+import { type Draft, type Editing, type Pair, pairsOf, replaced, USUAL_OBJECTIVES, without } from "./draft";
+import { Add, FieldError, Labelled, Remove, Text } from "./fields";
+import { type Catalog, findWorkload } from "./keys";
 import { SAME_AREA } from "./settings";
 
 const DIRECTIONS = [
@@ -27,7 +28,37 @@ const COMMON_CONSTRAINTS = {
   "No more power than stock": "power_w <= baseline.power_w",
 };
 
-export function Objectives({ draft: { objectives }, edit }: Editing) {
+/** A model that is served is judged by its tokens: time and energy grow with the batch, and are of one GPU. */
+const SERVING_OBJECTIVES: Record<string, Direction> = {
+  tokens_per_s: "max",
+  latency_s: "min",
+  usd_per_million_tokens: "min",
+};
+
+/** The metrics of their own that all the workloads have. */
+function ownMetrics(catalog: Catalog, workloads: Draft["workloads"]): string[] {
+  const [first = [], ...others] = workloads.map(({ workload }) =>
+    Object.keys(findWorkload(catalog, workload)?.metrics ?? {}),
+  );
+  return first.filter((name) => others.every((names) => names.includes(name)));
+}
+
+function usualObjectives(catalog: Catalog, workloads: Draft["workloads"]) {
+  const own = ownMetrics(catalog, workloads);
+  const isServed = Object.keys(SERVING_OBJECTIVES).every((name) => own.includes(name));
+  return pairsOf(isServed ? SERVING_OBJECTIVES : USUAL_OBJECTIVES);
+}
+
+/** Objectives that nobody has touched follow the workloads. */
+export function objectivesFor(catalog: Catalog, draft: Draft, workloads: Draft["workloads"]) {
+  const isUntouched = JSON.stringify(draft.objectives) === JSON.stringify(usualObjectives(catalog, draft.workloads));
+  return isUntouched ? usualObjectives(catalog, workloads) : draft.objectives;
+}
+
+export function Objectives({ draft: { objectives, workloads }, edit, catalog }: Editing & { catalog: Catalog }) {
+  const own = ownMetrics(catalog, workloads);
+  const offered = own.filter((name) => betterWay(name) && !objectives.some(({ key }) => key === name));
+  const add = (key: string) => edit({ objectives: [...objectives, { key, text: betterWay(key) ?? "min" }] });
   const change = (i: number, part: Partial<Pair<Direction>>) =>
     edit({ objectives: replaced(objectives, i, { ...objectives[i]!, ...part }) });
   return (
@@ -57,12 +88,17 @@ export function Objectives({ draft: { objectives }, edit }: Editing) {
       ))}
       <FieldError path="objectives" />
       <datalist id="metrics">
-        {Object.keys(METRICS).map((name) => (
+        {[...own, ...Object.keys(METRICS)].map((name) => (
           <option value={name}>{labelOf(name)}</option>
         ))}
       </datalist>
       <div class="tags">
-        <Add onClick={() => edit({ objectives: [...objectives, { key: "", text: "min" }] })}>Objective</Add>
+        <Add onClick={() => add("")}>Objective</Add>
+        {offered.map((name) => (
+          <Add key={name} onClick={() => add(name)}>
+            {labelOf(name)}
+          </Add>
+        ))}
       </div>
     </>
   );
@@ -129,12 +165,7 @@ export function Sampler({ draft, edit }: Editing) {
           </Labelled>
         )}
         <Labelled label="Mode" help="Fast mode simulates a sample of each kernel; exact mode all of it.">
-          <Select
-            label="Mode"
-            value={draft.mode}
-            options={["fast", "exact"]}
-            onChange={(mode) => edit({ mode, refine: "" })}
-          />
+          <Select label="Mode" value={draft.mode} options={["fast", "exact"]} onChange={(mode) => edit({ mode })} />
         </Labelled>
         {draft.mode === "fast" && (
           <Labelled label="Rerun in exact mode">
@@ -147,8 +178,8 @@ export function Sampler({ draft, edit }: Editing) {
           </Labelled>
         )}
       </div>
-      {["budget", "seed", "refine"].map((path) => (
-        <FieldError path={path} />
+      {Object.entries({ budget: "Budget", seed: "Seed", refine: "Rerun in exact mode" }).map(([path, label]) => (
+        <FieldError path={path} label={label} />
       ))}
       <label class="check">
         <input type="checkbox" checked={draft.baseline} onChange={() => edit({ baseline: !draft.baseline })} />

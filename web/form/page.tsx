@@ -1,25 +1,25 @@
 // The form for a new sweep. The server checks the file as it is typed.
-import { useEffect, useState } from "preact/hooks";
-import { ApiError, get, getAll, post, sleep } from "../api/client";
-import type { DryRun, Gpu, Param, Sweep, SweepFile, Workload } from "../api/types";
+import { useLayoutEffect, useState } from "preact/hooks";
+import { get, getAll } from "../api/client";
+import type { Gpu, Param, Sweep, SweepFile, Workload } from "../api/types";
 import { useLoad } from "../api/use-load";
-import { useLocation, useTitle } from "../shell/location";
+import { restate, useLocation, useTitle } from "../shell/location";
 import { gpuName } from "../text/names";
 import { Select } from "../ui/choice";
-import { Pending } from "../ui/notice";
-import { Constraints, Objectives, Sampler } from "./objectives";
+import { Notice, Pending } from "../ui/notice";
 import { Axes } from "./axes";
-import { blame } from "./blame";
-import { type Draft, fromFile, toFile } from "./draft";
-import { Blamed, FieldError, Labelled, Step, Text } from "./fields";
+import { check } from "./check";
+import type { Draft } from "./draft";
+import { DropZone } from "./drop";
+import { Faulted, FieldError, Labelled, Step, Text } from "./fields";
+import { toFile } from "./file";
 import { axisKeys, type Catalog, configKeys } from "./keys";
-import { formLink, linkedText } from "./link";
+import { formLink } from "./link";
+import { FIRST_FILE, firstDraft, forgetDraft, rememberDraft } from "./memory";
+import { Constraints, Objectives, objectivesFor, Sampler } from "./objectives";
 import { Settings } from "./settings";
 import { Summary } from "./summary";
-import { Workloads } from "./workloads";
-
-const TYPING_PAUSE_MS = 250;
-const FIRST_FILE: SweepFile = { workloads: ["gemm"], space: { "mfma.cores_per_cu": [2, 4, 8] }, baseline: true };
+import { withUpload, Workloads } from "./workloads";
 
 async function loadStart(clone: string | null, signal: AbortSignal) {
   const [gpus, params, workloads, cloned] = await Promise.all([
@@ -31,49 +31,38 @@ async function loadStart(clone: string | null, signal: AbortSignal) {
   return { catalog: { gpus, params, workloads }, cloned: cloned?.definition };
 }
 
-/** The address has the latest edits, even of a clone. A link that was cut short or edited gives the form as it starts. */
-function firstDraft({ params, workloads }: Catalog, cloned: SweepFile | undefined): Draft {
-  const units = workloads.flatMap((each) =>
-    Object.entries(each.params).map(([name, { unit }]) => ({ key: `param.${name}`, unit })),
-  );
-  const unitOf = (name: string) => [...params, ...units].find(({ key }) => key === name)?.unit;
-  try {
-    const draft = fromFile(JSON.parse(linkedText() ?? JSON.stringify(cloned)) as SweepFile, unitOf);
-    toFile(draft);
-    return draft;
-  } catch {
-    return fromFile(FIRST_FILE, unitOf);
-  }
-}
-
-async function check(draft: Draft, signal: AbortSignal) {
-  await sleep(TYPING_PAUSE_MS);
-  try {
-    return { dryRun: await post<DryRun>("/dry-runs", toFile(draft), signal) };
-  } catch (error) {
-    if (error instanceof ApiError) return { blamed: blame(error.message, draft) };
-    throw error;
-  }
-}
-
 function Form({ catalog: known, cloned }: { catalog: Catalog; cloned?: SweepFile }) {
-  const [draft, setDraft] = useState(() => firstDraft(known, cloned));
+  const [first] = useState(() => firstDraft(known, cloned));
+  const [draft, setDraft] = useState(first);
   const [uploads, setUploads] = useState<Workload[]>([]);
   const [timings, setTimings] = useState(0);
-  const file = toFile(draft);
-  const link = formLink(file);
-  const { dryRun, blamed } = useLoad((signal) => check(draft, signal), link, timings).value ?? {};
-  useEffect(() => history.replaceState(null, "", link), [link]);
-
   const catalog = {
     ...known,
     workloads: [...new Map([...known.workloads, ...uploads].map((each) => [each.id, each])).values()],
   };
-  const editing = { draft, edit: (change: Partial<Draft>) => setDraft((last) => ({ ...last, ...change })) };
+  const { file, faults: unread } = toFile(draft, catalog);
+  const link = formLink(file);
+  const checked = useLoad((signal) => check(draft, catalog, signal), JSON.stringify(draft), timings);
+  const faults = new Map([...(checked.value?.faults ?? []), ...unread]);
+  useLayoutEffect(() => restate(link), [link]);
+  useLayoutEffect(() => void (draft !== first && rememberDraft(draft)), [draft]);
+
+  const edit = (change: Partial<Draft>, among: Catalog = catalog) =>
+    setDraft((last) => ({
+      ...last,
+      objectives: objectivesFor(among, last, change.workloads ?? last.workloads),
+      ...change,
+    }));
+  function addUpload(upload: Workload) {
+    const among = { ...catalog, workloads: [...catalog.workloads, upload] };
+    setUploads((last) => [...last, upload]);
+    edit({ workloads: withUpload(draft, among, upload) }, among);
+  }
+  const editing = { draft, edit };
   const gpus = catalog.gpus.map(({ name }) => ({ value: name, text: gpuName(name) }));
   const keys = configKeys(catalog, draft);
   return (
-    <Blamed.Provider value={blamed}>
+    <Faulted.Provider value={faults}>
       <div class="with-side form">
         <div class="stack">
           <Step title="What to run" help="Every design runs every workload.">
@@ -84,20 +73,17 @@ function Form({ catalog: known, cloned }: { catalog: Catalog; cloned?: SweepFile
                   path="name"
                   placeholder="The question that this sweep asks"
                   value={draft.name}
-                  onInput={(name) => editing.edit({ name })}
+                  onInput={(name) => edit({ name })}
                 />
               </Labelled>
               <Labelled label="GPU">
-                <Select label="GPU" value={draft.gpu} options={gpus} onChange={(gpu) => editing.edit({ gpu })} />
+                <Select label="GPU" value={draft.gpu} options={gpus} onChange={(gpu) => edit({ gpu })} />
               </Labelled>
             </div>
             <FieldError path="name" />
             <FieldError path="gpu" />
-            <Workloads
-              {...editing}
-              catalog={catalog}
-              onUploaded={(workload) => setUploads((last) => [...last, workload])}
-            />
+            <Workloads {...editing} catalog={catalog} />
+            <DropZone onUploaded={addUpload} />
           </Step>
           <Step title="What to vary" help="A design takes one value from each axis.">
             <Axes {...editing} keys={axisKeys(catalog, draft)} />
@@ -106,17 +92,23 @@ function Form({ catalog: known, cloned }: { catalog: Catalog; cloned?: SweepFile
             <Settings {...editing} keys={keys} part="solve" />
           </Step>
           <Step title="What to look for" help="Objectives and constraints decide which designs make the Pareto front.">
-            <Objectives {...editing} />
+            <Objectives {...editing} catalog={catalog} />
             <hr />
             <Constraints {...editing} />
           </Step>
           <Step title="Which designs to run" help="A space too large for a grid can be sampled or searched.">
             <Sampler {...editing} />
           </Step>
+          <Notice kind="error">{checked.error}</Notice>
         </div>
-        <Summary file={file} dryRun={dryRun} blamed={blamed} onTimed={() => setTimings((last) => last + 1)} />
+        <Summary
+          file={file}
+          dryRun={checked.value?.dryRun}
+          faults={faults}
+          onTimed={() => setTimings((last) => last + 1)}
+        />
       </div>
-    </Blamed.Provider>
+    </Faulted.Provider>
   );
 }
 
@@ -129,6 +121,9 @@ export function FormPage() {
     <>
       <div class="page-head">
         <h1>New sweep</h1>
+        <a class="button quiet" href={formLink(FIRST_FILE)} onClick={forgetDraft}>
+          Start over
+        </a>
       </div>
       <Form {...value} />
     </>

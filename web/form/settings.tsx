@@ -1,9 +1,9 @@
 // Configuration keys that are no axis: those set in every design, and those solved for in each.
 import { labelOf } from "../text/names";
 import { typed } from "../text/numbers";
-import { Select } from "../ui/choice";
-import type { Editing } from "./draft";
-import { FieldError, Remove, replaced, Text, without } from "./fields";
+import { Adder } from "../ui/choice";
+import { type Editing, replaced, without } from "./draft";
+import { FieldError, Remove, Text } from "./fields";
 import { type Key, keyOptions, usualText } from "./keys";
 
 const WORDS = {
@@ -40,13 +40,7 @@ export function Settings({ draft, edit, keys, part }: Editing & { keys: Key[]; p
         </div>
       ))}
       <FieldError path={part} />
-      <Select
-        label={WORDS[part].add}
-        class="adder"
-        value=""
-        options={[{ value: "", text: WORDS[part].add }, ...keyOptions(free)]}
-        onChange={add}
-      />
+      <Adder label={WORDS[part].add} prompt={WORDS[part].add} options={keyOptions(free)} onChange={add} />
     </>
   );
 }

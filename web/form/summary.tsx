@@ -1,15 +1,18 @@
 // Beside the form: what the sweep would take, the button that starts it, and the same request as JSON and for curl.
 import { useState } from "preact/hooks";
-import { post, runJobs } from "../api/client";
-import type { DryRun, Sweep, SweepFile } from "../api/types";
+import { runJobs } from "../api/client";
+import { startSweep } from "../api/start";
+import type { DryRun, SweepFile } from "../api/types";
 import { go } from "../shell/location";
+import { inPageWords } from "../text/messages";
 import { count, duration, plural } from "../text/numbers";
 import { quoted } from "../text/shell";
 import { Action } from "../ui/action";
 import { Segments } from "../ui/choice";
 import { Code } from "../ui/code";
 import { Notice } from "../ui/notice";
-import type { Blame } from "./blame";
+import type { Faults } from "./file";
+import { forgetDraft } from "./memory";
 
 const LINE_LENGTH = 38;
 
@@ -58,7 +61,7 @@ function Estimate({ dryRun, onTimed }: { dryRun: DryRun; onTimed: () => void }) 
         </Action>
       )}
       {dryRun.warnings.map((warning) => (
-        <Notice kind="warning">{warning}</Notice>
+        <Notice kind="warning">{inPageWords(warning)}</Notice>
       ))}
     </>
   );
@@ -67,29 +70,42 @@ function Estimate({ dryRun, onTimed }: { dryRun: DryRun; onTimed: () => void }) 
 interface Props {
   file: SweepFile;
   dryRun?: DryRun;
-  blamed?: Blame;
+  faults: Faults;
   onTimed: () => void;
 }
 
-export function Summary({ file, dryRun, blamed, onTimed }: Props) {
-  const [form, setForm] = useState("JSON");
-  const start = async () => go(`/sweeps/${(await post<Sweep>("/sweeps", file)).id}`);
-  const showField = () => document.querySelector(".field-error")?.scrollIntoView({ block: "center" });
+function ToMend({ faults }: { faults: Faults }) {
+  const fields = [...faults.keys()].filter(Boolean).length;
+  function showFirst() {
+    document.querySelector<HTMLElement>(".form [aria-invalid=true]")?.focus({ preventScroll: true });
+    document.querySelector(".field-error")?.scrollIntoView({ block: "center" });
+  }
   return (
-    <aside class="card stack summary" aria-label="Summary">
-      {dryRun && <Estimate dryRun={dryRun} onTimed={onTimed} />}
-      {blamed && (
+    <>
+      <Notice kind="error">{faults.get("")}</Notice>
+      {fields > 0 && (
         <div class="notice error">
-          {blamed.path ? (
-            <button class="link" onClick={showField}>
-              A field needs mending.
-            </button>
-          ) : (
-            <span role="alert">{blamed.message}</span>
-          )}
+          <button class="link" onClick={showFirst}>
+            {fields === 1 ? "A field needs" : `${fields} fields need`} mending.
+          </button>
         </div>
       )}
-      <Action class="primary" act={start} disabled={blamed !== undefined} busyText="Starting…">
+    </>
+  );
+}
+
+export function Summary({ file, dryRun, faults, onTimed }: Props) {
+  const [form, setForm] = useState("JSON");
+  async function start() {
+    const { id } = await startSweep(file);
+    forgetDraft();
+    go(`/sweeps/${id}`);
+  }
+  return (
+    <aside class="card stack summary" aria-label="Summary">
+      {dryRun && !faults.size && <Estimate dryRun={dryRun} onTimed={onTimed} />}
+      <ToMend faults={faults} />
+      <Action class="primary" act={start} subject={pretty(file)} disabled={faults.size > 0} busyText="Starting…">
         Start the sweep
       </Action>
       <Segments label="The same request" value={form} options={["JSON", "curl"]} onChange={setForm} />

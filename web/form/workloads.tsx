@@ -1,16 +1,35 @@
-// The form's workloads: built-ins, earlier uploads, or files dropped in, each with its parameters.
-import { useRef, useState } from "preact/hooks";
-import { messageOf } from "../api/client";
+// The form's workloads: built-ins or uploads, each with its parameters.
+import { useContext } from "preact/hooks";
 import type { Workload, WorkloadParam } from "../api/types";
 import { typed } from "../text/numbers";
-import { Select } from "../ui/choice";
-import { Notice } from "../ui/notice";
-import type { DraftWorkload, Editing } from "./draft";
-import { FieldError, Labelled, Remove, replaced, Text, without } from "./fields";
-import { type Catalog, findWorkload } from "./keys";
-import { uploadWorkload } from "./upload";
+import { Adder, Select } from "../ui/choice";
+import { Sharing } from "../ui/sharing";
+import { type Draft, type DraftWorkload, type Editing, replaced, without } from "./draft";
+import { Faulted, FieldError, Labelled, Remove, Text } from "./fields";
+import { BEST, type Catalog, findWorkload, isParam } from "./keys";
+import { FIRST_WORKLOAD } from "./memory";
 
 const newEntry = (workload: string): DraftWorkload => ({ workload, label: "", weight: "", params: {} });
+
+/** Each workload's parameters are its own, and come back with it. */
+function changedTo(entry: DraftWorkload, from: string, workload: string): DraftWorkload {
+  const former = { ...entry.former, [from]: entry.params };
+  return { ...entry, workload, params: former[workload] ?? {}, former };
+}
+
+/** An upload takes the place of its own earlier version, or of the workload that the form began with if that is untouched. */
+export function withUpload({ workloads, axes }: Draft, catalog: Catalog, upload: Workload): DraftWorkload[] {
+  const isEarlier = ({ workload }: DraftWorkload) => {
+    const known = findWorkload(catalog, workload);
+    return known?.builtin === false && known.name === upload.name;
+  };
+  if (workloads.some(isEarlier))
+    return workloads.map((entry) => (isEarlier(entry) ? { ...entry, workload: upload.id } : entry));
+  const isUntouched = ({ workload, label, weight, params }: DraftWorkload) =>
+    workload === FIRST_WORKLOAD && ![label, weight, ...Object.values(params)].some(Boolean);
+  const replaces = workloads.length === 1 && isUntouched(workloads[0]!) && !axes.some(({ key }) => isParam(key));
+  return replaces ? [changedTo(workloads[0]!, FIRST_WORKLOAD, upload.id)] : [...workloads, newEntry(upload.id)];
+}
 
 function workloadOptions({ workloads }: Catalog) {
   const isRepeated = (name: string) => workloads.filter((other) => other.name === name).length > 1;
@@ -31,13 +50,14 @@ interface ParamProps {
 }
 
 function ParamField({ name, param, isAxis, ...field }: ParamProps) {
+  const isAtFault = useContext(Faulted).has(field.path);
   const usual = typed(param.default, param.unit);
-  const listed = param.choices ? [...param.choices.map(String), "best"] : [];
+  const listed = param.choices ? [...param.choices.map(String), BEST] : [];
   const blank = { value: "", text: listed.includes(usual) ? usual : "automatic" };
   const choices = new Set([...listed.filter((choice) => choice !== usual), field.value].filter(Boolean));
   return (
     <Labelled label={param.unit && param.unit !== name ? `${name} (${param.unit})` : name} help={param.help}>
-      {isAxis ? (
+      {isAxis && !isAtFault ? (
         <input disabled value="an axis" />
       ) : param.choices ? (
         <Select label={name} value={field.value} options={[blank, ...choices]} onChange={field.onInput} />
@@ -61,7 +81,7 @@ function WorkloadEntry({ draft, edit, catalog, index }: Editing & { catalog: Cat
           label="Workload"
           value={workload?.id ?? ""}
           options={workloadOptions(catalog)}
-          onChange={(id) => change(newEntry(id))}
+          onChange={(id) => change(changedTo(entry, workload?.id ?? entry.workload, id))}
         />
         <small class="spacer">{workload?.description}</small>
         {draft.workloads.length > 1 && (
@@ -73,7 +93,7 @@ function WorkloadEntry({ draft, edit, catalog, index }: Editing & { catalog: Cat
           <ParamField
             key={name}
             {...{ name, param }}
-            path={`${path}.${name}`}
+            path={`${path}.params.${name}`}
             value={entry.params[name] ?? ""}
             isAxis={draft.axes.some(({ key }) => key === `param.${name}`)}
             onInput={(text) => change({ params: { ...entry.params, [name]: text } })}
@@ -84,69 +104,46 @@ function WorkloadEntry({ draft, edit, catalog, index }: Editing & { catalog: Cat
             <Labelled label="Label" help="Its name in results and expressions.">
               <Text
                 label="Label"
+                path={`${path}.label`}
                 value={entry.label}
                 placeholder={workload?.name}
                 onInput={(label) => change({ label })}
               />
             </Labelled>
             <Labelled label="Weight" help="Its weight in the objectives.">
-              <Text label="Weight" value={entry.weight} placeholder="1" onInput={(weight) => change({ weight })} />
+              <Text
+                label="Weight"
+                path={`${path}.weight`}
+                value={entry.weight}
+                placeholder="1"
+                onInput={(weight) => change({ weight })}
+              />
             </Labelled>
           </>
         )}
       </div>
-      {[path, ...Object.keys(entry.params).map((name) => `${path}.${name}`)].map((each) => (
-        <FieldError path={each} />
+      {Object.values(entry.params).includes(BEST) && <small>With best, each design runs its quickest choice.</small>}
+      <FieldError path={path} />
+      {Object.keys(entry.params).map((name) => (
+        <FieldError path={`${path}.params.${name}`} label={name} />
       ))}
+      <FieldError path={`${path}.label`} label="Label" />
+      <FieldError path={`${path}.weight`} label="Weight" />
+      {workload?.builtin === false && <Sharing ids={[workload.id]} />}
     </div>
   );
 }
 
-function DropZone({ onUploaded }: { onUploaded: (workload: Workload) => void }) {
-  const [status, setStatus] = useState<{ busy?: boolean; error?: string }>({});
-  function take(input: HTMLInputElement) {
-    const files = [...input.files!];
-    input.value = "";
-    if (!files.length) return;
-    setStatus({ busy: true });
-    uploadWorkload(files)
-      .then(onUploaded)
-      .then(
-        () => setStatus({}),
-        (error) => setStatus({ error: messageOf(error) }),
-      );
-  }
-  return (
-    <>
-      <label class="drop">
-        {status.busy
-          ? "Uploading…"
-          : "Your own kernel: drop its workload file and code object here, or click to choose them"}
-        <input type="file" multiple title="" onChange={(event) => take(event.currentTarget)} />
-      </label>
-      <Notice kind="error">{status.error}</Notice>
-    </>
-  );
-}
-
-export function Workloads(props: Editing & { catalog: Catalog; onUploaded: (workload: Workload) => void }) {
+export function Workloads(props: Editing & { catalog: Catalog }) {
   const { draft, edit, catalog } = props;
-  const options = [{ value: "", text: "Add a workload…" }, ...workloadOptions(catalog)];
-  const latest = useRef(draft); // typing goes on during an upload
-  latest.current = draft;
-  const add = (id: string) => edit({ workloads: [...latest.current.workloads, newEntry(id)] });
-  function addUpload(workload: Workload) {
-    props.onUploaded(workload);
-    add(workload.id);
-  }
+  const add = (id: string) => edit({ workloads: [...draft.workloads, newEntry(id)] });
   return (
     <>
       {draft.workloads.map((_, index) => (
         <WorkloadEntry {...props} index={index} />
       ))}
       <FieldError path="workloads" />
-      <Select label="Add a workload" class="adder" value="" options={options} onChange={add} />
-      <DropZone onUploaded={addUpload} />
+      <Adder label="Add a workload" prompt="Add a workload…" options={workloadOptions(catalog)} onChange={add} />
     </>
   );
 }

@@ -1,8 +1,10 @@
 // The head of a sweep's page: what it is, where it stands, and what can be done with it.
-import { get, loadServerModel, post, request, resultsPath } from "../api/client";
+import { useState } from "preact/hooks";
+import { get, loadServerModel, post, request, resultsPath, sleep } from "../api/client";
 import type { Definition, Sweep, User } from "../api/types";
 import { useLoad } from "../api/use-load";
 import { NoWorkers } from "../start/queue";
+import { inPageWords } from "../text/messages";
 import { gpuName } from "../text/names";
 import { plural, when } from "../text/numbers";
 import { Action } from "../ui/action";
@@ -10,6 +12,11 @@ import { Icon } from "../ui/icon";
 import { Notice } from "../ui/notice";
 import { ProgressBar, progressText, State } from "../ui/progress";
 import { saveFile } from "../ui/save";
+import { isUpload, Sharing } from "../ui/sharing";
+import { canRetry, isOutOfHours, Paused } from "./paused";
+
+/** Longer than the gap in a double click or tap. */
+const REST_MS = 600;
 
 function subject({ workloads, gpu, set, space, sampler }: Definition) {
   const pairs = (settings: object) =>
@@ -38,18 +45,28 @@ function Dropped({ sweep: { id } }: { sweep: Sweep }) {
   );
 }
 
+/** Each button gives way to its opposite, so they all rest for a moment after one is pressed. */
 function Steering({ sweep }: { sweep: Sweep }) {
-  const { id, state, counts } = sweep;
-  const action = (verb: string) => (
-    <Action key={verb} act={() => post(`/sweeps/${id}/${verb.toLowerCase()}`)}>
-      {verb}
-    </Action>
-  );
-  return (
-    <>
-      {state !== "done" && [action(state === "paused" ? "Resume" : "Pause"), action("Cancel")]}
-      {counts.failed + counts.cancelled > 0 && action("Retry")}
-    </>
+  const { id, state } = sweep;
+  const [isResting, setResting] = useState(false);
+  function steer(verb: string) {
+    setResting(true);
+    void sleep(REST_MS).then(() => setResting(false));
+    return post(`/sweeps/${id}/${verb.toLowerCase()}`);
+  }
+  const offered = {
+    Pause: state === "queued" || state === "running",
+    Resume: state === "paused" && !isOutOfHours(sweep),
+    Cancel: state !== "done",
+    Retry: canRetry(sweep) && !isOutOfHours(sweep),
+  };
+  return Object.entries(offered).map(
+    ([verb, isOffered]) =>
+      isOffered && (
+        <Action key={verb} act={() => steer(verb)} disabled={isResting} subject={state}>
+          {verb}
+        </Action>
+      ),
   );
 }
 
@@ -61,6 +78,8 @@ export function SweepHeader({ sweep, user }: { sweep: Sweep; user: User }) {
   const { id, state, counts, model_version } = sweep;
   const serverModel = useLoad(loadServerModel, "").value ?? model_version;
   const isPrivate = sweep.private.length > 0;
+  const maySteer = user.role === "admin" || user.name === sweep.owner;
+  const uploads = sweep.definition.workloads.map(({ workload }) => workload).filter(isUpload);
   const outdated =
     serverModel !== model_version &&
     state === "done" &&
@@ -79,7 +98,7 @@ export function SweepHeader({ sweep, user }: { sweep: Sweep; user: User }) {
           </p>
         </div>
         <div class="row">
-          {(user.role === "admin" || user.name === sweep.owner) && <Steering sweep={sweep} />}
+          {maySteer && <Steering sweep={sweep} />}
           {!isPrivate && (
             <a class="button" href={`/sweeps/new?clone=${id}`}>
               Clone
@@ -91,11 +110,13 @@ export function SweepHeader({ sweep, user }: { sweep: Sweep; user: User }) {
         </div>
       </div>
       {state !== "done" && <ProgressBar sweep={sweep} />}
+      {maySteer && uploads.length > 0 && <Sharing ids={uploads} />}
       {(state === "queued" || state === "running") && <NoWorkers />}
-      {[sweep.paused, outdated, ...sweep.warnings].map((warning) => (
+      <Paused sweep={sweep} user={user} />
+      {[outdated, ...sweep.warnings.map(inPageWords)].map((warning) => (
         <Notice kind="warning">{warning}</Notice>
       ))}
-      <Notice kind="error">{sweep.error}</Notice>
+      <Notice kind="error">{sweep.error && inPageWords(sweep.error)}</Notice>
     </>
   );
 }

@@ -1,5 +1,6 @@
 // The bar at the top of every page, and the notice of a lost connection.
 import { isLost } from "../api/feed";
+import { isSilent } from "../api/pulse";
 import { signOut } from "../api/token";
 import type { User } from "../api/types";
 import { Icon } from "../ui/icon";
@@ -35,7 +36,7 @@ export function TopBar({ signedIn, user }: { signedIn: boolean; user?: User }) {
       </a>
       {signedIn && <Navigation />}
       <span class="spacer" />
-      {user && <span class="muted">{user.name}</span>}
+      {user && <span class="muted clip user">{user.name}</span>}
       <button class="quiet" aria-label={themeLabel} title={themeLabel} onClick={switchTheme}>
         <Icon name={dark ? "sun" : "moon"} />
       </button>
@@ -49,7 +50,7 @@ export function TopBar({ signedIn, user }: { signedIn: boolean; user?: User }) {
 }
 
 export function LostConnection() {
-  return useStore(isLost) ? (
+  return [useStore(isLost), useStore(isSilent)].includes(true) ? (
     <p class="lost" role="alert">
       The server is not answering, so what you see may be out of date. Trying again…
     </p>

@@ -1,5 +1,8 @@
 // The URL is the view's state: the path picks the page, and the query holds its choices.
 import { useEffect, useLayoutEffect, useMemo, useState } from "preact/hooks";
+import { tokenIn } from "../api/token";
+import { isRepeatedClick } from "../ui/click";
+import { leavePlace, returnToPlace } from "./place";
 import { Store, useStore } from "./store";
 
 const REST_MS = 150;
@@ -15,23 +18,46 @@ function announce() {
 /** A page with the choices that it had when it was left. */
 export const asLeft = (path: string) => path + (lastQueries.get(path) ?? "");
 
-addEventListener("popstate", announce);
-
-export function go(href: string) {
-  history.pushState(null, "", href);
-  scrollTo(0, 0);
+function arrive() {
   announce();
+  visits.set(visits.value + 1);
 }
 
-/** Follows plain clicks on the dashboard's own links without loading the page again. */
+const pageOf = ({ pathname, search }: URL | Location) => pathname + search;
+
+addEventListener("popstate", () => {
+  leavePlace(pageOf(new URL(address.value)));
+  arrive();
+  returnToPlace(pageOf(location));
+});
+
+/** Going to the page that is open only scrolls to its top. */
+export function go(href: string) {
+  leavePlace(pageOf(location));
+  scrollTo(0, 0);
+  if (href === pageOf(location)) return;
+  history.pushState(null, "", href);
+  arrive();
+}
+
+/** Follows plain clicks on the dashboard's own links without loading the page again. A crumb is a way back. */
 export function followLinks() {
   addEventListener("click", (event) => {
-    const href = (event.target as Element).closest("a")?.getAttribute("href");
+    const link = (event.target as Element).closest("a");
+    const href = link?.getAttribute("href");
     if (!href?.startsWith("/") || event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
+    if (isRepeatedClick(event)) return;
     go(href);
+    if (link!.matches(".crumb")) returnToPlace(href);
   });
 }
+
+/** Counts the pages that have been gone to, for a page that keeps its own state and must start afresh at each. */
+export const visits = new Store(0);
+
+/** For such a page to keep its state in the address. */
+export const restate = (href: string) => history.replaceState(null, "", href);
 
 /** Changes the query. Null takes a key out. */
 export function choose(changes: Record<string, string | null>) {
@@ -69,8 +95,8 @@ export function useTitle(title: string | undefined) {
 
 /** Takes the token of a sign-in link out of the address, so that a copied URL does not carry it. */
 export function takeTokenFromLink(): string | null {
-  const token = new URLSearchParams(location.hash.slice(1).replaceAll("+", "%2B")).get("token");
-  if (token !== null) history.replaceState(null, "", location.pathname + location.search);
+  const token = location.hash.startsWith("#token=") ? tokenIn(location.hash) : null;
+  if (token !== null) history.replaceState(null, "", pageOf(location));
   announce();
   return token;
 }

@@ -1,6 +1,6 @@
 // Asks for a token. The address stays as it is, so the page that was wanted comes next.
 import { useState } from "preact/hooks";
-import { signIn } from "../api/token";
+import { signIn, tokenIn } from "../api/token";
 import { Notice } from "../ui/notice";
 import { useTitle } from "./location";
 
@@ -9,15 +9,15 @@ export function SignIn({ refusal }: { refusal?: string }) {
   useTitle("Sign in");
   function submit(event: Event) {
     event.preventDefault();
-    signIn(text.trim());
+    signIn(tokenIn(text));
   }
   return (
     <form class="card sign-in" onSubmit={submit}>
       <h1>Sign in</h1>
       <p class="muted">
-        Open the link that <code>mfmasim serve</code> prints, or paste a token.
+        Open the link that <code>mfmasim serve</code> prints, or paste a token or that link.
       </p>
-      <Notice kind="error">{refusal}</Notice>
+      <Notice kind="error">{!text && refusal}</Notice>
       <label class="field">
         Token
         <input

@@ -1,8 +1,8 @@
 // The example studies, each a click from running.
-import { post } from "../api/client";
-import type { Sweep, SweepFile } from "../api/types";
+import { startSweep } from "../api/start";
+import type { SweepFile } from "../api/types";
 import { formLink } from "../form/link";
-import { go } from "../shell/location";
+import { choose, go, useLocation } from "../shell/location";
 import { variesWorkload } from "../stock/reference";
 import { gpuName, labelOf } from "../text/names";
 import { Action } from "../ui/action";
@@ -14,7 +14,7 @@ function subject({ workloads, space, gpu = "mi300x" }: SweepFile) {
 }
 
 function Example({ file }: { file: SweepFile }) {
-  const run = async () => go(`/sweeps/${(await post<Sweep>("/sweeps", file)).id}`);
+  const run = async () => go(`/sweeps/${(await startSweep(file)).id}`);
   return (
     <article class="card example">
       <h3>{file.name}</h3>
@@ -42,8 +42,10 @@ function withBaseline(file: SweepFile): SweepFile {
 }
 
 export function Examples({ open }: { open: boolean }) {
+  const wasOpened = useLocation().searchParams.has("examples");
+  const keep = (isOpen: boolean) => open || choose({ examples: isOpen ? "1" : null });
   return (
-    <details open={open}>
+    <details open={open || wasOpened} onToggle={(event) => keep(event.currentTarget.open)}>
       <summary>Start from an example study</summary>
       <div class="examples">
         {EXAMPLES.map((file) => (

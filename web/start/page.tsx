@@ -1,10 +1,9 @@
 // The start page: the sweeps, the workers, and studies to begin with.
-import { useState } from "preact/hooks";
 import { get } from "../api/client";
 import { liveSweeps } from "../api/feed";
 import type { Page, SweepSummary } from "../api/types";
 import { useLoad } from "../api/use-load";
-import { useTitle } from "../shell/location";
+import { choose, useLocation, useTitle } from "../shell/location";
 import { useStore } from "../shell/store";
 import { when } from "../text/numbers";
 import { Icon } from "../ui/icon";
@@ -25,7 +24,7 @@ function SweepRow({ sweep }: { sweep: SweepSummary }) {
           #{sweep.id} · {when(sweep.created)}
         </small>
       </td>
-      <td>{sweep.owner}</td>
+      <td class="sweep-owner">{sweep.owner}</td>
       <td>
         <State sweep={sweep} />
       </td>
@@ -40,7 +39,7 @@ function SweepRow({ sweep }: { sweep: SweepSummary }) {
 function SweepTable({ sweeps, onMore }: { sweeps: SweepSummary[]; onMore?: () => void }) {
   return (
     <section class="card flush">
-      <table class="list">
+      <table class="list sweeps">
         <thead>
           <tr>
             {["Sweep", "Owner", "State", "Progress"].map((heading) => (
@@ -65,7 +64,8 @@ function SweepTable({ sweeps, onMore }: { sweeps: SweepSummary[]; onMore?: () =>
 
 export function StartPage() {
   useTitle("Sweeps");
-  const [limit, setLimit] = useState(SWEEPS_AT_FIRST);
+  const wanted = Number(useLocation().searchParams.get("sweeps")) || 0;
+  const limit = Math.min(Math.max(Math.round(wanted), SWEEPS_AT_FIRST), SWEEPS_MAX);
   const { value: page, error } = useLoad(
     (signal) => get<Page<SweepSummary>>(`/sweeps?limit=${limit}`, signal),
     `${limit}`,
@@ -75,8 +75,7 @@ export function StartPage() {
 
   const byId = new Map([...page.items.map((sweep) => [sweep.id, sweep] as const), ...live]);
   const sweeps = [...byId.values()].filter((sweep) => sweep !== null).sort((a, b) => b.id - a.id);
-  const showMore =
-    page.next !== null && limit < SWEEPS_MAX ? () => setLimit(Math.min(4 * limit, SWEEPS_MAX)) : undefined;
+  const showMore = page.next !== null && limit < SWEEPS_MAX ? () => choose({ sweeps: `${4 * limit}` }) : undefined;
   return (
     <>
       <div class="page-head">

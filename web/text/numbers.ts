@@ -21,6 +21,12 @@ export function rounded(value: number): string {
   return (size >= 10 ? four! : size >= 0.001 ? three! : tiny!)(value);
 }
 
+/** What the last digit of `rounded` counts, for a value that is not 0. */
+export function lastDigit(value: number): number {
+  const power = Math.floor(Math.log10(Math.abs(value)));
+  return 10 ** Math.min(power - (power >= 1 ? 3 : 2), 0);
+}
+
 /** A number that somebody chose, with no more figures than it has. */
 export const chosen = (value: number) => (Number.isInteger(value) ? whole!(value) : exact!(value));
 
@@ -31,12 +37,12 @@ export function bytes(value: number): string {
   return `${format(".4~r")(value / 1024 ** power)} ${BYTE_UNITS[power]}`;
 }
 
-/** A setting as it would be typed: a size gets a suffix where that is exact. */
+/** A setting as it would be typed: a size gets the largest suffix that is exact. */
 export function typed(value: Value, unit: string | undefined): string {
   if (typeof value !== "number" || unit !== "bytes") return String(value);
   let power = bytePower(value);
   while (power > 0 && value % 1024 ** power !== 0) power--;
-  return power ? `${value / 1024 ** power}${BYTE_UNITS[power]}` : String(value);
+  return value ? `${value / 1024 ** power}${BYTE_UNITS[power]}` : "0";
 }
 
 export function duration(seconds: number): string {

@@ -38,7 +38,7 @@ export function quantity(value: number | undefined, unit: string, largest = valu
   return withUnit(inUnit(value ?? NaN, shown), shown.name);
 }
 
-const singular = (unit: string) => unit.replace(/ries$/, "ry").replace(/^(\w{2,})s$/, "$1");
+export const singular = (unit: string) => unit.replace(/ries$/, "ry").replace(/^(\w{2,})s$/, "$1");
 
 /** The value of a configuration key or a parameter. */
 export function setting(value: Value | undefined, unit = ""): string {
