@@ -8,7 +8,7 @@
 static cJSON *run_file(const char *file, const char *options)
 {
     write_file("w.json", file);
-    g_autofree char *line = g_strdup_printf("run @/w.json --json %s", options);
+    g_autofree char *line = g_strchomp(g_strconcat("run @/w.json --json ", options, NULL));
     return json_of(command_run, line);
 }
 
@@ -212,7 +212,7 @@ static const struct {
 START_TEST(refuses)
 {
     write_file("w.json", refusals[_i].file);
-    g_autofree char *line = g_strconcat("run @/w.json", *refusals[_i].options ? " " : "", refusals[_i].options, NULL);
+    g_autofree char *line = g_strchomp(g_strconcat("run @/w.json ", refusals[_i].options, NULL));
     ck_assert_int_eq(call(command_run, line), refusals[_i].status);
     assert_contains(errors, refusals[_i].message);
 }
