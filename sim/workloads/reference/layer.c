@@ -5,8 +5,6 @@
 #include "sim/workloads/reference/references.h"
 #include "sim/workloads/reference/rows.h"
 
-#define ROTARY_BASE 10000
-
 /* A buffer with a row for each token, of the width that `width` names. */
 static double *token_rows(struct inputs *in, input_opener open, const char *buffer, const char *width)
 {
@@ -38,50 +36,9 @@ static void project(struct inputs *in, const char *buffer, const char *width, st
     reference_product(in, input_computed, (struct factor){buffer, "rows"}, weights, width, result);
 }
 
-static void rotate(double *head, uint64_t dim, uint64_t position)
+static void place_heads(struct inputs *in, enum head_kind kind, double *result)
 {
-    for (uint64_t i = 0; i + 1 < dim; i += 2) {
-        const double angle = (double)position * pow(ROTARY_BASE, -(double)i / (double)dim), x = head[i],
-                     y = head[i + 1];
-        head[i] = x * cos(angle) - y * sin(angle);
-        head[i + 1] = x * sin(angle) + y * cos(angle);
-    }
-}
-
-enum part { PART_Q, PART_K, PART_V };
-
-/* Writes one part of each row of qkv: the queries token by token, or the new ends of a cache head by head. */
-static void place_heads(struct inputs *in, enum part part, double *result)
-{
-    const uint64_t batch = input_size(in, "batch"), tokens = input_size(in, "tokens"),
-                   kv_seq = input_size(in, "kv_seq"), heads = input_size(in, "heads"),
-                   kv_heads = input_size(in, "kv_heads"), dim = input_size(in, "head_dim"),
-                   all_heads = heads + 2 * kv_heads;
-    const uint64_t own_heads = part == PART_Q ? heads : kv_heads,
-                   first_head = part == PART_Q ? 0 : heads + (part - PART_K) * kv_heads;
-    const double scale = input_number(in, "hidden_scale");
-    const struct reference_source qkv =
-        input_computed(in, "qkv", (double)(batch * tokens) * (double)all_heads * (double)dim);
-    if (!input_require(in, kv_seq >= tokens, "a key for each query") ||
-        !input_ready(in, (double)(batch * (part == PART_Q ? tokens : kv_seq)) * (double)(own_heads * dim)))
-        return;
-    for (uint64_t i = 0; i < batch * tokens * own_heads; i++) {
-        const uint64_t row = i / own_heads, head = i % own_heads, position = kv_seq - tokens + row % tokens;
-        double *place = result + dim * (part == PART_Q ? i : (row / tokens * kv_heads + head) * kv_seq + position);
-        source_read(qkv, (row * all_heads + first_head + head) * dim, dim, place);
-        for (uint64_t j = 0; j < dim; j++)
-            place[j] *= scale;
-        if (part != PART_V)
-            rotate(place, dim, position);
-    }
-}
-
-static void extend_cache(struct inputs *in, const char *buffer, enum part part, double *result)
-{
-    const struct reference_source earlier = input_initial(in, buffer, (double)in->result_count);
-    if (!in->failed)
-        source_read(earlier, 0, in->result_count, result);
-    place_heads(in, part, result);
+    reference_rope(in, input_computed, "qkv", input_number(in, "hidden_scale"), kind, result);
 }
 
 void reference_layer_normed(struct inputs *in, double *result)
@@ -97,17 +54,17 @@ void reference_layer_qkv(struct inputs *in, double *result)
 
 void reference_layer_q(struct inputs *in, double *result)
 {
-    place_heads(in, PART_Q, result);
+    place_heads(in, HEAD_QUERY, result);
 }
 
 void reference_layer_k(struct inputs *in, double *result)
 {
-    extend_cache(in, "k", PART_K, result);
+    place_heads(in, HEAD_KEY, result);
 }
 
 void reference_layer_v(struct inputs *in, double *result)
 {
-    extend_cache(in, "v", PART_V, result);
+    place_heads(in, HEAD_VALUE, result);
 }
 
 void reference_layer_attended(struct inputs *in, double *result)

@@ -1,7 +1,7 @@
 #include "sim/workloads/reference/attention.h"
 #include "sim/workloads/reference/references.h"
+#include "sim/workloads/reference/rows.h"
 
-#define NORM_EPSILON 1e-5
 #define ROTARY_BASE 10000
 
 /* The heads of one kind in a token's row. The first `normed` elements of each are normalised, and the last `rotated`
@@ -17,7 +17,7 @@ static struct heads heads_of(struct inputs *in, enum head_kind kind)
                    dim = input_size(in, "head_dim"), rotated = input_optional_size(in, "rope_dim") ?: dim,
                    latent = input_optional_size(in, "latent"), normed = input_optional_size(in, "norm") ? dim : 0;
     const uint64_t queries = heads * dim, width = queries + (latent ? latent + rotated : 2 * kv_heads * dim);
-    input_require(in, rotated <= dim && rotated % 2 == 0, "an even rope_dim of at most head_dim");
+    input_require(in, rotated <= dim, "a rope_dim of at most head_dim");
     input_require(in, (double)dim * ((double)heads + 2 * (double)kv_heads) <= UINT32_MAX,
                   "rows of under 2^32 elements");
     if (kind == HEAD_QUERY)
@@ -29,18 +29,9 @@ static struct heads heads_of(struct inputs *in, enum head_kind kind)
     return (struct heads){width, queries + kv_heads * dim, kv_heads, dim, 0, 0, NULL};
 }
 
-static void normalise(double *head, uint64_t dim, const double *gain)
-{
-    double squares = 0;
-    for (uint64_t i = 0; i < dim; i++)
-        squares += head[i] * head[i];
-    for (uint64_t i = 0; i < dim; i++)
-        head[i] *= gain[i] / sqrt(squares / (double)dim + NORM_EPSILON);
-}
-
 static void rotate(double *head, uint64_t dim, uint64_t position)
 {
-    for (uint64_t i = 0; i < dim; i += 2) {
+    for (uint64_t i = 0; i + 1 < dim; i += 2) {
         const double angle = (double)position * pow(ROTARY_BASE, -(double)i / (double)dim), x = head[i],
                      y = head[i + 1];
         head[i] = x * cos(angle) - y * sin(angle);
@@ -57,8 +48,6 @@ void reference_rope(struct inputs *in, input_opener open, const char *rows, doub
     const bool cached = kind != HEAD_QUERY;
     const struct reference_source x = open(in, rows, (double)(batch * tokens) * (double)heads.row_width);
     const double count = (double)(batch * (cached ? kv_seq : tokens)) * (double)(heads.count * heads.dim);
-    const double normed = (double)heads.normed;
-    const double *gain = heads.normed ? input_array(in, input_initial(in, heads.gain, normed), normed) : NULL;
     if (!input_require(in, kv_seq >= tokens, "a key for each query") || !input_ready(in, count))
         return;
     const struct reference_source earlier = cached ? input_initial(in, kind == HEAD_KEY ? "k" : "v", count) : x;
@@ -71,8 +60,8 @@ void reference_rope(struct inputs *in, input_opener open, const char *rows, doub
         source_read(x, row * heads.row_width + heads.start + head * heads.dim, heads.dim, place);
         for (uint64_t j = 0; j < heads.dim; j++)
             place[j] *= scale;
-        if (gain)
-            normalise(place, heads.normed, gain);
+        if (heads.normed)
+            reference_normalise(in, heads.gain, heads.normed, place, heads.normed);
         rotate(place + heads.dim - heads.rotated, heads.rotated, position);
     }
 }
