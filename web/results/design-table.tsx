@@ -33,7 +33,7 @@ function sortedRows({ values }: Field, descending: boolean): Int32Array {
 /** The chosen workload's figures come before the overall ones, and time's error right after it. */
 function shownFields(study: Study, wide: boolean): Field[] {
   const metrics = study.metrics
-    .filter(({ name, kind, main }) => kind !== "objective" && (wide || main))
+    .filter(({ kind, main }) => kind !== "objective" && (wide || main))
     .map(({ name }) => study.field(name));
   const leading = [study.field("design"), ...study.settings, ...study.winners, ...(servingOf(study)?.headlines ?? [])];
   const overall = study.objectives.filter((field) => field.isOverall);
