@@ -5,6 +5,12 @@
 #include "sim/sampling/sampler.h"
 #include "sim/timing/cu/occupancy.h"
 
+/* What the workload that a run is a part of decides for it. Zeros leave both to the run. */
+struct run_hold {
+    double clock_mhz;   /* of every launch, whatever the power cap */
+    bool keeps_samples; /* as they first are, whatever their doubt */
+};
+
 struct device {
     const struct config *config;
     const struct plan *plan;
@@ -17,10 +23,10 @@ struct device {
     struct sampling *samplings; /* likewise */
     double *clocks_mhz;         /* likewise: that it is pinned to, or 0 while its clock is steered */
     bool starts_over;           /* the attempt was broken off to pin one */
-    double held_mhz;            /* 0, or the clock of every launch, whatever the power cap */
-    double allowance;           /* 0, or the instructions that an attempt may time */
-    struct profiler *profiler;  /* optional, and not its own */
-    struct cutoff *cutoff;      /* likewise */
+    struct run_hold hold;
+    double allowance;          /* 0, or the instructions that an attempt may time */
+    struct profiler *profiler; /* optional, and not its own */
+    struct cutoff *cutoff;     /* likewise */
     double hbm_used_bytes;
     struct memory *memory;
     uint64_t *addresses; /* one per buffer of the plan */

@@ -26,12 +26,13 @@ static double share_kept(double reuse_bytes, const struct config *config)
     return kept;
 }
 
-char *part_run_key(const struct plan_part *part, double clock_mhz, const struct config *config)
+char *part_run_key(const struct plan_part *part, struct run_hold hold, const struct config *config)
 {
     char hash[HASH_TEXT_SIZE];
     candidates_hash(part->candidates, NULL, MODE_FAST, NULL, hash);
     g_autofree char *cached = g_strjoinv("\n", part->cached);
-    return g_strdup_printf("%s %a %a %s", hash, clock_mhz, share_kept(part->reuse_bytes, config), cached);
+    return g_strdup_printf("%s %a %d %a %s", hash, hold.clock_mhz, hold.keeps_samples,
+                           share_kept(part->reuse_bytes, config), cached);
 }
 
 static void add_cached(GArray *transfers, const struct plan *plan, size_t buffer, double share)
@@ -60,7 +61,7 @@ static bool run_cached(struct part_run *run, const struct config *config, const 
         launches->before = (struct plan_transfers){(struct plan_transfer *)before->data, before->len};
         launches->cold = false;
     }
-    return run_held(config, &plan, options, run->clock_mhz, &run->result, &run->timing, &run->err);
+    return run_held(config, &plan, options, run->hold, &run->result, &run->timing, &run->err);
 }
 
 /* The contest writes to its candidates, and other threads may have the same ones. */

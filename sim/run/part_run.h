@@ -6,7 +6,7 @@
 
 struct part_run {
     const struct plan_part *part; /* the first that it stands for */
-    double clock_mhz;
+    struct run_hold hold;
     const struct plan *plan; /* of the candidate that runs; NULL until that is chosen */
     struct run_timing timing;
     struct result result; /* as run_held leaves it */
@@ -15,7 +15,7 @@ struct part_run {
 };
 
 /* Equal for parts that one run can stand for. Free with g_free. */
-char *part_run_key(const struct plan_part *part, double clock_mhz, const struct config *config);
+char *part_run_key(const struct plan_part *part, struct run_hold hold, const struct config *config);
 
 void part_run_simulate(struct part_run *run, const struct config *config, const struct sim_options *options);
 void part_run_free(struct part_run *run);

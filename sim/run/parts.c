@@ -13,6 +13,9 @@
 /* Each part in hand has a chip's tags to itself. */
 enum { PARTS_AT_ONCE_MAX = 4 };
 
+/* A part whose doubt is less of its phase's time is not worth a larger sample. */
+#define BLAMED_SHARE (TIME_ERROR_MAX / 10)
+
 struct assembly {
     const struct config *config;
     const struct plan *plan;
@@ -21,6 +24,7 @@ struct assembly {
     GPtrArray *runs;
     GHashTable *runs_by_key;
     const struct part_run *run_of[PLAN_PARTS_MAX]; /* NULL for a wait */
+    guint first_count;                             /* of the runs in the first pass, which has every part */
     guint first_new, done;                         /* of the runs */
     GMutex lock;                                   /* of `done`, and of calls to options->progress */
 };
@@ -36,15 +40,15 @@ bool parts_check(const struct config *config, const struct plan *plan, struct er
     return ok;
 }
 
-static void want_run(struct assembly *a, size_t index, double clock_mhz)
+static void want_run(struct assembly *a, size_t index, struct run_hold hold)
 {
     const struct plan_part *part = &a->plan->parts[index];
-    g_autofree char *key = part_run_key(part, clock_mhz, a->config);
+    g_autofree char *key = part_run_key(part, hold, a->config);
     struct part_run *run = g_hash_table_lookup(a->runs_by_key, key);
     if (!run) {
         run = g_new0(struct part_run, 1);
         run->part = part;
-        run->clock_mhz = clock_mhz;
+        run->hold = hold;
         run->plan = a->run_of[index] && a->run_of[index]->part == part ? a->run_of[index]->plan : NULL;
         g_ptr_array_add(a->runs, run);
         g_hash_table_insert(a->runs_by_key, g_steal_pointer(&key), run);
@@ -94,53 +98,77 @@ static struct run_timing timing_of(const struct assembly *a, size_t index, doubl
     return timing;
 }
 
-static double phase_clock(const struct assembly *a, size_t phase)
+/* Appends the counts of the part's steps that take any time, and returns their links' energy. */
+static double list_steps(const struct assembly *a, size_t index, GArray *counters)
+{
+    g_autoptr(GArray) steps = timing_of(a, index, 0).steps;
+    double link_joules = 0;
+    for (guint i = 0; i < steps->len; i++) {
+        const struct timed_step *step = &g_array_index(steps, struct timed_step, i);
+        g_array_append_vals(counters, &step->counters, counters_time_us(&step->counters) > 0);
+        link_joules += step->link_joules;
+    }
+    return link_joules;
+}
+
+struct phase_outlook {
+    double clock_mhz;
+    struct counters sum;
+};
+
+static struct phase_outlook outlook_of_phase(const struct assembly *a, size_t phase)
 {
     g_autoptr(GArray) all = g_array_new(false, false, sizeof(struct counters));
+    struct phase_outlook outlook = {.clock_mhz = a->config->chip_clock_mhz};
     double link_joules = 0;
-    for (size_t i = 0; i < a->plan->part_count; i++) {
-        g_autoptr(GArray) steps = a->plan->parts[i].phase == phase ? timing_of(a, i, 0).steps : NULL;
-        for (guint k = 0; steps && k < steps->len; k++) {
-            const struct timed_step *step = &g_array_index(steps, struct timed_step, k);
-            g_array_append_vals(all, &step->counters, counters_time_us(&step->counters) > 0);
-            link_joules += step->link_joules;
-        }
-    }
-    return all->len ? governor_solve_together((const struct counters *)all->data, all->len, link_joules, a->config)
-                    : a->config->chip_clock_mhz;
+    for (size_t i = 0; i < a->plan->part_count; i++)
+        link_joules += a->plan->parts[i].phase == phase ? list_steps(a, i, all) : 0;
+    for (guint i = 0; i < all->len; i++)
+        counters_add(&outlook.sum, &g_array_index(all, struct counters, i));
+    if (all->len)
+        outlook.clock_mhz =
+            governor_solve_together((const struct counters *)all->data, all->len, link_joules, a->config);
+    return outlook;
 }
 
-static bool is_too_far(const struct part_run *run, double clock_mhz, const struct config *config)
+/* A part runs again if its counts cannot be carried to its phase's clock, or if it leaves that phase's time in too much
+ * doubt. */
+static void review(struct assembly *a, size_t index, const struct phase_outlook *phase)
 {
-    for (guint i = 0; i < run->timing.steps->len; i++) {
-        const struct counters *counters = &g_array_index(run->timing.steps, struct timed_step, i).counters;
-        if (counters->instructions > 0 && governor_too_far(counters, config, clock_mhz))
-            return true;
+    g_autoptr(GArray) steps = g_array_new(false, false, sizeof(struct counters));
+    list_steps(a, index, steps);
+    struct counters own = {0};
+    bool is_too_far = false;
+    for (guint i = 0; i < steps->len; i++) {
+        const struct counters *step = &g_array_index(steps, struct counters, i);
+        is_too_far |= step->instructions > 0 && governor_too_far(step, a->config, phase->clock_mhz);
+        counters_add(&own, step);
     }
-    return false;
+    const bool is_blamed = counters_time_error(&phase->sum) > TIME_ERROR_MAX &&
+                           counters_time_error(&own) > TIME_ERROR_MAX &&
+                           own.doubt_us > BLAMED_SHARE * counters_time_us(&phase->sum);
+    if (is_too_far || is_blamed)
+        want_run(a, index, (struct run_hold){phase->clock_mhz, !is_blamed});
 }
 
-/* All run at the highest clock first, and those that cannot be carried from there to their phase's run again. Their
- * values have been checked by then. */
-static bool simulate_all(struct assembly *a, double clocks_mhz[PLAN_PHASES_MAX], struct error *err)
+/* All run first at the highest clock, on their least samples. That pass alone checks their values. */
+static bool simulate_all(struct assembly *a, struct error *err)
 {
     const struct plan *plan = a->plan;
     for (size_t i = 0; i < plan->part_count; i++)
         if (plan->parts[i].candidates)
-            want_run(a, i, a->config->chip_clock_mhz);
+            want_run(a, i, (struct run_hold){a->config->chip_clock_mhz, true});
+    a->first_count = a->runs->len;
     if (!simulate_new(a, err))
         return false;
+    struct phase_outlook phases[PLAN_PHASES_MAX];
     for (size_t phase = 0; plan->phases[phase]; phase++)
-        clocks_mhz[phase] = phase_clock(a, phase);
+        phases[phase] = outlook_of_phase(a, phase);
     for (size_t i = 0; i < plan->part_count; i++)
-        if (a->run_of[i] && is_too_far(a->run_of[i], clocks_mhz[plan->parts[i].phase], a->config))
-            want_run(a, i, clocks_mhz[plan->parts[i].phase]);
+        if (a->run_of[i])
+            review(a, i, &phases[plan->parts[i].phase]);
     a->own_options.verify = a->own_options.all_values = false;
-    if (!simulate_new(a, err))
-        return false;
-    for (size_t phase = 0; plan->phases[phase]; phase++)
-        clocks_mhz[phase] = phase_clock(a, phase);
-    return true;
+    return simulate_new(a, err);
 }
 
 static struct subtotal report_part(const struct assembly *a, size_t index, double clock_mhz, struct part_result *own)
@@ -170,10 +198,8 @@ static void repeat_warnings(const struct plan *plan, const struct plan_part *par
 static void gather_findings(const struct assembly *a, struct result *result)
 {
     result->hazards = hazards_new();
-    for (guint i = 0; i < a->runs->len; i++) {
+    for (guint i = 0; i < a->first_count; i++) {
         struct part_run *run = a->runs->pdata[i];
-        if (run->clock_mhz != a->config->chip_clock_mhz)
-            continue;
         g_ptr_array_extend_and_steal(result->hazards, g_steal_pointer(&run->result.hazards));
         result->verified = MAX(result->verified, run->result.verified);
         g_auto(GStrv) standing = g_strsplit(run->plan->warning ?: "", "\n", -1);
@@ -194,12 +220,14 @@ bool parts_run(const struct config *config, const struct plan *plan, const struc
                           .threads = options->threads / PARTS_AT_ONCE_MAX},
                          runs,
                          .runs_by_key = runs_by_key};
-    double clocks_mhz[PLAN_PHASES_MAX] = {0};
     g_mutex_init(&a.lock);
-    const bool ok = capacity_check(plan_memory_bytes(plan), plan, config, err) && simulate_all(&a, clocks_mhz, err);
+    const bool ok = capacity_check(plan_memory_bytes(plan), plan, config, err) && simulate_all(&a, err);
     g_mutex_clear(&a.lock);
     if (!ok)
         return false;
+    double clocks_mhz[PLAN_PHASES_MAX] = {0};
+    for (size_t phase = 0; plan->phases[phase]; phase++)
+        clocks_mhz[phase] = outlook_of_phase(&a, phase).clock_mhz;
     struct subtotal sum = EMPTY_SUBTOTAL;
     result->part_count = plan->part_count;
     result->parts = g_new0(struct part_result, plan->part_count);

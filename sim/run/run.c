@@ -101,13 +101,13 @@ static bool run_on(struct device *device, const struct sim_options *options, str
            (!options->verify || verify(device, result, err));
 }
 
-bool run_held(const struct config *config, const struct plan *plan, const struct sim_options *options, double held_mhz,
-              struct result *result, struct run_timing *timing, struct error *err)
+bool run_held(const struct config *config, const struct plan *plan, const struct sim_options *options,
+              struct run_hold hold, struct result *result, struct run_timing *timing, struct error *err)
 {
     const bool verifies = options->verify && plan->launch_count;
     struct device device;
     bool ok = device_open(&device, config, plan, options->memo, err) && (!verifies || verify_check(plan, err));
-    device.held_mhz = held_mhz;
+    device.hold = hold;
     ok = ok && time_steps(&device, options, result, timing, err);
     if (ok)
         report_kernel_warnings(&device, result);

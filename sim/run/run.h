@@ -16,7 +16,7 @@ struct outlook *run_outlooks(const struct config *config, const struct plan *pla
 bool run_with_cutoff(const struct config *config, const struct plan *plan, const struct sim_options *options,
                      struct cutoff *cutoff, struct result *result, struct error *err);
 
-/* Runs a plan of steps with its clock held. The result gets its hazards, its verdict and its kernels' warnings alone.
+/* Runs a plan of steps as a part. The result gets its hazards, its verdict and its kernels' warnings alone.
  * Free it, and `timing->steps` if it is set, even after a failure. */
-bool run_held(const struct config *config, const struct plan *plan, const struct sim_options *options, double held_mhz,
-              struct result *result, struct run_timing *timing, struct error *err);
+bool run_held(const struct config *config, const struct plan *plan, const struct sim_options *options,
+              struct run_hold hold, struct result *result, struct run_timing *timing, struct error *err);

@@ -136,10 +136,10 @@ static bool run_enlarged(struct device *device, const struct sim_options *option
 static bool settle(struct device *device, const struct sim_options *options, struct error *err)
 {
     struct counters *counters = device->counters;
-    const bool steers = device->config->power_cap_w != 0 && !device->plan->live && device->held_mhz == 0;
+    const bool steers = device->config->power_cap_w != 0 && !device->plan->live && device->hold.clock_mhz == 0;
     double clocks[PLAN_LAUNCHES_MAX] = {0};
     g_autoptr(GArray) earlier = g_array_new(false, false, sizeof(struct sampling));
-    for (bool pinned = false, gave_up = false;;) {
+    for (bool pinned = false, gave_up = device->hold.keeps_samples;;) {
         g_array_append_vals(g_array_set_size(earlier, 0), device->samplings, (guint)device->plan->launch_count);
         const bool enlarged = !gave_up && enlarge_samples(device),
                    is_too_far = steers && solve_clocks(device, counters, clocks);
@@ -149,7 +149,7 @@ static bool settle(struct device *device, const struct sim_options *options, str
             return false;
         pinned = !enlarged;
         for (size_t i = 0; i < device->plan->launch_count; i++)
-            device->clocks_mhz[i] = pinned ? clocks[i] : device->held_mhz;
+            device->clocks_mhz[i] = pinned ? clocks[i] : device->hold.clock_mhz;
         if (!(enlarged ? run_enlarged(device, options, (const struct sampling *)earlier->data, &gave_up, err)
                        : run_again(device, options, err)))
             return false;
@@ -172,7 +172,7 @@ bool simulate(struct device *device, const struct sim_options *options, struct e
     if (!device->plan->code.data)
         return true;
     for (size_t i = 0; i < device->plan->launch_count; i++)
-        device->clocks_mhz[i] = device->held_mhz;
+        device->clocks_mhz[i] = device->hold.clock_mhz;
     make_first_demands(device, options->all_values);
     return run_sliced(device, options, err) && settle(device, options, err) && check_fits(device, err);
 }
