@@ -235,13 +235,13 @@ describe("a sweep of a user's workload", () => {
     const metrics = { tokens_per_s: "100 * batch", latency_s: "2 + batch", ttft_ms: "10 * batch" };
     await server.api("/workloads", { ...walk, name: "talk", params, metrics });
     const workloads = [{ workload: "talk", params: { steps: "best" } }];
-    await visit(await server.runSweep({ workloads, space: { "param.batch": [1, 2, 4] } }));
+    await visit(await server.runSweep({ workloads, space: { "param.batch": [1, 2, 4] }, baseline: true }));
     await shown(page, "3 designs");
     assert.match(
       await tileText("Highest token rate"),
-      /400 tokens\/s Time to first token 40 ms .* batch 4 Best steps 4$/,
+      /400 tokens\/s 4× Not the same batch as stock. Time to first token: 40 ms .* batch 4 Best steps 4$/,
     );
-    assert.match(await tileText("Lowest time to first token"), /10 ms Token rate 100 tokens\/s/);
+    assert.match(await tileText("Lowest time to first token"), /10 ms same Token rate: 100 tokens\/s/);
     assert.equal(await page.locator("canvas").first().getAttribute("aria-label"), "Token rate against latency");
   });
 });

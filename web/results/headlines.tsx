@@ -12,7 +12,7 @@ import { servingOf } from "./serving";
 import type { Study } from "./study";
 import type { View } from "./view";
 
-const BESIDES_MAX = 4;
+const FIGURES_MAX = 5;
 const DEFAULT_OBJECTIVES = "time_us,energy_j,area_mm2";
 
 /** Their units say what they are. */
@@ -58,19 +58,38 @@ function headlineFields(study: Study): Field[] {
 
 /** The other figures of a design that is best in one: all overall, or none. */
 function Besides({ study, field, value }: { study: Study; field: Field; value: (field: Field) => number }) {
+  const named = (wanted: string) => study.fieldsOf(({ name }) => name === wanted);
   const own = headlineFields(study).filter((other) => !other.isOverall);
-  const usual = study.fieldsOf(({ name }) => name === "power_w");
-  const all = field.isOverall ? study.objectives : [...own.slice(0, 1), ...(servingOf(study) ? [] : usual), ...own];
-  const others = [...new Set([...all.slice(0, BESIDES_MAX + 1), ...study.fieldsOf(({ name }) => name === "cost_usd")])];
-  const text = (other: Field) =>
-    `${PLAIN.includes(other.name.replace(/^objective\./, "")) ? "" : `${other.label} `}${other.absolute(value(other)).replace(" ", "\u00a0")}`;
-  const texts = others.filter((other) => other !== field && !Number.isNaN(value(other))).map(text);
-  return (
-    <small>
-      {field.isOverall && texts.length > 0 && "Overall: "}
-      {texts.join(" · ")}
-    </small>
+  const leading = new Set(field.isOverall ? study.objectives : [...own.slice(0, 1), ...named("power_w"), ...own]);
+  const others = [...new Set([...[...leading].slice(0, FIGURES_MAX), ...named("cost_usd")])].filter(
+    (other) => other !== field && !Number.isNaN(value(other)),
   );
+  const text = (other: Field) => other.absolute(value(other)).replace(" ", "\u00a0");
+  const plain = others.filter(({ name }) => PLAIN.includes(name.replace(/^objective\./, "")));
+  return (
+    <>
+      {others
+        .filter((other) => !plain.includes(other))
+        .map((other) => (
+          <small>
+            {other.label}: {text(other)}
+          </small>
+        ))}
+      <small>
+        {plain.some((other) => other.isOverall) && "Overall: "}
+        {plain.map(text).join(" · ")}
+      </small>
+    </>
+  );
+}
+
+/** A gain over the stock GPU may be that of other work. */
+function OtherWork({ study, row }: { study: Study; row: number }) {
+  const params = study.settings.filter(
+    (each) => each.isParameter && study.applies(each) && each.values[row] !== each.stock,
+  );
+  const names = new Intl.ListFormat("en").format(params.map(({ label }) => label));
+  return names && study.stockFigures() ? <small class="caution">Not the same {names} as stock.</small> : null;
 }
 
 const Tags = ({ pairs }: { pairs: (readonly [string, string])[] }) => (
@@ -107,6 +126,7 @@ function BestTile({ study, field, row }: { study: Study; field: Field; row: numb
           errors={study.timeErrors(row, field)}
         />
       </span>
+      <OtherWork study={study} row={row} />
       <Besides study={study} field={field} value={value} />
       {field.name === "time_us" && study.column("too_close")[row] === 1 && <small>~ {TOO_CLOSE}</small>}
       {elsewhere && <small class="reason">It failed on {elsewhere.workload}.</small>}
