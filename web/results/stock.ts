@@ -24,7 +24,7 @@ export interface Stock {
   params: Partial<Settings>[];
   /** Of configuration keys, and of parameters as param.NAME. */
   units: Map<string, string | undefined>;
-  /** Those that the designs start from. */
+  /** Those that the designs start from. What the server says of them does not hold for an earlier model. */
   presets: Gpu[];
   /** Empty where no one result stands for it. */
   results: Partial<Record<Mode, Baseline>>;
@@ -86,7 +86,7 @@ export async function loadStock(sweep: Sweep, signal: AbortSignal): Promise<Stoc
       ...keys.map(({ key, unit }) => [key, unit] as const),
       ...declared.flat().map(([name, param]) => [`param.${name}`, param?.unit] as const),
     ]),
-    presets: gpus.filter(({ name }) => (space.gpu ?? [gpu.base]).includes(name)),
+    presets: gpus.filter(({ name }) => sweep.model_version === serverModel && (space.gpu ?? [gpu.base]).includes(name)),
     results: await loadResults(sweep, current, serverModel, signal),
   };
 }
