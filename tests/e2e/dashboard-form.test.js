@@ -252,3 +252,47 @@ describe("dropped files", () => {
     );
   });
 });
+
+describe("a language model", () => {
+  const config = {
+    model_type: "llama",
+    num_hidden_layers: 2,
+    hidden_size: 1024,
+    intermediate_size: 2048,
+    num_attention_heads: 8,
+    vocab_size: 1024,
+    max_position_embeddings: 4096,
+    torch_dtype: "bfloat16",
+  };
+  const chosen = () => field(page, "Workload").locator("option:checked").allTextContents();
+
+  it("is dropped as a config.json, is judged by its tokens, and has tp, batch and type as axes", async () => {
+    await openForm();
+    await drop(box.write("config.json", config));
+    await field(page, "tp").waitFor();
+    assert.deepEqual(await chosen(), ["llama-2x1024"]);
+    for (const [axis, values] of Object.entries({ tp: "1,2", batch: "1 8 max", type: "BF16, f8" })) {
+      await button(page, axis).click();
+      await field(group(axis), "Values").fill(values);
+    }
+    await page.getByText("12 jobs").waitFor();
+    const { space, objectives } = await file();
+    assert.deepEqual(space, { "param.tp": [1, 2], "param.batch": [1, 8, "max"], "param.type": ["bf16", "f8"] });
+    assert.deepEqual(objectives, { tokens_per_s: "max", latency_s: "min", usd_per_million_tokens: "min" });
+  });
+
+  it("is dropped as a folder, which names it, and keeps what was typed for the built-in", async () => {
+    fs.mkdirSync(box.path("small-model"));
+    box.write("small-model/config.json", config);
+    box.write("small-model/tokenizer.json", {});
+    await openForm({ objectives: { power_w: "min" } });
+    await field(page, "Workload").selectOption("llm");
+    await field(page, "batch").fill("max");
+    await drop("small-model");
+    await page.getByText("The code and data of small-model").waitFor();
+    await page.getByText("1 job;").waitFor();
+    const { workloads, objectives } = await file();
+    assert.deepEqual(await chosen(), ["small-model"]);
+    assert.deepEqual([workloads[0].params, objectives], [{ batch: "max" }, { power_w: "min" }]);
+  });
+});

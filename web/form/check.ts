@@ -81,7 +81,8 @@ function blame(detail: string, draft: Draft): { field: Field; message: string } 
   const cause = detail
     .slice(start.length)
     .replace(/^(\[\d+\])?[:.]\s*/, "")
-    .replace(/^workloads\[\d+\]: (params\.[^:]+: )?/, "")
+    .replace(/^workloads\[\d+\]: /, "")
+    .replace(/^(part [^:]+: )?params\.[^:]+: /, field.isWhole ? "$&" : "")
     .replace(/^no workload has this parameter: .*/, "no workload has this parameter. Remove the axis");
   const named = field.path === "together" ? cause.replace(/\S+(?= has )/g, labelOf) : cause;
   return { field, message: inPageWords(named) };

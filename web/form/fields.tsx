@@ -45,9 +45,16 @@ export function Text({ label, onInput, path, ...rest }: TextProps) {
   );
 }
 
-export function Labelled({ label, help, children }: { label: string; help?: string; children: ComponentChildren }) {
+interface LabelledProps {
+  label: string;
+  help?: string;
+  onFocus?: () => void;
+  children: ComponentChildren;
+}
+
+export function Labelled({ label, help, onFocus, children }: LabelledProps) {
   return (
-    <label class="field" title={help}>
+    <label class="field" title={help} onFocusIn={onFocus}>
       {label}
       {children}
     </label>

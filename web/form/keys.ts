@@ -30,6 +30,9 @@ export interface Key {
 
 export const BEST = "best";
 
+/** The later data types are those that only some GPUs have. */
+const TYPES_SUGGESTED = 3;
+
 export const isParam = (key: string) => key.startsWith("param.");
 export const paramName = (key: string) => key.slice("param.".length);
 
@@ -113,7 +116,8 @@ export function usualText({ usual, unit, source }: Key) {
 /** Values to start from: every choice, or half, the same and twice. A count of 1 can only go up. */
 export function suggestion(key: Key): string {
   const { unit, isWhole, usual, min = 0, max = Infinity } = expectedOf(key);
-  if (key.choices || usual === undefined) return (key.choices ?? [key.usual ?? ""]).join(", ");
+  const choices = key.choices?.slice(0, key.key === "param.type" ? TYPES_SUGGESTED : undefined);
+  if (choices || usual === undefined) return (choices ?? [key.usual ?? ""]).join(", ");
   const wanted = isWhole && usual === 1 ? [1, 2, 4, 8] : [usual / 2, usual, usual * 2 || 1];
   const values = wanted.map((value) => Math.min(Math.max(isWhole ? Math.round(value) : value, min), max));
   return [...new Set(values)].map((value) => typed(value, unit)).join(", ");

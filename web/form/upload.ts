@@ -32,6 +32,9 @@ export const JSON_FILE = /\.json$/i;
 /** Names that say nothing of what is in the file, and that stand for the folder which holds it. */
 const FOLDER_FILES = ["workload.json", "config.json"];
 
+/** A downloaded model's folder is named after its revision. */
+const HASH = /^[\da-f]{40}$/;
+
 export interface Dropped {
   file: File;
   folder?: string;
@@ -80,7 +83,10 @@ function defaultName({ file, folder }: Dropped, content: Json): string {
   const { num_hidden_layers: layers, hidden_size: width } = isObject(text) ? text : content;
   const size = typeof layers === "number" && typeof width === "number" ? `-${layers}x${width}` : "";
   const known = typeof origin === "string" ? /[^/\\]*\w(?=[/\\]*$)/.exec(origin)?.[0] : undefined;
-  return known ?? folder ?? (typeof kind === "string" ? kind + size : stemOf(file.name));
+  return (
+    [known, folder].find((name) => name && !HASH.test(name)) ??
+    (typeof kind === "string" ? kind + size : stemOf(file.name))
+  );
 }
 
 async function readWorkload(main: Dropped): Promise<Json> {

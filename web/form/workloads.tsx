@@ -1,5 +1,5 @@
 // The form's workloads: built-ins or uploads, each with its parameters.
-import { useContext } from "preact/hooks";
+import { useContext, useState } from "preact/hooks";
 import type { Workload, WorkloadParam } from "../api/types";
 import { typed } from "../text/numbers";
 import { Adder, Select } from "../ui/choice";
@@ -17,7 +17,10 @@ function changedTo(entry: DraftWorkload, from: string, workload: string): DraftW
   return { ...entry, workload, params: former[workload] ?? {}, former };
 }
 
-/** An upload takes the place of its own earlier version, or of the workload that the form began with if that is untouched. */
+const isUntouched = ({ label, weight, params }: DraftWorkload) =>
+  ![label, weight, ...Object.values(params)].some(Boolean);
+
+/** An upload replaces its own earlier version, or a lone default: the form's first workload, or for a model `llm`'s. */
 export function withUpload({ workloads, axes }: Draft, catalog: Catalog, upload: Workload): DraftWorkload[] {
   const isEarlier = ({ workload }: DraftWorkload) => {
     const known = findWorkload(catalog, workload);
@@ -25,10 +28,11 @@ export function withUpload({ workloads, axes }: Draft, catalog: Catalog, upload:
   };
   if (workloads.some(isEarlier))
     return workloads.map((entry) => (isEarlier(entry) ? { ...entry, workload: upload.id } : entry));
-  const isUntouched = ({ workload, label, weight, params }: DraftWorkload) =>
-    workload === FIRST_WORKLOAD && ![label, weight, ...Object.values(params)].some(Boolean);
-  const replaces = workloads.length === 1 && isUntouched(workloads[0]!) && !axes.some(({ key }) => isParam(key));
-  return replaces ? [changedTo(workloads[0]!, FIRST_WORKLOAD, upload.id)] : [...workloads, newEntry(upload.id)];
+  const lone = workloads.length === 1 ? workloads[0] : undefined;
+  if (lone?.workload === "llm" && !lone.params.model && upload.params.model) return [{ ...lone, workload: upload.id }];
+  if (lone?.workload === FIRST_WORKLOAD && isUntouched(lone) && !axes.some(({ key }) => isParam(key)))
+    return [newEntry(upload.id)];
+  return [...workloads, newEntry(upload.id)];
 }
 
 function workloadOptions({ workloads }: Catalog) {
@@ -47,16 +51,21 @@ interface ParamProps {
   value: string;
   isAxis: boolean;
   onInput: (text: string) => void;
+  onFocus: () => void;
 }
 
-function ParamField({ name, param, isAxis, ...field }: ParamProps) {
+function ParamField({ name, param, isAxis, onFocus, ...field }: ParamProps) {
   const isAtFault = useContext(Faulted).has(field.path);
   const usual = typed(param.default, param.unit);
   const listed = param.choices ? [...param.choices.map(String), BEST] : [];
   const blank = { value: "", text: listed.includes(usual) ? usual : "automatic" };
   const choices = new Set([...listed.filter((choice) => choice !== usual), field.value].filter(Boolean));
   return (
-    <Labelled label={param.unit && param.unit !== name ? `${name} (${param.unit})` : name} help={param.help}>
+    <Labelled
+      label={param.unit && param.unit !== name ? `${name} (${param.unit})` : name}
+      help={param.help}
+      onFocus={onFocus}
+    >
       {isAxis && !isAtFault ? (
         <input disabled value="an axis" />
       ) : param.choices ? (
@@ -74,6 +83,8 @@ function WorkloadEntry({ draft, edit, catalog, index }: Editing & { catalog: Cat
   const change = (part: Partial<DraftWorkload>) =>
     edit({ workloads: replaced(draft.workloads, index, { ...entry, ...part }) });
   const params = Object.entries(workload?.params ?? {});
+  const [focused, setFocused] = useState("");
+  const help = workload?.params[focused]?.help;
   return (
     <div class="entry" role="group" aria-label={`Workload ${index + 1}`}>
       <div class="row">
@@ -94,6 +105,7 @@ function WorkloadEntry({ draft, edit, catalog, index }: Editing & { catalog: Cat
             key={name}
             {...{ name, param }}
             path={`${path}.params.${name}`}
+            onFocus={() => setFocused(name)}
             value={entry.params[name] ?? ""}
             isAxis={draft.axes.some(({ key }) => key === `param.${name}`)}
             onInput={(text) => change({ params: { ...entry.params, [name]: text } })}
@@ -122,6 +134,7 @@ function WorkloadEntry({ draft, edit, catalog, index }: Editing & { catalog: Cat
           </>
         )}
       </div>
+      {help && <small>{`${focused}: ${help}`}</small>}
       {Object.values(entry.params).includes(BEST) && <small>With best, each design runs its quickest choice.</small>}
       <FieldError path={path} />
       {Object.keys(entry.params).map((name) => (

@@ -3,7 +3,7 @@
 import { lastDigit } from "../text/numbers";
 import { readChoices, readList } from "../text/read/list";
 import { attempt, type Expected, readQuantity, Unreadable } from "../text/read/number";
-import { type Limits, readTogether, splitLimits } from "../text/read/range";
+import { ascends, type Limits, readTogether, splitLimits } from "../text/read/range";
 import { columnUnit, type Field } from "./field";
 import type { Range } from "./selection";
 
@@ -102,6 +102,8 @@ export function readFilter(field: Field, typed: string): Range {
   const named = attempt(() => readNames(field, text));
   if (!(named instanceof Unreadable)) return spanOf(field, named);
   if (!limits) throw named;
+  if (!ascends(field.names.map(Number).filter(Number.isFinite)))
+    throw new Unreadable("This axis's values are not in order, so it has no ranges. Type one value.");
   return readLimits(field, limits);
 }
 

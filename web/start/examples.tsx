@@ -8,7 +8,9 @@ import { gpuName, labelOf } from "../text/names";
 import { Action } from "../ui/action";
 
 function subject({ workloads, space, gpu = "mi300x" }: SweepFile) {
-  const names = new Set(workloads.map((each) => (typeof each === "string" ? each : each.workload)));
+  const names = new Set(
+    workloads.map((each) => (typeof each === "string" ? each : (each.params?.model ?? each.workload))),
+  );
   const gpus = Array.isArray(space.gpu) ? space.gpu : [typeof gpu === "string" ? gpu : gpu.base];
   return `${[...names].join(", ")} on ${gpus.map(String).map(gpuName).join(", ")}`;
 }

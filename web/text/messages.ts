@@ -18,6 +18,7 @@ const REWORDINGS: [RegExp, string][] = [
   [/^(.+ is not a whole number)$/, "$1. Type one without a fraction"],
   [/^(".+" is not a number)$/, "$1. Type a number, or an expression such as 2 * chip.xcds"],
   [/^(.+ is there twice)$/, "$1. Type each value once"],
+  [/^(\S+ is not available on \S+ \(\w+\))$/, "$1. Leave it out, or choose another GPU"],
   [/^max: is less than min$/, "The range ends before it starts. Type the lower value first"],
   [/^step: must be above 0$/, "Type a step above 0"],
   [/^a range by "factor" needs.*/, "Multiples need a start above 0 and a factor above 1"],
