@@ -22,7 +22,7 @@ function splitAt(text: string, separator: RegExp): string[] {
   return starts.map((start, i) => text.slice(start, cuts[i]?.index).trim()).filter(Boolean);
 }
 
-export const atSeparators = (text: string) => splitAt(text, /;|,? and (?=\d)|, | ,|,$|(?<!\d),|,(?!\d)/g);
+export const atSeparators = (text: string) => splitAt(text, /;| · |,? and (?=\d)|, | ,|,$|(?<!\d),|,(?!\d)/g);
 const atCommas = (text: string) => splitAt(text, /,/g);
 
 /** A unit stays with its number. */

@@ -50,8 +50,9 @@ export function readTogether(typed: string[], expected: Expected): Quantity[] {
   const texts = typed.map(tidy);
   const words = texts.map(unitWord);
   const units = words.map((word) => (word && factorOf(word, expected) ? word : ""));
+  const last = units.filter(Boolean).at(-1) ?? "";
   const lent = words.map((word, i) => {
-    const unit = units.slice(i).find(Boolean) ?? units.filter(Boolean).at(-1) ?? "";
+    const unit = (word === "" && last && units.slice(i).find(Boolean)) || last;
     return word === "" && Number(texts[i]) !== 0 && factorOf(unit, expected) !== factorOf("", expected) ? unit : "";
   });
   const quantities = texts.map((text, i) => readQuantity(text + lent[i]!, expected));
