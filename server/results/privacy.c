@@ -46,6 +46,7 @@ static const char *const public_texts[] = {"model_version",
     "|\\w+\\.size is [\\d.e+]+ times the preset's [\\w.; ]+$"                                                          \
     "|\\w+\\.\\w+ is retired[\\w.,; ]+$"                                                                               \
     "|hbm\\.gb_per_s is \\d+, but [\\w., ]+$"                                                                          \
+    "|collectives [\\w., ]+$"                                                                                          \
     "|a whole configuration of an earlier release[a-z; ]+$"                                                            \
     "|[\\w ]+ can make results wrong on hardware)"
 

@@ -80,6 +80,17 @@ struct subtotal report_steps(const struct plan *plan, const struct run_timing *t
     return sum;
 }
 
+static void warn_of_collectives(uint32_t gpus, const struct config *config, struct result *result)
+{
+    if (gpus > 1)
+        result_warn(result,
+                    "collectives are timed by a latency and bandwidth model of the links, not by their kernels");
+    if (gpus > config->link_node_gpus)
+        result_warn(
+            result,
+            "collectives join more GPUs than link.node_gpus by the same links, where a cluster has a slower network");
+}
+
 void report_total(const struct plan *plan, const struct subtotal *subtotal, const struct config *config,
                   struct result *result)
 {
@@ -93,6 +104,7 @@ void report_total(const struct plan *plan, const struct subtotal *subtotal, cons
     result->package = package_of(config, &result->area);
     repeat_warnings(plan, result);
     area_warn(config, result);
+    warn_of_collectives(subtotal->gpus, config, result);
     guesses_warn(config, result);
 }
 

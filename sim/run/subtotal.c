@@ -28,6 +28,7 @@ bool step_of_collective(const struct plan_step *step, const struct config *confi
     timed->counters.hbm_bytes = timed->counters.fabric_bytes = cost.hbm_bytes;
     timed->sent_bytes = cost.sent_bytes;
     timed->link_joules = cost.link_joules;
+    timed->gpus = step->collective.gpus;
     if (cost.time_us > 0)
         timed->counters = governor_project(&timed->counters, config,
                                            governor_solve_together(&timed->counters, 1, cost.link_joules, config));
@@ -50,8 +51,8 @@ struct subtotal subtotal_of(const struct timed_step *step, const struct config *
     const struct counters *counters = &step->counters;
     if (counters_time_us(counters) == 0)
         return EMPTY_SUBTOTAL;
-    struct subtotal subtotal = {*counters, energy_of(counters, config), step->footprint,
-                                .sent_bytes = step->sent_bytes};
+    struct subtotal subtotal = {*counters, energy_of(counters, config), step->footprint, .sent_bytes = step->sent_bytes,
+                                .gpus = step->gpus};
     subtotal.energy.joules[ENERGY_interconnect] = step->link_joules;
     subtotal.bound_us[counters->instructions > 0 ? bottleneck_of(counters, step->footprint.crowded, config)
                                                  : step->waits_for] = counters_time_us(counters);
@@ -65,6 +66,7 @@ void subtotal_add(struct subtotal *sum, const struct subtotal *more)
         sum->energy.joules[part] += more->energy.joules[part];
     sum->footprint = footprint_merge(sum->footprint, more->footprint);
     sum->sent_bytes += more->sent_bytes;
+    sum->gpus = MAX(sum->gpus, more->gpus);
     for (int limit = 0; limit < BOTTLENECK_COUNT; limit++)
         sum->bound_us[limit] += more->bound_us[limit];
 }

@@ -9,6 +9,7 @@ struct timed_step {
     struct footprint footprint;
     enum bottleneck waits_for; /* of such a one */
     double sent_bytes, link_joules;
+    uint32_t gpus; /* of a collective */
 };
 
 /* The steps of one run. */
@@ -22,6 +23,7 @@ struct subtotal {
     struct energy energy;
     struct footprint footprint;
     double sent_bytes;
+    uint32_t gpus;                     /* the most in any collective */
     double bound_us[BOTTLENECK_COUNT]; /* the time of the steps that each one limits */
 };
 

@@ -9,7 +9,8 @@ static cJSON *run_file(const char *file, const char *options)
 {
     write_file("w.json", file);
     g_autofree char *line = g_strchomp(g_strconcat("run @/w.json --json ", options, NULL));
-    return json_of(command_run, line);
+    ck_assert_msg(call(command_run, line) == 0, "%s", errors);
+    return cJSON_Parse(out);
 }
 
 static double metric_of(const cJSON *result, const char *name)
@@ -147,6 +148,7 @@ START_TEST(counts_what_a_collective_sends)
         run_file("{'launches': [{'collective': 'all_reduce', 'bytes': '64MiB', 'gpus': 8, 'repeat': 2}]}", "");
     assert_within(metric_of(result, "interconnect_bytes"), 2 * 2 * 56 * MIB, 1e-9);
     ck_assert_str_eq(text_of(result, "bottleneck"), "interconnect");
+    assert_contains(errors, "latency and bandwidth model");
     ck_assert_double_gt(json_number(json_get(json_get(result, "breakdown"), "energy_j"), "interconnect"), 0);
     ck_assert_double_eq(json_number(json_get(result, "collectives")->child, "calls"), 2);
 }

@@ -117,7 +117,7 @@ static const struct {
      " 'moe_intermediate_size': 64, 'q_lora_rank': 64, 'torch_dtype': 'bfloat16'}",
      "tp=2 ep=2"},
     {"{'model_type': 'gpt_oss', " SMALL ", 'num_key_value_heads': 2, 'num_local_experts': 8, 'sliding_window': 22, "
-                                        "'quantization_config': {'quant_method': 'mxfp4'}}",
+     "'quantization_config': {'quant_method': 'mxfp4'}}",
      "mi355x"},
 };
 
@@ -168,7 +168,9 @@ static const struct refusal refusals[] = {
 
 START_TEST(refuses)
 {
-    assert_refusal("llm", &refusals[_i]);
+    g_autoptr(Run) run = try_workload("llm", refusals[_i].words);
+    ck_assert(!run->ok);
+    assert_contains(run->err.message, refusals[_i].message);
 }
 END_TEST
 
