@@ -7,17 +7,18 @@
 #define FLOAT_ERROR 1e-5
 #define SMALLEST_SCALE 0x1p-127
 
-struct matrix {
+struct block_matrix {
     uint64_t rows, blocks; /* of a row */
     const double *scales;  /* the device's */
 };
 
-static struct matrix open_matrix(struct inputs *in)
+static struct block_matrix open_matrix(struct inputs *in)
 {
     const uint64_t rows = input_size(in, "rows"), width = input_size(in, "width");
     const double count = (double)blocks_scale_count(rows, width);
     input_require(in, width % BLOCK_ITEMS == 0, "whole blocks along a row");
-    return (struct matrix){rows, width / BLOCK_ITEMS, input_array(in, input_computed(in, "out_scales", count), count)};
+    return (struct block_matrix){rows, width / BLOCK_ITEMS,
+                                 input_array(in, input_computed(in, "out_scales", count), count)};
 }
 
 /* E2M1's largest exponent is 2. */
@@ -28,7 +29,7 @@ static double scale_for(double peak)
 
 void blocks_scale(struct inputs *in, const double *values, double *scales)
 {
-    const struct matrix matrix = open_matrix(in);
+    const struct block_matrix matrix = open_matrix(in);
     if (!input_ready(in, (double)blocks_scale_count(matrix.rows, matrix.blocks * BLOCK_ITEMS)))
         return;
     for (uint64_t i = 0; i < in->result_count; i++)
@@ -51,7 +52,7 @@ static unsigned code_for(double value, unsigned devices)
 
 void blocks_pack(struct inputs *in, const double *values, double *bytes)
 {
-    const struct matrix matrix = open_matrix(in);
+    const struct block_matrix matrix = open_matrix(in);
     const double count = (double)(matrix.rows * matrix.blocks) * BLOCK_ITEMS / 2;
     const double *devices = input_array(in, input_computed(in, "out", count), count);
     if (!input_ready(in, count))

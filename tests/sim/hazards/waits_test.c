@@ -164,6 +164,8 @@ START_TEST(no_built_in_kernel_has_one)
         struct error err;
         struct asset code;
         g_autoptr(cJSON) json = json_parse(builtin.json, builtin.json_size, &err);
+        if (!json_get(json, "code")) /* it is made of other workloads, or of collectives */
+            continue;
         ck_assert(
             sim_builtin_assets.open(NULL, json_get(json, "code")->valuestring, ASSET_CODE, (enum arch)_i, &code, &err));
         kernels += assert_no_hazard(&code, (enum arch)_i);

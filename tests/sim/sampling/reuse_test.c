@@ -58,7 +58,7 @@ START_TEST(a_launch_with_nothing_skipped_has_exact_modes_time)
 {
     const char *words =
         "mi210 m=1500 n=1400 k=6000 type=i8 l1.size=16KiB l2.size=2958KiB mfma.cores_per_cu=8 mfma.scale=0.63 "
-        "chip.cus_per_xcd=102 hbm.gb_per_s=2466";
+        "chip.cus_per_xcd=102 hbm.gb_per_s=2466 tile=64x64";
     g_autoptr(Run) exact = succeeded(try_workload("gemm", words)), fast = run_fast("gemm", words);
     ck_assert_double_eq(metrics_of(fast)->simulated_fraction, 1);
     ck_assert_double_eq(metrics_of(fast)->cycles, metrics_of(exact)->cycles);
