@@ -45,6 +45,7 @@ static const struct measurement rows[] = {
 #include "validate/cases/strides.def"
 
 #include "validate/cases/links.def"
+#include "validate/cases/llm.def"
 };
 
 GArray *table_read(void)
