@@ -22,6 +22,7 @@ struct group {
     const char *name, *title, *unit;
     double target_percent, slack, quick_bound_percent;
     enum figure_kind kind;
+    bool tested_fast; /* exact mode would take the tests too long */
 };
 
 extern const struct group table_groups[GROUP_COUNT];

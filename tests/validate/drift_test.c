@@ -5,7 +5,9 @@
 START_TEST(quick_cases_keep_their_mean_error)
 {
     const struct group *group = &table_groups[_i];
-    struct comparison comparison = comparison_select(&(struct selection){.groups = 1U << _i, .quick_only = true});
+    const struct selection quick = {
+        .groups = 1U << _i, .quick_only = true, .mode = group->tested_fast ? MODE_FAST : MODE_EXACT};
+    struct comparison comparison = comparison_select(&quick);
     comparison_run(&comparison, 2, NULL);
     for (size_t i = 0; i < comparison.count; i++)
         ck_assert_msg(!comparison.outcomes[i].failure, "%s: %s", comparison.outcomes[i].name,
