@@ -10,23 +10,11 @@
 // of every row's values.
 #pragma once
 
+#include "sim/workloads/decode-parts.hpp"
 #include "sim/workloads/decode-share.hpp"
 #include "sim/workloads/units.hpp"
 
-constexpr u32 decode_waves = 4, side = 16;
-
-using Quad = vec<float, 4>;
-
-// A lane has four rows of a product, in one column. Scores are transposed, so a lane has four keys of one row.
-DEVICE u32 lane_column()
-{
-    return lane_id() % side;
-}
-
-DEVICE u32 lane_quad()
-{
-    return lane_id() / side;
-}
+constexpr u32 decode_waves = 4;
 
 // `dim` and `v_dim` are head_dim and v_head_dim rounded up, but a wider value is cut into slices of v_dim.
 template <typename Type, typename Cache, u32 rows, u32 dim, u32 v_dim, bool latent> struct Decode {
@@ -39,6 +27,9 @@ template <typename Type, typename Cache, u32 rows, u32 dim, u32 v_dim, bool late
     static constexpr u32 passes = keys / pass_keys * key_passes;
     static constexpr u32 pitch = key_chunks + 2; // two more chunks spread a column over the banks
     static constexpr u32 staged_keys = team > 1 ? keys : side;
+
+    // Where every wavefront scores, the products set the time. They then hide the shrinking and the next tile's stores.
+    static constexpr bool compute_bound = row_tiles == decode_waves;
 
     struct Storage {
         union {
@@ -65,16 +56,10 @@ template <typename Type, typename Cache, u32 rows, u32 dim, u32 v_dim, bool late
     u32 key_bytes = p.head_dim * size, value_bytes = p.v_head_dim * size;
     u32 staged_key = thread_id() % threads / key_lanes, staged_chunk = thread_id() % key_lanes;
     chunk *tile = lds().keys[own_team];
-    float scale = p.scale(), peak = no_peak, total = 0;
-    chunk query[steps], held_keys[passes];
-    vec<u32, lane_dims * size / 4> values[lane_keys];
+    Softmax<Type, Cache> softmax = {p.scale()};
+    chunk query[steps] = {}, held_keys[passes] = {};
+    Values<size, lane_dims> values = {};
     Quad results[row_tiles][lane_dims] = {};
-
-    // The key of a tile that the lanes of the first quad have as their i-th. Each further quad's is 4 more.
-    DEVICE static u32 lane_key(u32 i)
-    {
-        return i / 4 * side + i % 4;
-    }
 
     DEVICE void load_query(chunk (&octets)[dim / 32]) const
     {
@@ -106,52 +91,22 @@ template <typename Type, typename Cache, u32 rows, u32 dim, u32 v_dim, bool late
                                     pass / key_passes * pass_keys * key_bytes);
     }
 
-    // Stores the part-th `staged_keys` of the tile that is held, and loads those of the tile at `next`.
-    DEVICE void refill_keys(u32 part, u32 next)
+    // Stores a pass of the tile that is held, and loads that of the tile at `next`.
+    DEVICE void refill_keys(u32 pass, u32 next)
     {
-        constexpr u32 count = passes * staged_keys / keys;
         chunk *place = tile + staged_key * pitch + staged_chunk;
-        unrolled<count>([&](u32 i) {
-            place[i / key_passes * pass_keys * pitch + i % key_passes * key_lanes] = held_keys[part * count + i];
-            load_keys(part * count + i, next);
-        });
-        keep_order();
-        team_barrier<threads>();
+        place[pass / key_passes * pass_keys % staged_keys * pitch + pass % key_passes * key_lanes] = held_keys[pass];
+        load_keys(pass, next);
     }
 
     DEVICE void load_values(u32 key)
     {
-        const u32 offset = (key + lane_quad() * 4) * value_bytes + column * size;
-        unrolled<lane_keys>([&](u32 i) {
-            values[i] = load_words<lane_dims * size>(share.cache(p.v, value_bytes), offset, lane_key(i) * value_bytes);
-        });
+        values.load(share.cache(p.v, value_bytes), key * value_bytes + column * size, value_bytes);
     }
 
     DEVICE void read_values()
     {
-        const u8 *place =
-            (const u8 *)(tile + lane_quad() * 4 * pitch) + (member * side + lane_column()) * lane_dims * size;
-        unrolled<lane_keys>([&](u32 i) {
-            values[i] = *(const vec<u32, lane_dims * size / 4> *)(place + lane_key(i) * pitch * chunk_bytes);
-        });
-    }
-
-    // One element of each of the lane's keys.
-    DEVICE chunk transposed(u32 element) const
-    {
-        const u32 word = element * size / 4;
-        const auto pair = [&](u32 i) {
-            if constexpr (size == 2)
-                return values[i][word];
-            else
-                return __builtin_amdgcn_perm(values[2 * i + 1][word], values[2 * i][word],
-                                             element % 4 < 2 ? 0x05010400 : 0x07030602);
-        };
-        chunk operand;
-        unrolled<4>([&](u32 i) {
-            operand[i] = __builtin_amdgcn_perm(pair(2 * i + 1), pair(2 * i), element % 2 ? 0x07060302 : 0x05040100);
-        });
-        return operand;
+        values.read((const u8 *)tile + (member * side + lane_column()) * lane_dims * size, pitch * chunk_bytes);
     }
 
     // Scores the keys in LDS, with reads some steps ahead of their use.
@@ -172,68 +127,72 @@ template <typename Type, typename Cache, u32 rows, u32 dim, u32 v_dim, bool late
         });
     }
 
-    DEVICE static void mask(Quad (&scores)[key_parts], KeyRange seen, int key)
+    // Frees the values' registers for those of the tile at `next`.
+    DEVICE void refill_values(chunk (&operands)[lane_dims], u32 next)
     {
-        const int first = key + lane_quad() * 4;
-        unrolled<lane_keys>([&](u32 i) {
-            scores[i / 4][i % 4] = seen.holds(first + lane_key(i)) ? scores[i / 4][i % 4] : -__builtin_inff();
+        unrolled<lane_dims>([&](u32 i) {
+            operands[i] = values.transposed(i);
+            asm volatile("" : "+v"(operands[i])); // or the compiler would put it off until after the loads
         });
-    }
-
-    // Raises the row's peak, tells the team how far its results must shrink, and gives the weights.
-    DEVICE chunk weights_of(const Quad (&scores)[key_parts])
-    {
-        constexpr float headroom = size == 1 ? 7 : 0; // weights go up to 2^7, so that f8 keeps the small ones
-        float top = peak;
-        unrolled<lane_keys>([&](u32 i) { top = __builtin_fmaxf(top, scores[i / 4][i % 4]); });
-        top = __builtin_fmaxf(top, from_lane_xor(top, side));
-        top = __builtin_fmaxf(top, from_lane_xor(top, 2 * side));
-        const float shrink = __builtin_amdgcn_exp2f((peak - top) * scale), floor = headroom - top * scale;
-        lds().shrinks[own_team][own_row] = shrink;
-        peak = top;
-        total *= shrink;
-        vec<float, lane_keys> weights;
-        unrolled<lane_keys>([&](u32 i) {
-            weights[i] = __builtin_amdgcn_exp2f(__builtin_fmaf(scores[i / 4][i % 4], scale, floor));
-            total += weights[i];
-        });
-        if constexpr (size == 1)
-            return packed<Cache>(weights);
-        chunk words;
-        unrolled<4>([&](u32 i) { words[i] = pack_weights<Type>(weights[2 * i], weights[2 * i + 1]); });
-        return words;
+        keep_order();
+        load_values(next);
     }
 
     DEVICE void weigh(chunk own_weights, u32 next)
     {
         chunk weights[row_tiles], operands[lane_dims];
         Quad shrinks[row_tiles];
-        if constexpr (latent) {
-            read_values();
-        } else {
-            unrolled<lane_dims>([&](u32 i) {
-                operands[i] = transposed(i);
-                asm volatile("" : "+v"(operands[i])); // or the next values would need registers of their own
-            });
-            keep_order();
-            load_values(next);
-        }
+        if (!latent)
+            refill_values(operands, next);
         keep_order();
         team_barrier<threads>();
         unrolled<row_tiles>([&](u32 i) {
             weights[i] = team > 1 ? lds().weights[i][lane_id()] : own_weights;
             shrinks[i] = ((const Quad *)lds().shrinks[own_team])[i * 4 + lane_quad()];
+            unrolled<compute_bound ? 1 : lane_dims>([&](u32 element) { results[i][element] *= shrinks[i]; });
         });
-        // A packed multiplication among the products would wait for each.
-        unrolled<row_tiles * lane_dims>(
-            [&](u32 i) { results[i / lane_dims][i % lane_dims] *= shrinks[i / lane_dims]; });
         keep_order();
         unrolled<lane_dims>([&](u32 element) {
-            const chunk operand = latent ? transposed(element) : operands[element];
+            const chunk operand = latent ? values.transposed(element) : operands[element];
             unrolled<row_tiles>([&](u32 i) {
                 results[i][element] = Unit<Cache, side>::multiply(weights[i], operand, results[i][element]);
+                if (compute_bound && element + 1 < lane_dims)
+                    shrink_unpacked(results[i][element + 1], shrinks[i]);
             });
+            if (compute_bound) {
+                do_share<lane_dims, passes>(element, [&](u32 pass) { refill_keys(pass, next + keys); });
+                keep_order();
+            }
         });
+    }
+
+    DEVICE void attend_to_tile(int key, KeyRange seen, KeyRange all_see)
+    {
+        constexpr u32 staged_passes = passes * staged_keys / keys;
+        constexpr bool registers_are_short = row_tiles == 2;
+        const u32 next = key + teams * keys;
+        Quad scores[key_parts] = {};
+        chunk weights = 0;
+        unrolled<keys / staged_keys>([&](u32 part) {
+            if (!compute_bound)
+                unrolled<staged_passes>([&](u32 i) { refill_keys(part * staged_passes + i, next); });
+            keep_order();
+            team_barrier<threads>();
+            if (scoring)
+                score(scores + part);
+        });
+        if (latent && !registers_are_short)
+            read_values();
+        if (scoring) {
+            if (key < all_see.first || key + int(keys) > all_see.end)
+                softmax.mask(scores, seen, key);
+            weights = softmax.weights_of(scores, lds().shrinks[own_team][own_row]);
+            if (team > 1)
+                lds().weights[member][lane_id()] = weights;
+        }
+        if (latent && registers_are_short)
+            read_values();
+        weigh(weights, next);
     }
 
     DEVICE void attend()
@@ -249,29 +208,15 @@ template <typename Type, typename Cache, u32 rows, u32 dim, u32 v_dim, bool late
         keep_order();
         take_query(octets);
         const KeyRange seen = share.seen_by(own_row), all_see = share.seen_by_all();
+        if (compute_bound)
+            unrolled<passes>([&](u32 pass) { refill_keys(pass, key + keys); });
         do {
-            const u32 next = key + teams * keys;
-            Quad scores[key_parts] = {};
-            chunk weights = 0;
-            unrolled<keys / staged_keys>([&](u32 part) {
-                refill_keys(part, next);
-                if (scoring)
-                    score(scores + part);
-            });
-            if (scoring) {
-                if (key < all_see.first || key + int(keys) > all_see.end)
-                    mask(scores, seen, key);
-                weights = weights_of(scores);
-                if (team > 1)
-                    lds().weights[member][lane_id()] = weights;
-            }
-            weigh(weights, next);
-            key = next;
+            attend_to_tile(key, seen, all_see);
+            key += teams * keys;
         } while (key < int(share.count()));
-        total += from_lane_xor(total, side);
-        total += from_lane_xor(total, 2 * side);
+        const vec<float, 2> peak_and_total = softmax.finish();
         if (scoring)
-            lds().peaks_and_totals[own_team][own_row] = {peak * scale, total};
+            lds().peaks_and_totals[own_team][own_row] = peak_and_total;
         lds_barrier();
     }
 
@@ -318,15 +263,11 @@ template <typename Type, typename Cache, u32 rows, u32 dim, u32 v_dim, bool late
     DEVICE static void run(const Problem &p, Quotients quotients)
     {
         const Share<Type, rows> share(p, quotients);
-        Decode decode(share);
+        Decode decode{share};
         decode.attend();
         if constexpr (team > 1)
             decode.write_rows();
         else
             decode.merge_teams();
-    }
-
-    DEVICE explicit Decode(const Share<Type, rows> &share) : share(share)
-    {
     }
 };
