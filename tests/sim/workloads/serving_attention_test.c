@@ -99,6 +99,7 @@ END_TEST
 
 static const char *const small_designs[] = {
     "lds.size=24KiB heads=1 seq=100",
+    "mi355x lds.size=32KiB heads=1 seq=100",
     "cu.vgprs=256 heads=32 kv_heads=1 seq=1 kv_seq=64",
     "cu.vgprs=256 " LATENT "heads=64 seq=1 kv_seq=64",
     "mi60 heads=1 seq=1 kv_seq=64",
