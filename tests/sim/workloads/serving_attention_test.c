@@ -14,8 +14,8 @@ static const char *const shapes[] = {
     "rows=16 heads=5 kv_heads=1 seq=1 kv_seq=531 splits=2",
     "rows=16 batch=2 heads=6 kv_heads=2 seq=7 kv_seq=70 head_dim=200 v_head_dim=136 causal=1",
     "rows=16 heads=2 kv_heads=1 seq=1 kv_seq=70 head_dim=576 splits=2",
-    LATENT "rows=16 heads=16 seq=1 kv_seq=75",
-    LATENT "rows=32 heads=20 seq=1 kv_seq=135 splits=2",
+    (LATENT "rows=16 heads=16 seq=1 kv_seq=75"),
+    (LATENT "rows=32 heads=20 seq=1 kv_seq=135 splits=2"),
 };
 
 START_TEST(every_decode_kernel_gives_the_hosts_result)
@@ -27,9 +27,9 @@ START_TEST(every_decode_kernel_gives_the_hosts_result)
 END_TEST
 
 static const char *const others[] = {
-    LATENT "rows=64 heads=40 seq=2 kv_seq=70 causal=1",
-    LATENT "rows=64 heads=64 seq=1 kv_seq=140 kv_type=f8 type=bf16 splits=2",
-    LATENT "mi355x rows=64 heads=64 seq=1 kv_seq=70",
+    (LATENT "rows=64 heads=40 seq=2 kv_seq=70 causal=1"),
+    (LATENT "rows=64 heads=64 seq=1 kv_seq=140 kv_type=f8 type=bf16 splits=2"),
+    (LATENT "mi355x rows=64 heads=64 seq=1 kv_seq=70"),
     "latent=1 heads=2 kv_heads=1 seq=3 kv_seq=9 head_dim=40 v_head_dim=24 window=2 causal=1",
     "heads=2 kv_heads=1 seq=47 head_dim=256 causal=1 window=20",
     "mi355x type=bf16 heads=1 seq=70 head_dim=64 v_head_dim=160",
@@ -101,7 +101,7 @@ static const char *const small_designs[] = {
     "lds.size=24KiB heads=1 seq=100",
     "mi355x lds.size=32KiB heads=1 seq=100",
     "cu.vgprs=256 heads=32 kv_heads=1 seq=1 kv_seq=64",
-    "cu.vgprs=256 " LATENT "heads=64 seq=1 kv_seq=64",
+    ("cu.vgprs=256 " LATENT "heads=64 seq=1 kv_seq=64"),
     "mi60 heads=1 seq=1 kv_seq=64",
 };
 
