@@ -52,23 +52,40 @@ static void explain_unknown(const char *name, struct error *err)
               err->message);
 }
 
-static void warn_of_lender(cJSON *warnings, const char *name, const char *lender, const char *id)
+static void warn_once(cJSON *warnings, const char *text)
 {
-    g_autofree char *text = g_strdup_printf(
-        "you have no upload named \"%s\", so this is %s's; if you mean that one, give its id, %s", name, lender, id);
     for (const cJSON *item = warnings->child; item; item = item->next)
         if (g_str_equal(item->valuestring, text))
             return;
     cJSON_AddItemToArray(warnings, cJSON_CreateString(text));
 }
 
+static void warn_of_lender(cJSON *warnings, const char *name, const char *lender, const char *id)
+{
+    g_autofree char *text = g_strdup_printf(
+        "you have no upload named \"%s\", so this is %s's; if you mean that one, give its id, %s", name, lender, id);
+    warn_once(warnings, text);
+}
+
+/* A later release may build in a name that an upload already has. */
+static void warn_of_namesake(cJSON *warnings, const char *name, const char *file)
+{
+    g_autofree char *id = id_of(file);
+    g_autofree char *text =
+        g_strdup_printf("\"%s\" is the built-in workload; for your upload of that name, give its id, %s", name, id);
+    warn_once(warnings, text);
+}
+
 char *workloads_find(struct store *store, int64_t user, const char *name, cJSON *warnings, struct error *err)
 {
     struct sim_builtin builtin;
-    if (find_builtin(name, &builtin))
-        return g_strdup(builtin.name);
     g_autofree char *lender = NULL;
     g_autofree char *file = store_read_workload(store, user, name, &lender, err);
+    if (find_builtin(name, &builtin)) {
+        if (file && !lender)
+            warn_of_namesake(warnings, name, file);
+        return g_strdup(builtin.name);
+    }
     if (!file && err->code == ERR_NOT_FOUND)
         explain_unknown(name, err);
     char *id = file ? id_of(file) : NULL;

@@ -58,6 +58,12 @@ describe("a model's config.json", () => {
     assert.deepEqual(result, JSON.parse(printed));
   });
 
+  it("is not passed over in silence for a built-in of its name", async () => {
+    const { id } = await server.api("/workloads", { ...CONFIG, name: "collective" });
+    const { warnings } = await server.api("/jobs", { workload: "collective" });
+    assert.match(warnings.join(), new RegExp(`for your upload of that name, give its id, ${id}`));
+  });
+
   it("is refused by name where it is not covered", async () => {
     await server.refuses("/workloads", { ...CONFIG, model_type: "mamba" }, 400, /mamba/);
   });
