@@ -5,7 +5,7 @@
 
 #define MAX_CHOICE "max"
 
-struct trial {
+struct memory_trial {
     const struct workload *workload;
     const struct config *config;
     const struct settings *params;
@@ -13,7 +13,7 @@ struct trial {
 };
 
 /* A value that is refused does not fit. */
-static bool fits(const struct trial *trial, double value, bool checks)
+static bool fits(const struct memory_trial *trial, double value, bool checks)
 {
     struct settings params = {0};
     settings_add_all(&params, trial->params);
@@ -28,14 +28,14 @@ static bool fits(const struct trial *trial, double value, bool checks)
 }
 
 /* A bound of the parameter, if the file gives it as a number. */
-static double bound_of(const struct trial *trial, const char *key, double otherwise)
+static double bound_of(const struct memory_trial *trial, const char *key, double otherwise)
 {
     const double bound = json_number(json_get(json_get(workload_json(trial->workload), "params"), trial->name), key);
     return isnan(bound) ? otherwise : bound;
 }
 
 /* Where nothing fits it is the least, whose run then says by how much. */
-static double most_that_fits(const struct trial *trial)
+static double most_that_fits(const struct memory_trial *trial)
 {
     double low = bound_of(trial, "min", 1), high = bound_of(trial, "max", UINT32_MAX);
     while (low < high) {
@@ -52,7 +52,7 @@ bool memory_settle_max(const struct workload *workload, const struct config *con
                        struct settings *settled, struct error *err)
 {
     const cJSON *json = workload_json(workload);
-    struct trial trial = {workload, config, given, NULL};
+    struct memory_trial trial = {workload, config, given, NULL};
     for (const cJSON *param = json_get(json, "memory") && json_get(json, "params") ? json_get(json, "params")->child
                                                                                    : NULL;
          param; param = param->next) {
@@ -74,7 +74,7 @@ bool memory_settle_max(const struct workload *workload, const struct config *con
 char *memory_advice(const struct workload *workload, const struct config *config, const struct settings *params,
                     const struct plan *plan)
 {
-    const struct trial trial = {
+    const struct memory_trial trial = {
         workload, config, params,
         cJSON_GetStringValue(json_get(json_get(workload_json(workload), "memory"), "shared_by"))};
     const struct value *now = trial.name ? settings_find(&plan->params, trial.name) : NULL;

@@ -10,7 +10,7 @@ enum { POINTS_MAX = 3 };
 
 /* Gauss and Legendre's rules of one to three points on 0..1. The last is exact for polynomials up to the fifth degree.
  */
-static const struct point {
+static const struct range_point {
     double at, share;
 } rules[POINTS_MAX + 1][POINTS_MAX] = {
     [1] = {{0.5, 1}},
@@ -165,7 +165,8 @@ static bool add_range(struct part_resolver *p, const struct field *field, const 
     while (points < POINTS_MAX && points < values && (double)last > spreads[points - 1] * (double)first)
         points++;
     for (int i = 0; values > 0 && i < points; i++) {
-        const struct point point = points == values ? (struct point){(i + 0.5) / values, 1 / values} : rules[points][i];
+        const struct range_point point =
+            points == values ? (struct range_point){(i + 0.5) / values, 1 / values} : rules[points][i];
         if (!resolve_constant(r, &name, (struct value){.number = (double)first + floor(point.at * values)}) ||
             !add_part(p, field, point.share * values))
             return false;

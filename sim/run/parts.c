@@ -16,7 +16,7 @@ enum { PARTS_AT_ONCE_MAX = 4 };
 /* A part whose doubt is less of its phase's time is not worth a larger sample. */
 #define BLAMED_SHARE (TIME_ERROR_MAX / 10)
 
-struct assembly {
+struct part_runs {
     const struct config *config;
     const struct plan *plan;
     const struct sim_options *options;
@@ -40,7 +40,7 @@ bool parts_check(const struct config *config, const struct plan *plan, struct er
     return ok;
 }
 
-static void want_run(struct assembly *a, size_t index, struct run_hold hold)
+static void want_run(struct part_runs *a, size_t index, struct run_hold hold)
 {
     const struct plan_part *part = &a->plan->parts[index];
     g_autofree char *key = part_run_key(part, hold, a->config);
@@ -58,7 +58,7 @@ static void want_run(struct assembly *a, size_t index, struct run_hold hold)
 
 static void simulate_one(void *context, size_t index)
 {
-    struct assembly *a = context;
+    struct part_runs *a = context;
     part_run_simulate(a->runs->pdata[a->first_new + index], a->config, &a->own_options);
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&a->lock);
     a->done++;
@@ -67,7 +67,7 @@ static void simulate_one(void *context, size_t index)
                              &(struct sim_progress){.parts_done = a->done, .part_count = a->runs->len});
 }
 
-static bool simulate_new(struct assembly *a, struct error *err)
+static bool simulate_new(struct part_runs *a, struct error *err)
 {
     parallel_for(a->runs->len - a->first_new, MIN(a->options->threads, PARTS_AT_ONCE_MAX), simulate_one, a);
     for (; a->first_new < a->runs->len; a->first_new++) {
@@ -81,7 +81,7 @@ static bool simulate_new(struct assembly *a, struct error *err)
 }
 
 /* Over all the times that the part runs, and carried to that clock unless it is 0. Free `steps`. */
-static struct run_timing timing_of(const struct assembly *a, size_t index, double clock_mhz)
+static struct run_timing timing_of(const struct part_runs *a, size_t index, double clock_mhz)
 {
     const struct plan_part *part = &a->plan->parts[index];
     const struct part_run *run = a->run_of[index];
@@ -99,7 +99,7 @@ static struct run_timing timing_of(const struct assembly *a, size_t index, doubl
 }
 
 /* Appends the counts of the part's steps that take any time, and returns their links' energy. */
-static double list_steps(const struct assembly *a, size_t index, GArray *counters)
+static double list_steps(const struct part_runs *a, size_t index, GArray *counters)
 {
     g_autoptr(GArray) steps = timing_of(a, index, 0).steps;
     double link_joules = 0;
@@ -116,7 +116,7 @@ struct phase_outlook {
     struct counters sum;
 };
 
-static struct phase_outlook outlook_of_phase(const struct assembly *a, size_t phase)
+static struct phase_outlook outlook_of_phase(const struct part_runs *a, size_t phase)
 {
     g_autoptr(GArray) all = g_array_new(false, false, sizeof(struct counters));
     struct phase_outlook outlook = {.clock_mhz = a->config->chip_clock_mhz};
@@ -133,7 +133,7 @@ static struct phase_outlook outlook_of_phase(const struct assembly *a, size_t ph
 
 /* A part runs again if its counts cannot be carried to its phase's clock, or if it leaves that phase's time in too much
  * doubt. */
-static void review(struct assembly *a, size_t index, const struct phase_outlook *phase)
+static void review(struct part_runs *a, size_t index, const struct phase_outlook *phase)
 {
     g_autoptr(GArray) steps = g_array_new(false, false, sizeof(struct counters));
     list_steps(a, index, steps);
@@ -152,7 +152,7 @@ static void review(struct assembly *a, size_t index, const struct phase_outlook 
 }
 
 /* All run first at the highest clock, on their least samples. That pass alone checks their values. */
-static bool simulate_all(struct assembly *a, struct error *err)
+static bool simulate_all(struct part_runs *a, struct error *err)
 {
     const struct plan *plan = a->plan;
     for (size_t i = 0; i < plan->part_count; i++)
@@ -171,7 +171,7 @@ static bool simulate_all(struct assembly *a, struct error *err)
     return simulate_new(a, err);
 }
 
-static struct subtotal report_part(const struct assembly *a, size_t index, double clock_mhz, struct part_result *own)
+static struct subtotal report_part(const struct part_runs *a, size_t index, double clock_mhz, struct part_result *own)
 {
     const struct run_timing timing = timing_of(a, index, clock_mhz);
     own->plan = a->run_of[index] ? a->run_of[index]->plan : NULL;
@@ -195,7 +195,7 @@ static void repeat_warnings(const struct plan *plan, const struct plan_part *par
 }
 
 /* Moves what the runs found out to the result. */
-static void gather_findings(const struct assembly *a, struct result *result)
+static void gather_findings(const struct part_runs *a, struct result *result)
 {
     result->hazards = hazards_new();
     for (guint i = 0; i < a->first_count; i++) {
@@ -213,13 +213,13 @@ bool parts_run(const struct config *config, const struct plan *plan, const struc
 {
     g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)part_run_free);
     g_autoptr(GHashTable) runs_by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    struct assembly a = {config,
-                         plan,
-                         options,
-                         {options->mode, options->all_values, options->verify, .memo = options->memo,
-                          .threads = options->threads / PARTS_AT_ONCE_MAX},
-                         runs,
-                         .runs_by_key = runs_by_key};
+    struct part_runs a = {config,
+                          plan,
+                          options,
+                          {options->mode, options->all_values, options->verify, .memo = options->memo,
+                           .threads = options->threads / PARTS_AT_ONCE_MAX},
+                          runs,
+                          .runs_by_key = runs_by_key};
     g_mutex_init(&a.lock);
     const bool ok = capacity_check(plan_memory_bytes(plan), plan, config, err) && simulate_all(&a, err);
     g_mutex_clear(&a.lock);
