@@ -175,7 +175,7 @@ struct routing *routing_new(const struct routing_spec *spec)
     struct routing *routing = g_new(struct routing, 1);
     *routing = (struct routing){*spec, .loads = typical_loads(spec)};
     for (uint64_t expert = 0; expert < spec->experts / spec->gpus; expert++) {
-        routing->rows += routing->loads[expert];
+        routing->pairs += routing->loads[expert];
         routing->active_experts += routing->loads[expert] > 0;
         routing->tiles += (routing->loads[expert] + spec->tile - 1) / spec->tile;
     }

@@ -11,6 +11,7 @@ enum {
     ROUTING_EXPERTS_MAX = 4096,
     ROUTING_TOP_K_MAX = 32,
     ROUTING_SKEW_MAX = 2,
+    ROUTING_TILE_MAX = 4096,
     ROUTING_PAIRS_MAX = 1 << 23,
     ROUTING_LOGITS_MAX = 1 << 27,
 };
@@ -23,12 +24,13 @@ struct routing_spec {
     double skew; /* the n-th most popular expert's popularity is n^-skew */
 };
 
-/* A pair is a token with one of its experts. This GPU's pairs, sorted by expert and then by token, are its rows. */
+/* A pair is a token with one of its experts. This GPU's pairs, sorted by expert and then by token, are its rows.
+ * Each expert's begin a new tile. */
 struct routing {
     struct routing_spec spec;
-    uint32_t *loads;                      /* by expert: its tokens */
-    int32_t *choices;                     /* by token: its experts, best first */
-    uint64_t rows, active_experts, tiles; /* on this GPU */
+    uint32_t *loads;                       /* by expert: its tokens */
+    int32_t *choices;                      /* by token: its experts, best first */
+    uint64_t pairs, active_experts, tiles; /* on this GPU */
 };
 
 struct routing *routing_new(const struct routing_spec *spec);

@@ -29,6 +29,7 @@ $(ASSETS)/sim/$(1)/%.o: $(ASSETS)/sim/$(1)/%.s
 $(ASSETS)/sim/$(1)/attention.hsaco: $(patsubst sim/workloads/%.hip,$(ASSETS)/sim/$(1)/%.o,$(filter sim/workloads/attention-%,$(KERNEL_PARTS)))
 $(ASSETS)/sim/$(1)/gemm.hsaco: $(ASSETS)/sim/$(1)/gemm-decode.o $(LARGE_GEMM_$(1))
 $(ASSETS)/sim/$(1)/transformer-layer.hsaco: $(patsubst %,$(ASSETS)/sim/$(1)/%.o,gemm attention rope rmsnorm swiglu quantise)
+$(ASSETS)/sim/$(1)/moe.hsaco: $(ASSETS)/sim/$(1)/quantise.o
 endef
 LARGE_GEMM_gfx942 := $(ASSETS)/sim/gfx942/gemm-large.o
 LARGE_GEMM_gfx950 := $(ASSETS)/sim/gfx950/gemm-large.o

@@ -9,7 +9,7 @@
 enum table { TABLE_LOGITS, TABLE_CHOICES, TABLE_ROWS, TABLE_TOKENS, TABLE_TILES };
 static const char *const table_names[] = {"logits", "choices", "rows", "tokens", "tiles", NULL};
 
-enum { TILE_WORDS = 3 };
+enum { TILE_WORDS = 2 };
 
 static bool read_count(struct resolver *r, const struct field *object, const char *key, uint64_t min, uint64_t max,
                        uint64_t *count)
@@ -30,7 +30,7 @@ static bool read_spec(struct resolver *r, const struct field *field, struct rout
            (spec->experts % spec->gpus == 0 ||
             field_error(&gpus, r->err, "%" PRIu64 " GPUs cannot share %" PRIu64 " experts evenly", spec->gpus,
                         spec->experts)) &&
-           read_count(r, field, "tile", 1, ROUTING_PAIRS_MAX, &spec->tile) &&
+           read_count(r, field, "tile", 1, ROUTING_TILE_MAX, &spec->tile) &&
            read_count(r, field, "seed", 0, UINT32_MAX, &spec->seed) &&
            scope_number(&r->scope, &skew, &spec->skew, r->err) &&
            (number_check_range(spec->skew, 0, ROUTING_SKEW_MAX, false, r->err) || field_blame(&skew, r->err));
@@ -42,11 +42,11 @@ static bool define_count(struct resolver *r, const struct field *routing, const 
     return resolve_constant(r, &field, (struct value){.number = (double)count});
 }
 
-/* What a host can know from the count of rows alone: any expert's last tile may hold just one. */
+/* What a host can know from the count of pairs alone: any expert's last tile may hold just one. */
 static uint64_t most_tiles(const struct routing *routing)
 {
     const struct routing_spec *spec = &routing->spec;
-    return (routing->rows + MIN(routing->rows, spec->experts / spec->gpus) * (spec->tile - 1)) / spec->tile;
+    return (routing->pairs + MIN(routing->pairs, spec->experts / spec->gpus) * (spec->tile - 1)) / spec->tile;
 }
 
 bool resolve_routing(struct resolver *r)
@@ -58,7 +58,8 @@ bool resolve_routing(struct resolver *r)
     if (!read_spec(r, &field, &spec))
         return false;
     const struct routing *routing = r->routing = routing_new(&spec);
-    return define_count(r, &field, "routed_rows", routing->rows) &&
+    return define_count(r, &field, "routed_pairs", routing->pairs) &&
+           define_count(r, &field, "routed_rows", routing->tiles * spec.tile) &&
            define_count(r, &field, "routed_experts", routing->active_experts) &&
            define_count(r, &field, "routed_tiles", routing->tiles) &&
            define_count(r, &field, "most_tiles", most_tiles(routing));
@@ -90,7 +91,8 @@ static void make_sorted(const struct routing *routing, enum table table, int32_t
     const int32_t held = (int32_t)(spec->experts / spec->gpus);
     g_autofree int32_t *next = g_new0(int32_t, held);
     for (int32_t expert = 1; expert < held; expert++)
-        next[expert] = next[expert - 1] + (int32_t)routing->loads[expert - 1];
+        next[expert] =
+            next[expert - 1] + (int32_t)((routing->loads[expert - 1] + spec->tile - 1) / spec->tile * spec->tile);
     for (uint32_t pair = 0; pair < spec->tokens * spec->top_k; pair++) {
         const int32_t expert = routing->choices[pair], row = expert < held ? next[expert]++ : -1;
         if (table == TABLE_ROWS)
@@ -104,10 +106,9 @@ static void make_tiles(const struct routing *routing, uint32_t *words)
 {
     const uint32_t tile = (uint32_t)routing->spec.tile;
     *words++ = (uint32_t)routing->tiles;
-    for (uint32_t expert = 0, first = 0; first < routing->rows; first += routing->loads[expert++])
+    for (uint32_t expert = 0; expert < routing->spec.experts / routing->spec.gpus; expert++)
         for (uint32_t done = 0; done < routing->loads[expert]; done += tile) {
             *words++ = expert;
-            *words++ = first + done;
             *words++ = MIN(tile, routing->loads[expert] - done);
         }
 }
@@ -118,7 +119,7 @@ static uint64_t table_count(const struct routing *routing, enum table table)
     const uint64_t counts[] = {[TABLE_LOGITS] = spec->tokens * spec->experts,
                                [TABLE_CHOICES] = spec->tokens * spec->top_k,
                                [TABLE_ROWS] = spec->tokens * spec->top_k,
-                               [TABLE_TOKENS] = routing->rows,
+                               [TABLE_TOKENS] = routing->tiles * spec->tile,
                                [TABLE_TILES] = 1 + TILE_WORDS * routing->tiles};
     return counts[table];
 }

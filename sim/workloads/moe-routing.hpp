@@ -1,15 +1,16 @@
 // What lies around the experts' products: choosing experts, sorting the tokens by them, and adding their results.
 //
 // A pair is a token with one of its experts. The pairs of this GPU's experts, sorted by expert, are the products' rows.
+// Each expert's begin a new tile.
 #pragma once
 
-#include "sim/workloads/types.hpp"
+#include "sim/workloads/octets.hpp"
 
 constexpr u32 experts_max = 512;
 
 // Some rows of one expert. The table has room for every workgroup's, and zeros past the last.
 struct Tile {
-    u32 expert, first, rows;
+    u32 expert, rows;
 };
 
 struct Tiles {
@@ -41,18 +42,18 @@ DEVICE u32 of_last_lane(u32 value)
 constexpr u32 choosing_waves = 4;
 
 // A wavefront takes a token's best experts, and the softmax of their logits as their weights.
-template <typename Half>
-DEVICE void choose(const Half *logits, u32 *chosen, float *weights, u32 tokens, u32 experts, u32 top_k)
+template <typename Item>
+DEVICE void choose(const Item *logits, u32 *chosen, float *weights, u32 tokens, u32 experts, u32 top_k)
 {
     constexpr u32 lane_experts = experts_max / wave_lanes, sign = 0x8000;
     const u32 token = group_id() * choosing_waves + wave_id(), lane = lane_id();
     if (token >= tokens)
         return;
     // A key is a logit's bits, in the order of integers, above the expert's number.
-    const auto range = checked_range(logits + u64(token) * experts, experts * sizeof(Half));
+    const auto range = checked_range(logits + u64(token) * experts, experts * sizeof(Item));
     u32 keys[lane_experts], last = 0, own = 0;
     unrolled<lane_experts>([&](u32 i) {
-        keys[i] = __builtin_amdgcn_raw_buffer_load_b16(range, (i * wave_lanes + lane) * sizeof(Half), 0, 0);
+        keys[i] = __builtin_amdgcn_raw_buffer_load_b16(range, (i * wave_lanes + lane) * sizeof(Item), 0, 0);
     });
     unrolled<lane_experts>([&](u32 i) {
         const u32 expert = i * wave_lanes + lane, ordered = keys[i] ^ (keys[i] & sign ? 0xffff : sign);
@@ -62,11 +63,11 @@ DEVICE void choose(const Half *logits, u32 *chosen, float *weights, u32 tokens, 
     for (u32 rank = 0; rank < top_k; rank++) {
         u32 best = 0; // the keys below the last wrap round, and so pass all that have been taken
         unrolled<lane_experts>([&](u32 i) { best = larger(best, keys[i] - last); });
-        last += of_last_lane(scan_lanes(best, [](u32 a, u32 b) { return larger(a, b); }));
+        last += of_last_lane(scan_lanes(best, Larger()));
         own = lane == rank ? last : own;
     }
     const auto logit = [](u32 key) {
-        return float(__builtin_bit_cast(Half, u16(key >> 16 ^ (key >> 31 ? sign : 0xffff))));
+        return float(__builtin_bit_cast(Item, u16(key >> 16 ^ (key >> 31 ? sign : 0xffff))));
     };
     const float lead = logit(own) - logit(__builtin_amdgcn_readfirstlane(own));
     const float weight = lane < top_k ? __builtin_amdgcn_exp2f(1.44269504F * lead) : 0;
@@ -109,9 +110,10 @@ struct Sort {
     }
 
     // The sum of the values of the threads before this one.
-    DEVICE static u32 sum_before(u32 value, u32 *totals)
+    DEVICE static u32 sum_before(u32 value)
     {
-        u32 sum = scan_lanes(value, [](u32 a, u32 b) { return a + b; });
+        SHARED u32 totals[waves];
+        u32 sum = scan_lanes(value, Plus());
         if (lane_id() == wave_lanes - 1)
             totals[wave_id()] = sum;
         lds_barrier();
@@ -119,11 +121,10 @@ struct Sort {
         return sum - value;
     }
 
-    DEVICE static void list_tiles(Tiles *tiles, u32 first, u32 load, u32 tile_m, u32 *totals)
+    DEVICE static void list_tiles(Tiles *tiles, u32 index, u32 load, u32 tile_m)
     {
-        u32 index = sum_before(divide_up(load, tile_m), totals);
         for (u32 done = 0; done < load; done += tile_m)
-            tiles->of[index++] = {thread_id(), first + done, smaller(tile_m, load - done)};
+            tiles->of[index++] = {thread_id(), smaller(tile_m, load - done)};
         if (thread_id() == threads - 1)
             tiles->count = index;
     }
@@ -132,7 +133,7 @@ struct Sort {
     DEVICE void run(int *rows, u32 *tokens, Tiles *tiles, u32 pairs, u32 stretch, u32 top_k, u32 tile_m) const
     {
         // For each expert: its pairs in earlier workgroups' stretches, in each wavefront's own, and in later ones.
-        SHARED u32 counts[waves + 2][threads], totals[2][waves];
+        SHARED u32 counts[waves + 2][threads];
         const u32 expert = thread_id(), wave = wave_id();
         unrolled<waves + 2>([&](u32 i) { counts[i][expert] = 0; });
         lds_barrier();
@@ -149,8 +150,8 @@ struct Sort {
             before[i] = load;
             load += counts[i][expert];
         });
-        const u32 first_row = sum_before(load, totals[0]);
-        unrolled<waves>([&](u32 i) { counts[1 + i][expert] = first_row + before[1 + i]; });
+        const u32 first_tile = sum_before(divide_up(load, tile_m));
+        unrolled<waves>([&](u32 i) { counts[1 + i][expert] = first_tile * tile_m + before[1 + i]; });
         lds_barrier();
         const u32 first = (group_id() * waves + wave) * stretch;
         each_pair(first, smaller(first + stretch, pairs), [&](u32 pair, u32 chosen) {
@@ -160,38 +161,43 @@ struct Sort {
             rows[pair] = row;
         });
         if (group_id() == 0)
-            list_tiles(tiles, first_row, load, tile_m, totals[1]);
+            list_tiles(tiles, first_tile, load, tile_m);
     }
 };
 
-// The grid is pieces of a token by tokens. An expert on another GPU has no row here, and adds zeros.
-template <typename Half>
-DEVICE void add_experts(const Half *down, const int *__restrict rows, const float *__restrict weights, Half *y,
-                        u32 hidden, u32 piece, u32 top_k)
+// Along x lie the pieces of a token, and along y the tokens. `down` starts with a row of zeros, which stands for the
+// row -1 of an expert on another GPU.
+template <typename Item>
+DEVICE void add_experts(const Item *down, const int *__restrict rows, const float *__restrict weights, Item *y,
+                        u32 tokens, u32 hidden, u32 piece, u32 top_k)
 {
-    constexpr u32 batch = 4;
-    using Octet = vec<Half, 8>;
-    const u32 token = __builtin_amdgcn_workgroup_id_y(), left = group_id() * piece;
-    const u32 bytes = smaller(piece, hidden - left) * sizeof(Half), offset = thread_id() * chunk_bytes;
-    vec<float, 8> sum = 0;
-    for (u32 first = 0; first < top_k; first += batch) {
-        int row[batch];
-        float weight[batch];
-        chunk bits[batch];
-        unrolled<batch>([&](u32 i) {
-            const u32 pair = token * top_k + smaller(first + i, top_k - 1);
-            row[i] = rows[pair];
-            weight[i] = weights[pair];
+    constexpr u32 batch = 8;
+    const u32 token = __builtin_amdgcn_workgroup_id_y() * __builtin_amdgcn_workgroup_size_y() +
+                      __builtin_amdgcn_readfirstlane(__builtin_amdgcn_workitem_id_y());
+    const u32 index = group_id() * piece + thread_id();
+    if (token >= tokens || thread_id() >= piece || index >= hidden / 8)
+        return;
+    octet sum = 0;
+    const auto add = [&]<u32 count>(u64 first) {
+        vec<Item, 8> items[count];
+        unrolled<count>([&](u32 i) {
+            items[i] =
+                *(const vec<Item, 8> *)((const u8 *)down + u64(u32(rows[first + i] + 1)) * u32(hidden * sizeof(Item)) +
+                                        index * chunk_bytes);
         });
-        unrolled<batch>([&](u32 i) {
-            const u32 wanted = first + i < top_k && row[i] >= 0 ? bytes : 0;
-            bits[i] = __builtin_amdgcn_raw_buffer_load_b128(
-                checked_range(down + u64(u32(row[i])) * hidden + left, wanted), offset, 0, 0);
+        unrolled<count * 8>([&](u32 i) {
+            sum[i % 8] = __builtin_fmaf(weights[first + i / 8], float(items[i / 8][i % 8]), sum[i % 8]);
         });
-        unrolled<batch>([&](u32 i) {
-            sum += weight[i] * __builtin_convertvector(__builtin_bit_cast(Octet, bits[i]), vec<float, 8>);
-        });
-    }
-    __builtin_amdgcn_raw_buffer_store_b128(__builtin_bit_cast(chunk, __builtin_convertvector(sum, Octet)),
-                                           checked_range(y + u64(token) * hidden + left, bytes), offset, 0, 0);
+    };
+    u32 pair = token * top_k;
+    const u32 end = pair + top_k;
+#pragma nounroll
+    for (; pair + batch <= end; pair += batch)
+        add.template operator()<batch>(pair);
+#pragma nounroll
+    for (; pair + 2 <= end; pair += 2)
+        add.template operator()<2>(pair);
+    if (pair < end)
+        add.template operator()<1>(pair);
+    store(y + u64(token) * hidden, index, sum);
 }

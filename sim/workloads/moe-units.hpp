@@ -15,15 +15,6 @@ struct scaled_f4 : f8 {
 struct widened_f4 : f16 {
 };
 
-// The 16-bit type of a block's input and output.
-template <typename Type> struct HalfOf {
-    using type = _Float16;
-};
-template <> struct HalfOf<bf16> {
-    using type = __bf16;
-};
-template <typename Type> using Half = typename HalfOf<Type>::type;
-
 template <u32 count> struct Chunks {
     chunk of[count];
 };

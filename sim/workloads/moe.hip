@@ -1,6 +1,7 @@
-// The kernels of a mixture-of-experts block. They need matrix cores.
+// The kernels of a mixture-of-experts block. They need matrix cores. The build links quantise's to them.
 #if !defined(__gfx906__)
-#include "sim/workloads/moe-products.hpp"
+#include "sim/workloads/moe-skinny.hpp"
+#include "sim/workloads/moe-tiled.hpp"
 
 KERNEL(Sort::threads)
 sort_pairs(const u32 *choices, int *rows, u32 *tokens, Tiles *tiles, u32 pairs, u32 stretch, u32 top_k, u32 held,
@@ -17,32 +18,9 @@ sort_pairs(const u32 *choices, int *rows, u32 *tokens, Tiles *tiles, u32 pairs, 
     }                                                                                                                  \
     KERNEL(1024)                                                                                                       \
     add_experts_##type(const type::In *down, const int *__restrict rows, const float *__restrict weights, type::In *y, \
-                       u32 hidden, u32 piece, u32 top_k)                                                               \
+                       u32 tokens, u32 hidden, u32 piece, u32 top_k)                                                   \
     {                                                                                                                  \
-        add_experts(down, rows, weights, y, hidden, piece, top_k);                                                     \
-    }
-
-constexpr u32 quantising_threads = 256;
-
-// A thread rounds a chunk of results.
-template <typename In> DEVICE void quantise(const vec<_Float16, 16> *x, vec<In, 16> *out, u32 chunks)
-{
-    const u32 index = group_id() * quantising_threads + thread_id();
-    if (index >= chunks)
-        return;
-    const auto values = __builtin_convertvector(x[index], vec<float, 16>);
-    vec<In, 16> items;
-    items.lo.lo = rounded<In>(values.lo.lo);
-    items.lo.hi = rounded<In>(values.lo.hi);
-    items.hi.lo = rounded<In>(values.hi.lo);
-    items.hi.hi = rounded<In>(values.hi.hi);
-    out[index] = items;
-}
-
-#define QUANTISE_KERNEL(type)                                                                                          \
-    KERNEL(quantising_threads) quantise_##type(const vec<_Float16, 16> *x, vec<type::In, 16> *out, u32 chunks)         \
-    {                                                                                                                  \
-        quantise(x, out, chunks);                                                                                      \
+        add_experts(down, rows, weights, y, tokens, hidden, piece, top_k);                                             \
     }
 
 // `waves` is how many must fit on a SIMD, which limits the registers.
@@ -52,29 +30,28 @@ template <typename In> DEVICE void quantise(const vec<_Float16, 16> *x, vec<In, 
         __VA_ARGS__::run(p);                                                                                           \
     }
 
-#define TILE_KERNELS(type, threads, waves, Form, tile_m, tile_n, ...)                                                  \
-    PRODUCT_KERNEL(gate_up_##type##_##tile_m##x##tile_n, threads, waves,                                               \
-                   Form<type, true, tile_m, tile_n __VA_OPT__(, ) __VA_ARGS__>)                                        \
-    PRODUCT_KERNEL(down_##type##_##tile_m##x##tile_n, threads, waves,                                                  \
-                   Form<type, false, tile_m, tile_n __VA_OPT__(, ) __VA_ARGS__>)
+#define TILE_KERNELS(type, threads, waves, Form, tile_m, tile_n)                                                       \
+    PRODUCT_KERNEL(gate_up_##type##_##tile_m##x##tile_n, threads, waves, Form<type, true, tile_m, tile_n>)             \
+    PRODUCT_KERNEL(down_##type##_##tile_m##x##tile_n, threads, waves, Form<type, false, tile_m, tile_n>)
 
 // gfx908 has half the registers.
 #if defined(__gfx908__)
 constexpr u32 large_waves = 1;
+#define WIDE_KERNEL(type)
 #else
 constexpr u32 large_waves = 2;
+#define WIDE_KERNEL(type) PRODUCT_KERNEL(gate_up_##type##_128x512, 512, 2, Tiled<type, true, 128, 512>)
 #endif
 
 #define PRODUCT_KERNELS(type)                                                                                          \
     TILE_KERNELS(type, 512, 2, Skinny, 16, 32)                                                                         \
     TILE_KERNELS(type, 512, 2, Skinny, 32, 64)                                                                         \
-    TILE_KERNELS(type, 128, 2, Tiled, 64, 128, 64)                                                                     \
-    TILE_KERNELS(type, 256, large_waves, Tiled, 128, 256, 128)
+    TILE_KERNELS(type, 128, 2, Tiled, 64, 128)                                                                         \
+    TILE_KERNELS(type, 256, large_waves, Tiled, 128, 256)                                                              \
+    WIDE_KERNEL(type)
 
 HALF_KERNELS(f16)
 HALF_KERNELS(bf16)
-QUANTISE_KERNEL(i8)
-FROM_CDNA3(QUANTISE_KERNEL(f8))
 PRODUCT_KERNELS(f16)
 PRODUCT_KERNELS(bf16)
 PRODUCT_KERNELS(i8)

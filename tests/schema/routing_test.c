@@ -17,7 +17,7 @@ START_TEST(active_experts_are_as_many_as_expected_and_rise_with_tokens)
         struct routing *routing = routed(tokens, 256, 8, 1, 0, _i);
         ck_assert_double_eq_tol((double)routing->active_experts, 256 * (1 - pow(1 - 8.0 / 256, (double)tokens)), 1.5);
         ck_assert_uint_ge(routing->active_experts, before);
-        ck_assert_uint_eq(routing->rows, 8 * tokens);
+        ck_assert_uint_eq(routing->pairs, 8 * tokens);
         before = routing->active_experts;
         routing_free(routing);
     }
@@ -29,7 +29,7 @@ END_TEST
 START_TEST(this_gpu_has_the_expected_load_of_the_busiest)
 {
     struct routing *routing = routed(2048, 16, 1, 8, 0, _i);
-    ck_assert_double_eq_tol((double)routing->rows, 256 + 1.424 * sqrt(256), 2.5);
+    ck_assert_double_eq_tol((double)routing->pairs, 256 + 1.424 * sqrt(256), 2.5);
     routing_free(routing);
 }
 END_TEST
@@ -70,9 +70,9 @@ END_TEST
 START_TEST(tables_fill_buffers)
 {
     struct plan tiles =
-                    plan_with(ROUTING ", 'flops': 'routed_rows', " TABLE("u32", "'2 + 3 * most_tiles'", "tiles"), ""),
-                tokens = plan_with(ROUTING ", " TABLE("i32", "6", "tokens"), "");
-    const uint32_t want_tiles[] = {4, 0, 0, 2, 0, 2, 1, 1, 3, 2, 1, 5, 1, 0}, want_tokens[] = {0, 1, 2, 0, 1, 2};
+                    plan_with(ROUTING ", 'flops': 'routed_pairs', " TABLE("u32", "'2 + 2 * most_tiles'", "tiles"), ""),
+                tokens = plan_with(ROUTING ", " TABLE("i32", "'routed_rows'", "tokens"), "");
+    const uint32_t want_tiles[] = {4, 0, 2, 0, 1, 1, 2, 1, 1, 0}, want_tokens[] = {0, 1, 2, 0, 0, 1, 2, 0};
     ck_assert_double_eq(tiles.flops, 6);
     ck_assert_uint_eq(tiles.buffers[0].count, G_N_ELEMENTS(want_tiles));
     ck_assert_mem_eq(tiles.buffers[0].init.data, want_tiles, sizeof want_tiles);

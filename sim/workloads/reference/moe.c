@@ -2,7 +2,7 @@
 #include "sim/workloads/reference/products.h"
 #include "sim/workloads/reference/references.h"
 
-enum { BAND_ROWS = 32, CHUNK_BITS = 128, CHUNK_ITEMS_MAX = 32, TILE_WORDS = 3 };
+enum { BAND_ROWS = 32, CHUNK_BITS = 128, CHUNK_ITEMS_MAX = 32, TILE_WORDS = 2 };
 
 static const double *initial(struct inputs *in, const char *buffer, double count)
 {
@@ -127,18 +127,17 @@ static void multiply_row(const struct grouped_product *p, const double *row, uin
 
 static void multiply_tiles(struct inputs *in, const struct grouped_product *p, double *result)
 {
-    const uint64_t count = input_size(in, "routed_tiles");
+    const uint64_t tile_m = input_size(in, "tile_m"), count = p->rows / tile_m;
     const double *tiles = initial(in, "tiles", (double)(1 + TILE_WORDS * count));
-    if (!input_require(in, p->length <= p->in_pitch && p->columns <= p->out_pitch, "a width of at least ffn") ||
-        !input_ready(in, (double)(p->rows * p->out_pitch)))
+    if (!input_require(in, p->length <= p->in_pitch && p->columns <= p->out_pitch, "a width of at least ffn"))
         return;
-    for (const double *tile = tiles + 1; tile < tiles + 1 + TILE_WORDS * count; tile += TILE_WORDS) {
-        if (!is_index(in, tile[0], p->weights.experts) || !is_index(in, tile[1], p->rows) ||
-            !is_index(in, tile[2], p->rows - (uint64_t)tile[1] + 1))
+    for (uint64_t i = 0; i < count; i++) {
+        const double expert = tiles[1 + TILE_WORDS * i], rows = tiles[2 + TILE_WORDS * i];
+        if (!is_index(in, expert, p->weights.experts) || !is_index(in, rows, tile_m + 1))
             return;
         for (uint64_t band = 0; band < p->weights.bands; band++) {
-            read_band(&p->weights, (uint64_t)tile[0], band);
-            for (uint64_t row = (uint64_t)tile[1]; row < (uint64_t)tile[1] + (uint64_t)tile[2]; row++) {
+            read_band(&p->weights, (uint64_t)expert, band);
+            for (uint64_t row = i * tile_m; row < i * tile_m + (uint64_t)rows; row++) {
                 const double source = p->in_rows ? p->in_rows[row] : (double)row;
                 if (is_index(in, source, p->in_count))
                     multiply_row(p, p->in + (uint64_t)source * p->in_pitch, band, result + row * p->out_pitch);
@@ -165,9 +164,11 @@ void reference_moe_active(struct inputs *in, double *result)
         .scale = input_number(in, "up_scale"),
         .one = input_number(in, "one"),
     };
-    multiply_tiles(in, &product, result);
+    if (input_ready(in, (double)(rows * product.out_pitch)))
+        multiply_tiles(in, &product, result);
 }
 
+/* A row of zeros comes first. */
 void reference_moe_down(struct inputs *in, double *result)
 {
     const uint64_t ffn = input_size(in, "ffn"), width = input_size(in, "width"), hidden = input_size(in, "hidden"),
@@ -183,14 +184,15 @@ void reference_moe_down(struct inputs *in, double *result)
         .out_pitch = hidden,
         .scale = input_number(in, "down_scale"),
     };
-    multiply_tiles(in, &product, result);
+    if (input_ready(in, (double)((1 + rows) * hidden)))
+        multiply_tiles(in, &product, result + hidden);
 }
 
 void reference_moe_y(struct inputs *in, double *result)
 {
     const uint64_t tokens = input_size(in, "tokens"), hidden = input_size(in, "hidden"),
                    top_k = input_size(in, "top_k"), rows = input_size(in, "routed_rows");
-    const double *down = computed(in, "down", (double)(rows * hidden)),
+    const double *down = computed(in, "down", (double)((1 + rows) * hidden)),
                  *weights = computed(in, "weights", (double)(tokens * top_k)),
                  *pair_rows = initial(in, "pair_rows", (double)(tokens * top_k));
     if (!input_ready(in, (double)(tokens * hidden)))
@@ -198,5 +200,5 @@ void reference_moe_y(struct inputs *in, double *result)
     for (uint64_t pair = 0; pair < tokens * top_k; pair++)
         if (pair_rows[pair] >= 0 && is_index(in, pair_rows[pair], rows))
             for (uint64_t i = 0; i < hidden; i++)
-                result[pair / top_k * hidden + i] += weights[pair] * down[(uint64_t)pair_rows[pair] * hidden + i];
+                result[pair / top_k * hidden + i] += weights[pair] * down[(1 + (uint64_t)pair_rows[pair]) * hidden + i];
 }

@@ -15,6 +15,7 @@ static const char *const cases[] = {
     "mi300x type=f8 cache=warm" FEW,
     "mi300x type=f4" FEW,
     "mi300x type=f8 tile=128x256" MANY,
+    "mi300x type=bf16 tile=128x512" MANY,
     "mi300x type=f4 tile=128x256" MANY,
     "mi355x type=f4" FEW,
     "mi355x type=i8" FEW,
@@ -22,11 +23,12 @@ static const char *const cases[] = {
     "mi355x type=f8 tile=64x128" MANY,
     "mi355x type=f4 tile=128x256" MANY,
     "mi355x type=f4 multiply=widened_f4 tile=64x128" MANY,
-    "mi300x tokens=2 hidden=2064 ffn=8 experts=2 top_k=1",                /* wavefronts share out k */
-    "mi300x tokens=1 hidden=16 ffn=1096 experts=1 tile=32x64",            /* in the second product too */
-    "mi300x tokens=3 hidden=1040 ffn=8 experts=1 tile=64x128",            /* XCDs share out columns */
-    "mi300x tokens=1 hidden=16 ffn=8 experts=512 top_k=32 ep=4",          /* the most experts */
-    "mi300x tokens=300 hidden=16 ffn=8 experts=64 top_k=32 ep=32 seed=7", /* two workgroups sort */
+    "mi300x tokens=2 hidden=2064 ffn=8 experts=2 top_k=1",                    /* wavefronts share out k */
+    "mi300x tokens=1 hidden=16 ffn=1096 experts=1 tile=32x64",                /* in the second product too */
+    "mi300x tokens=3 hidden=1040 ffn=8 experts=1 tile=64x128",                /* XCDs share out columns, not tiles */
+    "mi300x tokens=40 hidden=16 ffn=8 experts=19 top_k=11 tile=64x128 cus=8", /* and the other way round */
+    "mi300x tokens=1 hidden=16 ffn=8 experts=512 top_k=32 ep=4",              /* the most experts */
+    "mi300x tokens=300 hidden=16 ffn=8 experts=64 top_k=32 ep=32 seed=7",     /* two workgroups sort */
 };
 
 START_TEST(every_step_gives_the_hosts_result)
@@ -74,6 +76,27 @@ START_TEST(flops_are_the_matrix_cores_useful_work)
 }
 END_TEST
 
+static const struct {
+    const char *words, *tile;
+} defaults[] = {
+    {"tokens=1", "16x32"},
+    {"tokens=256", "32x64"},
+    {"tokens=512 ffn=256", "64x128"},
+    {"tokens=2048 ffn=256", "128x256"},
+    {"tokens=2048 ffn=256 cus=32", "128x512"},
+    {"tokens=2048 ffn=256 cus=32 cu.vgprs=256", "128x256"},
+    {"tokens=2048 ffn=256 cus=4096", "32x64"},
+    {"tokens=2048 ffn=256 cu.vgprs=128", "16x32"},
+};
+
+START_TEST(the_default_tile_fills_and_fits_the_design)
+{
+    g_autofree char *words = g_strconcat("hidden=16 --fast ", defaults[_i].words, NULL);
+    g_autoptr(Run) run = succeeded(try_workload("moe", words));
+    ck_assert_str_eq(settings_find(&run->plan.params, "tile")->text, defaults[_i].tile);
+}
+END_TEST
+
 static const struct refusal refusals[] = {
     {"hidden=100", "hidden must be a multiple of 16"},
     {"type=f4 hidden=48", "hidden must be a multiple of 32"},
@@ -98,5 +121,6 @@ void add_tests(TCase *tests)
     add_table_test(tests, the_scales_keep_values_far_above_the_tolerances, types);
     tcase_add_test(tests, a_decode_step_reads_only_the_active_experts_near_the_peak);
     tcase_add_test(tests, flops_are_the_matrix_cores_useful_work);
+    add_table_test(tests, the_default_tile_fills_and_fits_the_design, defaults);
     add_table_test(tests, refuses, refusals);
 }
