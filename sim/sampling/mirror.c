@@ -27,6 +27,7 @@ enum { RESIDENTS = 1 << 13, LABELS_PER_LINE = 4 };
 #define POLICY_REFETCH_DOUBT 0.08
 #define REPLACEMENT_DOUBT 0.035
 #define PREFETCHED_DOUBT 0.1
+#define GATHER_DOUBT 0.25
 #define END_US 0.15
 
 /* By how much the first of the XCDs that share a line is ahead of a typical one. */
@@ -196,7 +197,9 @@ void mirror_add_doubt(const struct mirror *mirror, struct counters *total)
                                      sqrt(fmin(EVENING_ROUNDS / rounds, 1)),
                                  SHARING_DOUBT * (double)mirror->shared_fetches / fetches * wait * wait);
     const double of_policies = mirrored_policies_doubt(total, port->config, load, (double)mirror->refetches / fetches);
-    const double doubt_us = hypot(us * hypot(hypot(always, of_policies), hypot(of_l2, of_order)), END_US);
+    const double of_gathers = GATHER_DOUBT * offset_finder_gathered_share(mirror->finder) * load * load;
+    const double doubt_us =
+        hypot(us * hypot(hypot(hypot(always, of_gathers), of_policies), hypot(of_l2, of_order)), END_US);
     total->doubt_us = hypot(total->doubt_us, doubt_us / sqrt(sqrt(mirror->timed_count)));
 }
 

@@ -23,6 +23,7 @@ struct sighting {
     uint64_t count;
     double lanes;         /* over all its accesses */
     unsigned first_lines; /* that the first of them touches */
+    bool is_gathered;     /* it reads rows that lie otherwise on another XCD */
 };
 
 struct sightings {
@@ -39,7 +40,8 @@ struct offset_finder {
     struct sightings own, other, *hearing;
     GArray *found;     /* of struct offsets, beside own.list */
     GHashTable *known; /* of struct offsets */
-    double compared[XCDS_MAX], irregular[XCDS_MAX];
+    bool may_gather;
+    double compared[XCDS_MAX], irregular[XCDS_MAX], gathered[XCDS_MAX];
     double lines[XCDS_MAX], more_lines[XCDS_MAX]; /* that like accesses touch here; what they touch there beyond that */
     uint64_t effort;
     unsigned searches;
@@ -126,13 +128,14 @@ static struct sightings sightings_new(const struct sample_port *port)
 }
 
 struct offset_finder *offset_finder_new(const struct sample_port *port, const struct stand_ins *stand_ins,
-                                        const double *shares)
+                                        const double *shares, bool may_gather)
 {
     struct offset_finder *finder = g_new(struct offset_finder, 1);
     *finder = (struct offset_finder){
         .port = port,
         .xcds = (unsigned)config_xcds(port->config),
         .stand_ins = *stand_ins,
+        .may_gather = may_gather,
         .last_read = g_hash_table_new(NULL, NULL),
         .functional = functional_new(port->launch, (unsigned)config_xcds(port->config)),
         .own = sightings_new(port),
@@ -249,7 +252,7 @@ static double stray_share(const struct offset_finder *finder, const struct sight
 static void compare(struct offset_finder *finder, unsigned xcd, const struct offsets *const *table)
 {
     for (guint i = 0; i < finder->own.list->len; i++) {
-        const struct sighting *own = sighting_at(&finder->own, i);
+        struct sighting *own = sighting_at(&finder->own, i);
         const uint32_t place = finder->other.place[own->op];
         const struct sighting *other = place ? sighting_at(&finder->other, place - 1) : first_like(&finder->other, own);
         const struct offsets *known = table ? table[own->op] : NULL;
@@ -261,6 +264,14 @@ static void compare(struct offset_finder *finder, unsigned xcd, const struct off
                                                                 run_at(other, 0)->first));
             offsets->share[xcd] = finder->shares[xcd];
             stray = place ? stray_share(finder, own, other, offsets->lines[xcd]) : 0;
+        }
+        /* Gathered rows have no one offset. That of their middles keeps the mirrored ones among the true ones. */
+        if (finder->may_gather && other && stray > 0 && !own->writes) {
+            offsets->lines[xcd] = (int32_t)lines_apart(finder, run_at(own, 0)->mean, run_at(other, 0)->mean);
+            own->is_gathered = true;
+            finder->gathered[xcd] += known ? 0 : own->lanes;
+            finder->compared[xcd] += known ? 0 : own->lanes;
+            continue;
         }
         /* Short rows that are shifted by part of a line may straddle lines on one XCD and not on another. */
         if (place && other && run_at(own, 0)->lanes == run_at(other, 0)->lanes) {
@@ -355,7 +366,7 @@ bool offsets_find(struct offset_finder *finder, uint64_t group, uint32_t wave, c
         offsets->share[offsets->xcd] = ALWAYS;
         if (!last || !equal(last, offsets))
             last = intern(finder, offsets);
-        if (finder->searches < SEARCHES_JUDGED)
+        if (finder->searches < SEARCHES_JUDGED && !sighting_at(&finder->own, i)->is_gathered)
             note_steps(finder, sighting_at(&finder->own, i), offsets);
         if (wave == 0 && !sighting_at(&finder->own, i)->writes &&
             sighting_at(&finder->own, i)->count >= FOOTPRINT_ACCESSES_MIN)
@@ -377,6 +388,16 @@ double offset_finder_irregular_share(const struct offset_finder *finder)
         worst = fmax(worst, fmax(finder->irregular[xcd] / fmax(finder->compared[xcd], 1),
                                  fabs(finder->more_lines[xcd]) / fmax(finder->lines[xcd], 1)));
     return worst;
+}
+
+double offset_finder_gathered_share(const struct offset_finder *finder)
+{
+    double gathered = 0, compared = 0;
+    for (unsigned xcd = 0; xcd < finder->xcds; xcd++) {
+        gathered += finder->gathered[xcd];
+        compared += finder->compared[xcd];
+    }
+    return gathered / fmax(compared, 1);
 }
 
 /* In a grid, however it is cut into rows and swizzled, many workgroups lie the same step beyond the one before. */

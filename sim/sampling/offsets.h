@@ -20,9 +20,10 @@ struct stand_ins {
     uint8_t of[XCDS_MAX]; /* the timed XCD that stands for each */
 };
 
-/* `shares` has, for each XCD, what its workgroups access over what those of its stand-in do. */
+/* `shares` has, for each XCD, what its workgroups access over what those of its stand-in do. With `may_gather`, loads
+ * that no one offset describes count as gathered, and not as irregular. */
 struct offset_finder *offset_finder_new(const struct sample_port *port, const struct stand_ins *stand_ins,
-                                        const double *shares);
+                                        const double *shares, bool may_gather);
 void offset_finder_free(struct offset_finder *finder);
 
 /* Fills in the table, which has an entry per op, for the ops that the wavefront reaches and that have none. Equal
@@ -32,6 +33,9 @@ bool offsets_find(struct offset_finder *finder, uint64_t group, uint32_t wave, c
 /* Of all accesses compared so far, the share that no one offset describes, or by which they touch more or fewer lines,
  * on the XCD where that is largest. */
 double offset_finder_irregular_share(const struct offset_finder *finder);
+
+/* The share of them that is gathered, over all XCDs. */
+double offset_finder_gathered_share(const struct offset_finder *finder);
 
 /* Whether, over the first SEARCHES_JUDGED searches, neighbours' addresses had little to do with each other, as in a
  * lookup. Then a miss on one XCD does not tell of one on another. */

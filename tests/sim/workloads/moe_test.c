@@ -76,6 +76,19 @@ START_TEST(flops_are_the_matrix_cores_useful_work)
 }
 END_TEST
 
+#define GATHERING "tokens=1024 hidden=2048 ffn=128 experts=16 type=f8 tile=128x256"
+
+START_TEST(fast_mode_times_one_xcd_of_the_gathering_product)
+{
+    enum { GATE_UP = 3 };
+    g_autoptr(Run) exact = succeeded(try_workload("moe", GATHERING)),
+                   fast = succeeded(try_workload("moe", GATHERING " --fast"));
+    const struct metrics *sampled = &fast->result.launches[GATE_UP].metrics;
+    ck_assert_double_lt(sampled->simulated_fraction, 0.3);
+    assert_near(sampled->time_us, exact->result.launches[GATE_UP].metrics.time_us, 0.04);
+}
+END_TEST
+
 static const struct {
     const char *words, *tile;
 } defaults[] = {
@@ -86,7 +99,7 @@ static const struct {
     {"tokens=2048 ffn=256 cus=32", "128x512"},
     {"tokens=2048 ffn=256 cus=32 cu.vgprs=256", "128x256"},
     {"tokens=2048 ffn=256 cus=4096", "32x64"},
-    {"tokens=2048 ffn=256 cu.vgprs=128", "16x32"},
+    {"tokens=2048 ffn=256 cu.vgprs=192", "16x32"},
 };
 
 START_TEST(the_default_tile_fills_and_fits_the_design)
@@ -121,6 +134,7 @@ void add_tests(TCase *tests)
     add_table_test(tests, the_scales_keep_values_far_above_the_tolerances, types);
     tcase_add_test(tests, a_decode_step_reads_only_the_active_experts_near_the_peak);
     tcase_add_test(tests, flops_are_the_matrix_cores_useful_work);
+    tcase_add_test(tests, fast_mode_times_one_xcd_of_the_gathering_product);
     add_table_test(tests, the_default_tile_fills_and_fits_the_design, defaults);
     add_table_test(tests, refuses, refusals);
 }
