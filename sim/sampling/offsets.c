@@ -257,6 +257,7 @@ static void compare(struct offset_finder *finder, unsigned xcd, const struct off
         const struct sighting *other = place ? sighting_at(&finder->other, place - 1) : first_like(&finder->other, own);
         const struct offsets *known = table ? table[own->op] : NULL;
         struct offsets *offsets = &g_array_index(finder->found, struct offsets, i);
+        const bool is_coherent = finder->port->launch->kernel->program->ops[own->op].insn.memory.coherent;
         double stray = !other && finder->other.list->len;
         if (other) {
             offsets->lines[xcd] = (int32_t)(place ? usual_offset(finder, own, other)
@@ -266,7 +267,7 @@ static void compare(struct offset_finder *finder, unsigned xcd, const struct off
             stray = place ? stray_share(finder, own, other, offsets->lines[xcd]) : 0;
         }
         /* Gathered rows have no one offset. That of their middles keeps the mirrored ones among the true ones. */
-        if (finder->may_gather && other && stray > 0 && !own->writes) {
+        if (finder->may_gather && other && stray > 0 && !own->writes && !is_coherent) {
             offsets->lines[xcd] = (int32_t)lines_apart(finder, run_at(own, 0)->mean, run_at(other, 0)->mean);
             own->is_gathered = true;
             finder->gathered[xcd] += known ? 0 : own->lanes;
@@ -279,7 +280,7 @@ static void compare(struct offset_finder *finder, unsigned xcd, const struct off
             finder->more_lines[xcd] += (double)own->count * ((double)other->first_lines - own->first_lines);
         }
         /* Past the L2, even a few strays can crowd one channel. */
-        if (finder->port->launch->kernel->program->ops[own->op].insn.memory.coherent)
+        if (is_coherent)
             stray = ceil(stray);
         finder->compared[xcd] += known ? 0 : own->lanes;
         finder->irregular[xcd] += own->lanes * (known ? !known->lines[xcd] && abs(offsets->lines[xcd]) > 1 : stray);

@@ -84,8 +84,7 @@ template <typename Type, bool gated, u32 tile_m, u32 tile_n> struct Tiled {
         } while (start < row_bytes);
     }
 
-    // The grid is columns by tiles, so XCDs share out the columns. Where those are few, each XCD takes a
-    // run of tiles.
+    // The grid is columns by tiles, so XCDs share out the columns. Where those are few, each takes a run of tiles.
     DEVICE static void run(const Product &p)
     {
         constexpr u32 out_bytes = waves * Results::lds_bytes, in_bytes = tile_m * slab_bytes;
@@ -96,7 +95,9 @@ template <typename Type, bool gated, u32 tile_m, u32 tile_n> struct Tiled {
             return;
         const PlacedTile tile = {p.tiles->of[index], index * tile_m};
         const Input input = input_of<gated>(p, tile);
-        const u32 band = ((group_id() >> shift) * waves + wave_id()) * bands;
+        // A ragged last column overlaps the one before, which takes no longer, and keeps all workgroups alike.
+        const u32 last = p.bands - smaller(p.bands, waves * bands);
+        const u32 band = smaller((group_id() >> shift) * waves * bands, last) + wave_id() * bands;
         Tiled own{(u8 *)storage, {input.start, input.bytes, 0, 0}};
         unrolled<Rows::passes>([&](u32 pass) {
             own.rows.offset[pass] += row_offset<gated>(p, tile, thread_id() / row_chunks + pass * Rows::pass_rows);

@@ -1,6 +1,7 @@
 /* The steps of the built-in moe. Each is computed from the device's buffers before it, so that errors do not add up. */
 #include "sim/workloads/reference/products.h"
 #include "sim/workloads/reference/references.h"
+#include "sim/workloads/reference/rows.h"
 
 enum { BAND_ROWS = 32, CHUNK_BITS = 128, CHUNK_ITEMS_MAX = 32, TILE_WORDS = 2 };
 
@@ -18,12 +19,6 @@ static const double *computed(struct inputs *in, const char *buffer, double coun
 static bool is_index(struct inputs *in, double index, uint64_t end)
 {
     return input_require(in, index >= 0 && index < (double)end, "routing tables that suit the sizes");
-}
-
-/* i8 counts in steps of 1 / `one`, and saturates. */
-static double in_steps(double value, double one)
-{
-    return one > 1 ? CLAMP(value * one, -INT8_MAX, INT8_MAX) : value;
 }
 
 void reference_moe_weights(struct inputs *in, double *result)
@@ -45,9 +40,10 @@ void reference_moe_weights(struct inputs *in, double *result)
 
 void reference_moe_quantised(struct inputs *in, double *result)
 {
-    const double one = input_number(in, "one"), *x = initial(in, "x", (double)in->result_count);
-    for (uint64_t i = 0; !in->failed && i < in->result_count; i++)
-        result[i] = in_steps(x[i], one);
+    const struct reference_source x = input_initial(in, "x", (double)in->result_count);
+    if (!in->failed)
+        source_read(x, 0, in->result_count, result);
+    reference_count_in_steps(in, result);
 }
 
 /* All experts' weights for one product, as [experts][bands][chunks][BAND_ROWS][a chunk's elements]. */
@@ -108,7 +104,7 @@ struct grouped_product {
     const double *in, *in_rows; /* with no table of rows, each is its own */
     uint64_t in_count, in_pitch, length, rows, columns, out_pitch;
     bool gated;
-    double scale, one;
+    double scale;
 };
 
 /* Of the band that was read last. */
@@ -118,9 +114,7 @@ static void multiply_row(const struct grouped_product *p, const double *row, uin
     for (uint64_t i = 0; i < columns && band * columns + i < p->columns; i++) {
         double x = p->scale * reference_dot(row, band_row(&p->weights, i), p->length);
         if (p->gated)
-            x = in_steps(x / (1 + exp(-x)) * p->scale *
-                             reference_dot(row, band_row(&p->weights, columns + i), p->length),
-                         p->one);
+            x = reference_silu(x) * p->scale * reference_dot(row, band_row(&p->weights, columns + i), p->length);
         out[band * columns + i] = x;
     }
 }
@@ -162,10 +156,10 @@ void reference_moe_active(struct inputs *in, double *result)
         .out_pitch = input_size(in, "width"),
         .gated = true,
         .scale = input_number(in, "up_scale"),
-        .one = input_number(in, "one"),
     };
     if (input_ready(in, (double)(rows * product.out_pitch)))
         multiply_tiles(in, &product, result);
+    reference_count_in_steps(in, result);
 }
 
 /* A row of zeros comes first. */

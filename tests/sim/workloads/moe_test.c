@@ -27,6 +27,7 @@ static const char *const cases[] = {
     "mi300x tokens=1 hidden=16 ffn=1096 experts=1 tile=32x64",                /* in the second product too */
     "mi300x tokens=3 hidden=1040 ffn=8 experts=1 tile=64x128",                /* XCDs share out columns, not tiles */
     "mi300x tokens=40 hidden=16 ffn=8 experts=19 top_k=11 tile=64x128 cus=8", /* and the other way round */
+    "mi300x type=f4 tokens=3 hidden=160 ffn=72 experts=1 tile=64x128",        /* the last columns overlap */
     "mi300x tokens=1 hidden=16 ffn=8 experts=512 top_k=32 ep=4",              /* the most experts */
     "mi300x tokens=300 hidden=16 ffn=8 experts=64 top_k=32 ep=32 seed=7",     /* two workgroups sort */
 };
@@ -99,7 +100,10 @@ static const struct {
     {"tokens=2048 ffn=256 cus=32", "128x512"},
     {"tokens=2048 ffn=256 cus=32 cu.vgprs=256", "128x256"},
     {"tokens=2048 ffn=256 cus=4096", "32x64"},
-    {"tokens=2048 ffn=256 cu.vgprs=192", "16x32"},
+    {"tokens=2048 ffn=256 cu.vgprs=192", "64x128"},
+    {"tokens=2048 ffn=256 cu.vgprs=160", "16x32"},
+    {"tokens=16 ffn=1024 experts=1 lds.size=32KiB", "32x64"},
+    {"tokens=16 ffn=1024 experts=1 cu.vgprs=256", "32x64"},
 };
 
 START_TEST(the_default_tile_fills_and_fits_the_design)
