@@ -41,7 +41,7 @@ static struct lottery lottery_new(const struct routing_spec *spec)
         lottery.starts[i] = (uint32_t)ldexp(sum / total, TICKET_BITS);
     }
     for (uint32_t i = 0, expert = 0; i < 1 << GUIDE_BITS; i++) {
-        while (lottery.starts[expert + 1] <= i << GUIDE_SHIFT)
+        while (expert + 1 < spec->experts && lottery.starts[expert + 1] <= i << GUIDE_SHIFT)
             expert++;
         lottery.guide[i] = expert;
     }
@@ -106,7 +106,7 @@ static void add_draw(struct lottery *lottery, uint64_t *sums)
 {
     const struct routing_spec *spec = lottery->spec;
     const uint64_t held = spec->experts / spec->gpus;
-    g_autofree uint32_t *loads = g_new0(uint32_t, spec->experts);
+    g_autofree uint32_t *loads = g_new0(uint32_t, held * spec->gpus);
     g_autofree struct gpu_share *shares = g_new0(struct gpu_share, spec->gpus);
     for (uint64_t token = 0; token < spec->tokens; token++)
         draw_token(lottery, loads);
@@ -119,8 +119,9 @@ static void add_draw(struct lottery *lottery, uint64_t *sums)
             shares[gpu].work += own[i] ? WEIGHTS_ROWS + own[i] : 0;
     }
     qsort(shares, spec->gpus, sizeof *shares, busiest_first);
-    for (uint64_t i = 0; i < spec->experts; i++)
-        sums[i] += shares[i / held].loads[i % held];
+    for (uint64_t gpu = 0; gpu < spec->gpus; gpu++)
+        for (uint64_t i = 0; i < held; i++)
+            sums[gpu * held + i] += shares[gpu].loads[i];
 }
 
 /* It is the running sum that is rounded. That keeps the pairs in all, and this GPU's active experts near their mean. */

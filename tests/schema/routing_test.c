@@ -51,13 +51,14 @@ START_TEST(each_token_has_distinct_experts_that_make_up_the_loads)
 {
     const struct routing_spec *spec = &shapes[_i];
     struct routing *routing = routing_new(spec);
-    g_autofree uint32_t *loads = g_new0(uint32_t, spec->experts);
+    uint32_t *loads = g_new0(uint32_t, spec->experts);
     for (uint64_t pair = 0; pair < spec->tokens * spec->top_k; pair++) {
         loads[routing->choices[pair]]++;
         for (uint64_t other = pair - pair % spec->top_k; other < pair; other++)
             ck_assert_int_ne(routing->choices[other], routing->choices[pair]);
     }
     ck_assert_mem_eq(loads, routing->loads, spec->experts * sizeof *loads);
+    g_free(loads);
     routing_free(routing);
 }
 END_TEST
