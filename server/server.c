@@ -6,6 +6,7 @@
 #include "server/http/gate.h"
 #include "server/http/metrics.h"
 #include "server/janitor.h"
+#include "server/predict/model.h"
 #include "server/store/control.h"
 #include "server/store/leases.h"
 #include "server/sweeps/scheduler.h"
@@ -34,6 +35,7 @@ struct server *server_start(struct store *store, const struct server_options *op
     server->options = *options;
     server->store = store;
     server->counters = counters_new();
+    server->models = model_shelf_new();
     server->local_token = service_new_secret();
     const bool recovered = recover(server, err);
     store_check_room(store);
@@ -57,6 +59,7 @@ void server_stop(struct server *server)
     g_clear_pointer(&server->gate, gate_free);
     g_clear_pointer(&server->scheduler, scheduler_join);
     g_clear_pointer(&server->janitor, janitor_stop);
+    model_shelf_free(server->models);
     g_free(server->counters);
     g_free(server->local_token);
     g_free(server->local_url);

@@ -37,7 +37,7 @@ static size_t text_width(const char *text)
     return width;
 }
 
-static char *format_metric(double number, const char *unit)
+char *sweep_table_format(double number, const char *unit)
 {
     const double size = fabs(number);
     if (g_str_equal(unit, "share"))
@@ -55,7 +55,7 @@ static char *format_cell(struct results_column *column, const cJSON *value)
     column->is_text |= cJSON_IsString(value);
     column->has_value |= !column->is_metric || value->valuedouble != 0 || cJSON_IsString(value);
     if (column->is_metric && cJSON_IsNumber(value))
-        return format_metric(value->valuedouble, column->unit);
+        return sweep_table_format(value->valuedouble, column->unit);
     return service_printable(listing_value(value, g_str_equal(column->unit, "bytes"), number));
 }
 
@@ -146,17 +146,36 @@ static void add_column(struct table *table, const char *name, const char *unit, 
     g_array_append_val(table->columns, column);
 }
 
-/* The main columns, any figure that the rows are sorted by, the objectives of a front, and a nameless one for each
- * row's standing. */
-static void choose_columns(struct table *table, const cJSON *columns, const struct row_choice *choice)
+bool sweep_table_shows(const cJSON *sweep, const cJSON *column)
 {
+    if (cJSON_IsTrue(json_get(column, "main")))
+        return true;
+    if (!g_strv_contains((const char *const[]){"metric", "stall", NULL}, listing_text(column, "kind")))
+        return false;
+    g_autofree char *name = g_regex_escape_string(listing_text(column, "name"), -1);
+    g_autofree char *word = g_strconcat("\\b", name, "(?![\\w.])", NULL);
+    bool is_named = false;
+    for (const char *const *key = (const char *const[]){"objectives", "constraints", "solve", NULL}; *key; key++) {
+        const struct field goals = {.json = json_get(json_get(sweep, "definition"), *key)};
+        FIELD_FOR_EACH (goal, &goals)
+            is_named |=
+                g_regex_match_simple(word, g_str_equal(*key, "objectives") ? goal.key : field_text(&goal), 0, 0);
+    }
+    return is_named;
+}
+
+/* Those, any figure that the rows are sorted by, the objectives of a front, and a nameless one for each row's standing.
+ */
+static void choose_columns(struct table *table, const cJSON *sweep, const struct row_choice *choice)
+{
+    const cJSON *columns = json_get(sweep, "columns");
     const char *sorted = choice->sort ? choice->sort + (*choice->sort == '-') : "";
     for (const cJSON *column = columns ? columns->child : NULL; column; column = column->next) {
         const char *name = listing_text(column, "name"), *kind = listing_text(column, "kind");
         const bool is_metric =
             g_strv_contains((const char *const[]){"metric", "stall", "let", "objective", NULL}, kind);
         const bool asked = g_str_equal(name, sorted) || (choice->pareto && json_get(column, "direction"));
-        if (cJSON_IsTrue(json_get(column, "main")) || (is_metric && asked))
+        if (sweep_table_shows(sweep, column) || (is_metric && asked))
             add_column(table, name, listing_text(column, "unit"), is_metric);
     }
     add_column(table, "bottleneck", "", true);
@@ -267,7 +286,7 @@ bool sweep_table_print(struct client *client, const cJSON *sweep, const struct r
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
     struct table table = {.columns = columns, .lines = lines, .warnings = warnings};
     table.refined = json_get(json_get(sweep, "definition"), "refine");
-    choose_columns(&table, json_get(sweep, "columns"), choice);
+    choose_columns(&table, sweep, choice);
     if (!sweep_rows_visit(client, choice, add_line, &table, err))
         return false;
     /* With no rows to go by, the heading names every column. */

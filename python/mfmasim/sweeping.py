@@ -66,6 +66,10 @@ class Sweep:
                   pareto: bool = False) -> "pandas.DataFrame":
         return frame(self.rows(where=where, sort=sort, pareto=pareto))
 
+    def predict(self, set: program.Settings = {}) -> dict[str, Any]:
+        """The figures of any design in its space, with their errors. An axis left out stays at the baseline's value."""
+        return dict(self.server._call("predict", str(self.id), *program.options(set=set), all_warns=True))
+
     def robustness(self, *, top: int | None = None, designs: Sequence[int] = (), draws: int | None = None,
                    seed: int | None = None, keys: Sequence[str] = (), progress: bool | None = None) -> dict[str, Any]:
         """Reruns its best designs over the ranges of the guesses, waits, and says how often each beats the baseline."""

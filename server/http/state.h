@@ -26,6 +26,7 @@ struct server {
     struct scheduler *scheduler;
     struct janitor *janitor;
     struct route_counters *counters;
+    struct model_shelf *models;
     struct gate *gate;
     struct MHD_Daemon *daemon, *local_daemon;
 };

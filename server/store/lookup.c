@@ -12,6 +12,17 @@ bool store_find_figures(struct store *store, const char *input_hash, char **figu
     return read_end(store, db, err);
 }
 
+bool store_find_failure(struct store *store, int64_t sweep, const char *input_hash, char **error, struct error *err)
+{
+    struct db *db = read_begin(store);
+    sqlite3_stmt *row = db_query(db,
+                                 "SELECT error FROM runs JOIN jobs INDEXED BY jobs_by_run ON run = runs.id"
+                                 " WHERE input_hash = ?1 AND sweep = ?2 AND jobs.state = 'failed' LIMIT 1",
+                                 SQL_TEXT(input_hash), SQL_INT(sweep));
+    *error = db_step(db, row) ? g_strdup(db_text(row, 0)) : NULL;
+    return read_end(store, db, err);
+}
+
 bool store_find_cost(struct store *store, const char *input_hash, int64_t *cpu_us, struct error *err)
 {
     struct db *db = read_begin(store);

@@ -8,6 +8,9 @@
 /* *figures is the stored result's, to be freed with g_free, or NULL if there is none. */
 bool store_find_figures(struct store *store, const char *input_hash, char **figures, struct error *err);
 
+/* *error is why such a job of the sweep failed, to be freed with g_free, or NULL if none did. */
+bool store_find_failure(struct store *store, int64_t sweep, const char *input_hash, char **error, struct error *err);
+
 /* *cpu_us is what the stored result took, or -1 if there is none. */
 bool store_find_cost(struct store *store, const char *input_hash, int64_t *cpu_us, struct error *err);
 

@@ -55,6 +55,7 @@ function attempts({ operationId, path, requestBody }, { sweep, workload, job, bl
     workload_register: [workload.file],
     Sharing: [{ shared: true }],
     RobustnessRequest: [{ draws: 1 }],
+    PredictRequest: [1, 1e9, 7].map((start) => ({ set: { "param.start": start, "l1.ways": 4 }, explain: true })),
     SweepChange: [{ priority: 1 }],
     GcRequest: [{ older_than_hours: 0, jobs: true }],
     TokenRequest: [{ user: "alice" }],
@@ -75,7 +76,8 @@ function attempts({ operationId, path, requestBody }, { sweep, workload, job, bl
 }
 
 /** Said apart from the server's table: what another user may do with the thing that the path or body names. */
-const OPEN_TO_OTHERS = /^(job_show|sweep_(show|results|analysis|baseline|events)|user_show|blob_upload|gc_run)$/;
+const OPEN_TO_OTHERS =
+  /^(job_show|sweep_(show|results|analysis|baseline|predict|axes|events)|user_show|blob_upload|gc_run)$/;
 
 async function assertPrivate(bob, hers) {
   const { operations } = await bob.contract();

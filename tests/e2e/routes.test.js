@@ -16,7 +16,8 @@ const rolesOf = ({ operationId }) =>
   (Object.keys(ROLES).find((roles) => ROLES[roles].includes(operationId)) ?? "user admin").split(" ");
 
 /** Whatever changes a numbered thing is for its owner. */
-const isOwned = ({ method, path }) => method !== "GET" && path.includes("{id}") && !/\/(rerun|robustness)$/.test(path);
+const isOwned = ({ method, path }) =>
+  method !== "GET" && path.includes("{id}") && !/\/(rerun|robustness|predict)$/.test(path);
 
 describe("every route", () => {
   const box = new Sandbox();
@@ -82,6 +83,7 @@ describe("every route", () => {
       sweep_dry_run: () => bob.api("/dry-runs", tinySweep(2)),
       robustness_show: async () =>
         bob.api(`/sweeps/${(await bob.api("/sweeps/1/robustness", { top: 1, draws: 1 })).id}/robustness`),
+      sweep_predict: () => bob.api("/sweeps/1/predict", { set: { "hbm.latency": 2 } }),
       blob_upload: () => bob.api("/blobs", "bytes"),
       blob_download: () => worker.api(`/blobs/${file.code.gfx942}`),
       workload_register: () => bob.api("/workloads", file),

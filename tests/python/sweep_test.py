@@ -42,6 +42,15 @@ class Sweeps(unittest.TestCase):
         verdict = mfmasim.connect().sweep(file).wait().robustness(designs=[0, 1], draws=2, keys=["area.*", "cu.*"])
         self.assertEqual([design["ahead"] for design in verdict["designs"]], [2, 0])
 
+    def test_a_prediction_is_near_a_run(self):
+        sweep = mfmasim.connect().sweep({"workloads": [TINY], "space": {"mfma.scale": [1, 2, 4, 8]}}).wait()
+        [answer] = sweep.predict({"mfma.scale": 3})["workloads"]
+        alone = mfmasim.run(TINY["workload"], params=TINY["params"], set={"mfma.scale": 3})
+        self.assertFalse(answer["simulated"])
+        self.assertAlmostEqual(answer["metrics"]["time_us"] / alone.metrics["time_us"], 1, delta=0.04)
+        with self.assertRaisesRegex(mfmasim.InputError, "outside the sweep's space"):
+            sweep.predict({"mfma.scale": 9})
+
     def test_errors_keep_the_message(self):
         server = mfmasim.connect()
         with self.assertRaisesRegex(mfmasim.InputError, r"^space.*l2\.sise.*l2\.size"):

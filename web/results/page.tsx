@@ -20,6 +20,7 @@ import { loadStock, type Stock } from "./stock";
 import { Study } from "./study";
 import { loadTable, type Table, wantedColumns } from "./table";
 import { Toolbar, WorkloadChoice } from "./toolbar";
+import { WhatIf } from "./what-if";
 
 interface Data {
   table: Table;
@@ -65,6 +66,7 @@ function Results({ sweep, data, onStockSimulated }: { sweep: Sweep; data: Data; 
       <Doubts {...view} />
       <Toolbar {...view} />
       {anyDone && <Plots {...view} analysis={data.analysis} />}
+      {anyDone && <WhatIf study={study} />}
       <DesignTable {...view} />
     </>
   );

@@ -2,9 +2,10 @@
  * A fit to n points takes O(n^3), and a prediction O(n^2). Both come out the same on every machine. */
 #pragma once
 
+#include "server/sweeps/search/covariance.h"
 #include "server/sweeps/search/space.h"
 
-enum { SURROGATE_POINTS_MAX = 256 };
+enum { SURROGATE_POINTS_MAX = PLACES_MAX };
 
 struct surrogate;
 
