@@ -146,6 +146,14 @@ static void add_column(struct table *table, const char *name, const char *unit, 
     g_array_append_val(table->columns, column);
 }
 
+/* Energy is an objective by default, and the product of two main columns. So it gets a column only if it leads. */
+static const char *expression_of(const char *key, const struct field *goal)
+{
+    if (!g_str_equal(key, "objectives"))
+        return field_text(goal);
+    return goal->index && g_str_equal(goal->key, "energy_j") ? "" : goal->key;
+}
+
 bool sweep_table_shows(const cJSON *sweep, const cJSON *column)
 {
     if (cJSON_IsTrue(json_get(column, "main")))
@@ -158,8 +166,7 @@ bool sweep_table_shows(const cJSON *sweep, const cJSON *column)
     for (const char *const *key = (const char *const[]){"objectives", "constraints", "solve", NULL}; *key; key++) {
         const struct field goals = {.json = json_get(json_get(sweep, "definition"), *key)};
         FIELD_FOR_EACH (goal, &goals)
-            is_named |=
-                g_regex_match_simple(word, g_str_equal(*key, "objectives") ? goal.key : field_text(&goal), 0, 0);
+            is_named |= g_regex_match_simple(word, expression_of(*key, &goal), 0, 0);
     }
     return is_named;
 }

@@ -51,6 +51,16 @@ class Sweeps(unittest.TestCase):
         with self.assertRaisesRegex(mfmasim.InputError, "outside the sweep's space"):
             sweep.predict({"mfma.scale": 9})
 
+    def test_a_config_json_stands_for_llm(self):
+        os.mkdir("small")
+        with open("small/config.json", "w") as out:
+            json.dump({"model_type": "llama", "hidden_size": 256, "intermediate_size": 512, "num_hidden_layers": 2,
+                       "num_attention_heads": 4, "num_key_value_heads": 2, "vocab_size": 512}, out)
+        workload = {"workload": "small/config.json", "params": {"batch": 1, "input": 16, "output": 2}}
+        [row] = mfmasim.connect().sweep({"workloads": [workload], "space": {}}).wait().rows()
+        self.assertEqual((row["workload"], row["state"]), ("small", "done"))
+        self.assertGreater(row["tokens_per_s"], 0)
+
     def test_errors_keep_the_message(self):
         server = mfmasim.connect()
         with self.assertRaisesRegex(mfmasim.InputError, r"^space.*l2\.sise.*l2\.size"):

@@ -55,7 +55,7 @@ function Source({ study, prediction: { workloads, mode } }: { study: Study; pred
         {simulated
           ? `in ${mode} mode.`
           : `from ${plural(designs, "design")}, with the mean error that cross-validation gives.`}
-        {study.stockFigures(mode) && ` Changes are from ◇ ${study.stock.name}.`}
+        {study.stockFigures(mode) && ` Changes are from ◇\u00a0${study.stock.name}.`}
       </small>
     </p>
   );
