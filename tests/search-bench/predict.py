@@ -20,6 +20,7 @@ FIGURES = ("time_us", "power_w", "energy_j")
 
 GEMM = {"workload": "gemm", "params": {"m": 2048, "n": 2048, "k": 512}}
 ATTENTION = {"workload": "attention", "params": {"seq": 1024, "heads": 32}}
+RMSNORM = {"workload": "rmsnorm", "params": {"rows": 256}}
 SAMPLED = {"sampler": "lhs", "budget": 120}
 CHIP = {
     "chip.cus_per_xcd": list(range(12, 50, 2)),
@@ -33,6 +34,12 @@ CORES = {
     "l2.size": [2**power for power in range(19, 25)],
     "hbm.gb_per_s": [500, 1000, 2000, 4000, 8000],
 }
+MEMORY = {
+    "chip.cus_per_xcd": list(range(8, 42, 2)),
+    "chip.clock_mhz": list(range(1200, 2500, 100)),
+    "hbm.latency": list(range(100, 900, 100)),
+    "hbm.gb_per_s": list(range(1000, 8500, 500)),
+}
 GRID = {
     "chip.cus_per_xcd": [12, 20, 28, 38, 48],
     "chip.clock_mhz": [1200, 1800, 2400],
@@ -43,6 +50,7 @@ GRID = {
 # A name, the sweep, and the values that the other designs are drawn from.
 CASES = [
     ("gemm, Latin hypercube", {"workloads": [GEMM], "space": CORES, **SAMPLED}, CORES),
+    ("rmsnorm, Latin hypercube", {"workloads": [RMSNORM], "space": MEMORY, **SAMPLED}, MEMORY),
     ("attention, Latin hypercube", {"workloads": [ATTENTION], "space": CHIP, **SAMPLED}, CHIP),
     ("attention, search", {"workloads": [ATTENTION], "space": CHIP, "sampler": "search", "budget": 120}, CHIP),
     ("attention, grid", {"workloads": [ATTENTION], "space": GRID}, CHIP),

@@ -83,12 +83,22 @@ def fetch(server, path, repeats, **query):
     return best
 
 
+def predict(server):
+    for what, latency in (("the first", 200), ("another", 201)):
+        start, start_cpu = time.perf_counter(), cpu_seconds(server)
+        [answer] = server.api("/sweeps/1/predict", {"set": {"l2.latency": latency, "hbm.latency": 9}})["workloads"]
+        assert not answer["simulated"]
+        seconds, cpu = time.perf_counter() - start, cpu_seconds(server) - start_cpu
+        print(f"  {1000 * seconds:7.0f} ms ({1000 * cpu:6.0f} of CPU) {what} prediction", flush=True)
+
+
 def measure(server):
     print(f"One sweep of {ROWS:,} rows:")
     page_seconds = fetch(server, "results", 3, pareto=1, sort="energy_j")
     columns = ",".join(column["name"] for column in server.api("/sweeps/1")["columns"][-22:])
     fetch(server, "results", 3, format="f64", where="design < 100000", columns=columns)
     fetch(server, "analysis", 1)
+    predict(server)
     return page_seconds, peak_mb(server)
 
 
