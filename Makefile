@@ -5,6 +5,7 @@
 # make test            runs the Check suites and the end-to-end tests
 # make test-sanitized  the same under ASan and UBSan
 # make test-threads    the tests of threads, under ThreadSanitizer
+# make test-firefox    the dashboard's main path in Firefox
 # make test-install    installs from the package and from a fresh clone, and uses both
 # make test-slurm      the tests on Slurm, with the one that takes a minute
 # make test-long       the seeded properties at full length
@@ -19,7 +20,7 @@
 
 RULES = $(MAKE) --no-print-directory -f rules.mk $(if $(findstring -j,$(MAKEFLAGS)),,-j$(shell nproc))
 
-TESTS := test test-sanitized test-threads test-slurm test-chaos test-long
+TESTS := test test-sanitized test-threads test-firefox test-slurm test-chaos test-long
 BENCHMARKS := bench bench-service search-bench
 GOALS := all demo install deb triton triton-workloads test-package test-install lint ci fuzz studies $(TESTS) $(BENCHMARKS)
 

@@ -12,7 +12,7 @@ for purpose in "$@"; do
         command -v npm >/dev/null || packages="$packages npm"
         ;;
     test)
-        packages="$packages check curl chromium-headless-shell python3-pandas python3-pip python3-setuptools python3-wheel
+        packages="$packages check curl chromium-headless-shell firefox-esr python3-pandas python3-pip python3-setuptools python3-wheel
             openssl util-linux man-db
             slurmctld slurmd slurm-client munge"
         ;;
