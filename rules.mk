@@ -26,7 +26,7 @@ sources = $(sort $(shell find $(1) -name '*.c'))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
 # From the lowest layer up. tests/layers.py has the rule.
-PRODUCT := base schema sim client hip validate server worker cli
+PRODUCT := base schema sim client validate hip server worker cli
 
 # Everything but main(), so that tests can link any part. The included files add what they generate.
 LIBRARY_OBJECTS := $(call objects,$(filter-out cli/main.c,$(call sources,$(PRODUCT))))

@@ -5,7 +5,7 @@ from collections import defaultdict
 from pathlib import Path
 
 # From the lowest up. A folder includes only from itself and from lower layers.
-LAYERS = [["base"], ["schema"], ["client", "sim"], ["hip", "server", "validate", "worker"], ["cli"]]
+LAYERS = [["base"], ["schema"], ["client", "sim"], ["validate"], ["hip", "server", "worker"], ["cli"]]
 RANK = {folder: rank for rank, layer in enumerate(LAYERS) for folder in layer}
 
 CORE = {"exec", "isa", "sampling", "timing", "values"}

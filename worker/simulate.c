@@ -5,6 +5,7 @@
 #include "schema/job/catalog.h"
 #include "schema/protocol/lease.h"
 #include "sim/best.h"
+#include "validate/jobs.h"
 
 #include <stdlib.h>
 
@@ -101,7 +102,7 @@ void simulate_jobs(struct client *client, FILE *in, FILE *out)
     struct catalog *catalog = catalog_new((struct catalog_origin){.workload_file = fetch_workload,
                                                                   .blob = fetch_blob,
                                                                   .context = client,
-                                                                  .builtin_assets = &sim_builtin_assets,
+                                                                  .builtin_assets = &program_assets,
                                                                   .spare_bytes_max = SPARE_BYTES_MAX,
                                                                   .spare_blob_bytes_max = SPARE_BLOB_BYTES_MAX});
     struct memo *memo = sim_memo_new();

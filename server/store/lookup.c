@@ -23,6 +23,16 @@ bool store_find_failure(struct store *store, int64_t sweep, const char *input_ha
     return read_end(store, db, err);
 }
 
+bool store_find_job(struct store *store, const char *input_hash, int64_t user, int64_t *id, struct error *err)
+{
+    struct db *db = read_begin(store);
+    *id = db_int(db,
+                 "SELECT jobs.id FROM runs JOIN jobs ON run = runs.id WHERE input_hash = ?1 AND runs.upload IS NULL"
+                 " ORDER BY jobs.state != 'done', finished_us IS NOT NULL, owner != ?2, jobs.id DESC LIMIT 1",
+                 SQL_TEXT(input_hash), SQL_INT(user));
+    return read_end(store, db, err);
+}
+
 bool store_find_cost(struct store *store, const char *input_hash, int64_t *cpu_us, struct error *err)
 {
     struct db *db = read_begin(store);

@@ -7,7 +7,7 @@
 #include "schema/sweep/row.h"
 #include "schema/workload_assets.h"
 #include "server/store/uploads.h"
-#include "sim/mfmasim.h"
+#include "validate/jobs.h"
 
 static bool find_builtin(const char *name, struct sim_builtin *builtin)
 {
@@ -86,6 +86,8 @@ char *workloads_find(struct store *store, int64_t user, const char *name, cJSON 
             warn_of_namesake(warnings, name, file);
         return g_strdup(builtin.name);
     }
+    if (!file && case_workload_find(name, &builtin))
+        return g_strdup(name);
     if (!file && err->code == ERR_NOT_FOUND)
         explain_unknown(name, err);
     char *id = file ? id_of(file) : NULL;
@@ -196,7 +198,7 @@ char *workloads_register(struct store *store, int64_t owner, const cJSON *file, 
 static GBytes *fetch_workload(void *store, const char *id, struct error *err)
 {
     struct sim_builtin builtin;
-    if (find_builtin(id, &builtin))
+    if (find_builtin(id, &builtin) || case_workload_find(id, &builtin))
         return g_bytes_new_static(builtin.json, builtin.json_size);
     char *file = store_read_workload(store, USER_SERVER, id, NULL, err);
     return file ? g_bytes_new_take(file, strlen(file)) : NULL;
@@ -208,7 +210,7 @@ struct catalog *workloads_catalog(struct store *store)
                                                .blob = fetch_code,
                                                .data_head = fetch_data_head,
                                                .context = store,
-                                               .builtin_assets = &sim_builtin_assets,
+                                               .builtin_assets = &program_assets,
                                                .spare_bytes_max = GIB / 2,
                                                .spare_blob_bytes_max = GIB / 2});
 }
