@@ -1,58 +1,44 @@
-// The stored comparison with real GPUs: what `mfmasim validate --json` printed, built into the program.
-import { getAll, loadServerModel } from "../api/client";
-import type { Gpu } from "../api/types";
+// The comparison with real GPUs: the server's, of the model that it runs, and the one stored when the program was built.
+import { max, mean } from "d3-array";
+import { get, getAll } from "../api/client";
+import type { Accuracy, Case, CaseGroup, Compared, Errors, Gpu } from "../api/types";
 
-export interface Case {
-  name: string;
-  gpu: string;
-  source: string;
-  held_out: boolean;
-  measured?: number;
-  simulated?: number;
-  error_percent?: number;
-}
+/** Every published power is the cap's, so the power model shows in the clock that the cap leaves. */
+export const POWER_GROUP = "clock";
 
-export interface Statistics {
-  count: number;
-  mean_error_percent?: number;
-  worst_error_percent?: number;
-}
-
-/** The errors of one GPU, program or group. */
-export interface Standing {
-  name: string;
-  held_out: Statistics;
-  fitted: Statistics;
-  failed: number;
-}
-
-export interface Group extends Standing, Statistics {
-  title: string;
-  unit: string;
-  in_points: boolean;
-  target: string;
-  target_percent: number;
-  meets_target: boolean;
-  cases: Case[];
-}
-
-export interface Comparison {
-  model_version: string;
-  mode: string;
-  overall: Standing;
-  gpus: Standing[];
-  programs: Standing[];
-  groups: Group[];
-  sources: Record<string, { authors: string; where: string } | undefined>;
+/** The whole comparison, or one GPU's part of it. */
+export interface Scope {
+  comparison: Accuracy;
+  gpu?: string;
 }
 
 export const errorUnit = (inPoints: boolean) => (inPoints ? " points" : "%");
 
-export async function loadComparison(signal: AbortSignal) {
-  const [comparison, serverModel, presets] = await Promise.all([
-    fetch("/assets/accuracy.json", { signal }).then((reply) => reply.json() as Promise<Comparison>),
-    loadServerModel(signal),
+export const isPending = ({ simulated, failure }: Case) => simulated === undefined && !failure;
+
+export const ofGpu = <Each extends Compared>(all: Each[], gpu?: string) =>
+  all.filter((each) => !gpu || each.gpu === gpu);
+
+export const groupsIn = ({ comparison, gpu }: Scope): CaseGroup[] =>
+  comparison.groups.map((group) => ({ ...group, cases: ofGpu(group.cases, gpu) })).filter(({ cases }) => cases.length);
+
+export const casesIn = (scope: Scope) => groupsIn(scope).flatMap(({ cases }) => cases);
+
+export const powerCases = (scope: Scope) => groupsIn(scope).find(({ name }) => name === POWER_GROUP)?.cases ?? [];
+
+export function errorsOf(compared: Compared[]): Errors {
+  const errors = compared.flatMap(({ error_percent }) => (error_percent === undefined ? [] : Math.abs(error_percent)));
+  return { count: errors.length, mean_error_percent: mean(errors), worst_error_percent: max(errors) };
+}
+
+/** Without `builtIn`, the server's has only what its own jobs gave. */
+export async function loadComparisons(builtIn: boolean, signal: AbortSignal) {
+  const [own, stored, presets] = await Promise.all([
+    get<Accuracy>(`/accuracy?stored=${Number(builtIn)}`, signal),
+    fetch("/assets/accuracy.json", { signal }).then((reply) => reply.json() as Promise<Omit<Accuracy, "dies">>),
     getAll<Gpu>("/gpus", signal),
   ]);
-  return { comparison, serverModel, presets };
+  const earlier: Accuracy | undefined =
+    stored.model_version === own.model_version ? undefined : { ...stored, dies: [] };
+  return { own, earlier, presets };
 }

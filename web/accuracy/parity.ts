@@ -1,6 +1,7 @@
 // A group's cases, simulated against measured. A perfect model would put them all on the diagonal.
 import { extent, sort } from "d3-array";
 import { format } from "d3-format";
+import type { Accuracy, Case, CaseGroup } from "../api/types";
 import { drawFrame } from "../plot/frame";
 import { dotKey, drawLegend } from "../plot/legend";
 import { continuousScale } from "../plot/measure";
@@ -9,9 +10,11 @@ import type { Draw, Tip } from "../plot/scene";
 import { gpuName } from "../text/names";
 import { rounded } from "../text/numbers";
 import { spellUnit } from "../text/units";
-import { type Case, type Comparison, errorUnit, type Group } from "./figures";
+import { errorUnit } from "./figures";
 
-function tipOf(each: Required<Case>, unit: string, { in_points }: Group, { sources }: Comparison): Tip {
+type Simulated = Case & { simulated: number; error_percent: number };
+
+function tipOf(each: Simulated, unit: string, { in_points }: CaseGroup, { sources }: Accuracy): Tip {
   const { name, gpu, source, measured, simulated, error_percent } = each;
   const lines = {
     GPU: gpuName(gpu),
@@ -24,11 +27,11 @@ function tipOf(each: Required<Case>, unit: string, { in_points }: Group, { sourc
 }
 
 export const drawParity =
-  (group: Group, comparison: Comparison): Draw =>
+  (group: CaseGroup, comparison: Accuracy): Draw =>
   (pen, box) => {
     const { ink, context } = pen;
     const cases = sort(
-      group.cases.filter((each): each is Required<Case> => each.simulated !== undefined),
+      group.cases.filter((each): each is Simulated => each.simulated !== undefined),
       (each) => each.measured,
     );
     const [low = 0, high = 1] = extent(cases.flatMap(({ measured, simulated }) => [measured, simulated]));
@@ -38,8 +41,8 @@ export const drawParity =
     ];
     const [fitted, held] = ink.series;
     const keys = [
-      ...(group.held_out.count ? [dotKey("Held out", held)] : []),
-      dotKey("Fitted", fitted),
+      ...(cases.some(({ held_out }) => held_out) ? [dotKey("Held out", held)] : []),
+      ...(cases.some(({ held_out }) => !held_out) ? [dotKey("Fitted", fitted)] : []),
       ...(group.target_percent ? [dotKey(`Within ${group.target_percent}%`, ink.grid, ink.faint)] : []),
     ];
     const frame = drawFrame(
@@ -76,6 +79,7 @@ export const drawParity =
     const marks = cases.map((each) => ({
       at: at(each.measured, each.simulated),
       tip: () => tipOf(each, unit, group, comparison),
+      href: each.runs?.[0] && `/jobs/${each.runs[0].job}`,
     }));
     for (const { held_out, measured, simulated } of sort(cases, (each) => Number(each.held_out)))
       pen.dot(at(measured, simulated), 3.25, held_out ? held : fitted, ink.paper, 0.5);

@@ -1,113 +1,124 @@
-// The errors overall, by GPU, by program and by group. Held-out figures come first.
+// The errors by GPU, by group and by program, and those of area. Held-out figures come first.
+import { format } from "d3-format";
 import type { ComponentChildren } from "preact";
-import type { Gpu } from "../api/types";
+import type { Accuracy, CaseGroup, Errors, Gpu } from "../api/types";
 import { gpuName } from "../text/names";
 import { count, MISSING } from "../text/numbers";
-import { errorUnit, type Group, type Standing, type Statistics } from "./figures";
+import { errorsOf, errorUnit, groupsIn, isPending, ofGpu, powerCases, type Scope } from "./figures";
+import { errorText } from "./headline";
+import { RunCases } from "./running";
 
-const error = (percent: number | undefined, inPoints = false) =>
-  percent === undefined ? MISSING : percent.toFixed(1) + errorUnit(inPoints);
-
-interface TableProps {
-  first: string;
-  last?: ComponentChildren;
-  children: ComponentChildren;
+function Table({ title, head, children }: { title: string; head: ComponentChildren; children: ComponentChildren }) {
+  return (
+    <section class="card stack accuracy" aria-label={title}>
+      <h2>{title}</h2>
+      <div class="scrolls-across">
+        <table class="list plain">
+          <thead>
+            <tr>{head}</tr>
+          </thead>
+          <tbody>{children}</tbody>
+        </table>
+      </div>
+    </section>
+  );
 }
 
-/** Its rows have a name, their `Errors`, and a cell for each heading of `last`. */
-const ErrorTable = ({ first, last, children }: TableProps) => (
-  <section class="card flush">
-    <table class="list">
-      <thead>
-        <tr>
-          <th>{first}</th>
-          {["Held-out cases", "Mean error", "Worst", "Fitted cases", "Mean error", "Worst"].map((heading) => (
-            <th class="number">{heading}</th>
-          ))}
-          {last}
+const numbers = (...headings: string[]) => headings.map((heading) => <th class="number">{heading}</th>);
+const ERROR_HEADINGS = ["Held out: mean", "Worst", "Cases", "Fitted: mean", "Worst", "Cases"];
+
+const errorCells = (subsets: (Errors | undefined)[], unit?: string) =>
+  subsets.map((errors) => (
+    <>
+      <td class="number strong">{errorText(errors?.mean_error_percent, unit)}</td>
+      <td class="number">{errorText(errors?.worst_error_percent, unit)}</td>
+      <td class="number muted">{errors?.count ? count(errors.count) : MISSING}</td>
+    </>
+  ));
+
+export function ByGpu({ comparison, presets, linkTo }: Scope & { presets: Gpu[]; linkTo: (gpu: string) => string }) {
+  return (
+    <Table title="By GPU" head={[<th>GPU</th>, numbers(...ERROR_HEADINGS, "Power", "Area", "Expect in time")]}>
+      {presets.map(({ name: gpu, trust }) => {
+        const standing = comparison.gpus.find(({ name }) => name === gpu);
+        return (
+          <tr>
+            <td>
+              <a href={linkTo(gpu)}>{gpuName(gpu)}</a>
+            </td>
+            {errorCells([standing?.held_out, standing?.fitted])}
+            {[powerCases({ comparison, gpu }), ofGpu(comparison.dies, gpu)].map((compared) => (
+              <td class="number strong">{errorText(errorsOf(compared).mean_error_percent)}</td>
+            ))}
+            <td class="number" title={trust.measured}>
+              {trust.error_percent}%
+            </td>
+          </tr>
+        );
+      })}
+    </Table>
+  );
+}
+
+/** A target is for all of a group's cases. */
+function Verdict({ group, isWhole }: { group: CaseGroup; isWhole: boolean }) {
+  const pending = group.cases.filter(isPending).length;
+  if (pending) return <span class="muted">{count(pending)} to run </span>;
+  if (!isWhole) return null;
+  return <span class={`state ${group.meets_target ? "done" : "paused"}`}>{group.meets_target ? "met" : "missed"}</span>;
+}
+
+export function ByGroup({ onChange, ...scope }: Scope & { onChange: () => void }) {
+  const groups = groupsIn(scope);
+  return groups.length ? (
+    <Table title="By what is measured" head={[<th>Group</th>, numbers(...ERROR_HEADINGS), <th>Target</th>, <th />]}>
+      {groups.map((group) => (
+        <tr key={group.name}>
+          <td>{group.title}</td>
+          {errorCells(
+            [true, false].map((heldOut) => errorsOf(group.cases.filter(({ held_out }) => held_out === heldOut))),
+            errorUnit(group.in_points),
+          )}
+          <td class="muted">{group.target}</td>
+          <td class="number">
+            <Verdict group={group} isWhole={!scope.gpu} />
+            <RunCases class="quiet" text="Run" label={`Run: ${group.title}`} cases={group.cases} onChange={onChange} />
+          </td>
         </tr>
-      </thead>
-      <tbody>{children}</tbody>
-    </table>
-  </section>
-);
+      ))}
+    </Table>
+  ) : null;
+}
 
-const Errors = ({ of, inPoints = false }: { of: Standing | undefined; inPoints?: boolean }) => (
-  <>
-    {[of?.held_out, of?.fitted].map((subset) => (
-      <>
-        <td class="number muted">{subset?.count ? count(subset.count) : MISSING}</td>
-        <td class="number strong">{error(subset?.mean_error_percent, inPoints)}</td>
-        <td class="number">{error(subset?.worst_error_percent, inPoints)}</td>
-      </>
-    ))}
-  </>
-);
+export function ByProgram({ programs }: Pick<Accuracy, "programs">) {
+  const compared = programs.filter(({ held_out, fitted }) => held_out.count + fitted.count);
+  return compared.length ? (
+    <Table title="By program" head={[<th>Program</th>, numbers(...ERROR_HEADINGS)]}>
+      {compared.map(({ name, held_out, fitted }) => (
+        <tr>
+          <td>{name}</td>
+          {errorCells([held_out, fitted])}
+        </tr>
+      ))}
+    </Table>
+  ) : null;
+}
 
-const meanOf = (subset: Statistics) =>
-  subset.count ? `a mean error of ${error(subset.mean_error_percent)} in ${count(subset.count)} cases` : "no cases";
-
-export const Headline = ({ overall }: { overall: Standing }) => (
-  <section class="card">
-    <p>
-      <strong>Held-out programs, which no fit has seen, have {meanOf(overall.held_out)}.</strong> Fitted programs have{" "}
-      {meanOf(overall.fitted)}. {overall.failed > 0 && `Another ${count(overall.failed)} could not run.`}
-    </p>
-    <p class="muted">Here, by GPU and by program, only times and rates count, and each program counts equally.</p>
-  </section>
-);
-
-export const ByGpu = ({ gpus, presets }: { gpus: Standing[]; presets: Gpu[] }) => (
-  <ErrorTable
-    first="GPU"
-    last={
-      <>
-        <th class="number">Expect</th>
-        <th>Evidence</th>
-      </>
-    }
-  >
-    {presets.map(({ name, trust }) => (
-      <tr>
-        <td>{gpuName(name)}</td>
-        <Errors of={gpus.find((gpu) => gpu.name === name)} />
-        <td class="number">{trust.error_percent}%</td>
-        <td class="muted">{trust.measured}</td>
-      </tr>
-    ))}
-  </ErrorTable>
-);
-
-export const ByProgram = ({ programs }: { programs: Standing[] }) => (
-  <ErrorTable first="Program">
-    {programs.map((program) => (
-      <tr>
-        <td>{program.name}</td>
-        <Errors of={program} />
-      </tr>
-    ))}
-  </ErrorTable>
-);
-
-export const ByGroup = ({ groups }: { groups: Group[] }) => (
-  <ErrorTable
-    first="What is measured"
-    last={
-      <>
-        <th class="number">Target</th>
-        <th />
-      </>
-    }
-  >
-    {groups.map((group) => (
-      <tr>
-        <td>{group.title}</td>
-        <Errors of={group} inPoints={group.in_points} />
-        <td class="number muted">{group.target}</td>
-        <td>
-          <span class={`state ${group.meets_target ? "done" : "paused"}`}>{group.meets_target ? "met" : "missed"}</span>
-        </td>
-      </tr>
-    ))}
-  </ErrorTable>
-);
+export function Areas({ comparison, gpu }: Scope) {
+  const dies = ofGpu(comparison.dies, gpu);
+  const head = [<th>GPU</th>, numbers("Reported (mm²)", "Model (mm²)", "Error"), <th />, <th>Source</th>];
+  return dies.length ? (
+    <Table title="Area" head={head}>
+      {dies.map((die) => (
+        <tr>
+          <td>{gpuName(die.gpu)}</td>
+          <td class="number">{count(die.measured)}</td>
+          <td class="number">{count(Math.round(die.simulated!))}</td>
+          <td class="number strong">{format("+.1f")(die.error_percent!)}%</td>
+          <td class="number">{die.held_out ? "Not fitted" : "Fitted"}</td>
+          <td class="muted">{die.source}</td>
+        </tr>
+      ))}
+    </Table>
+  ) : null;
+}

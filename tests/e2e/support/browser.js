@@ -78,3 +78,13 @@ export async function download(button) {
   const [file] = await Promise.all([button.page().waitForEvent("download"), button.click()]);
   return fs.readFileSync(await file.path());
 }
+
+/** What is wider than its box. A listing's lines may end in an ellipsis: the chosen one is shown whole beside them. */
+export function cutOff(page) {
+  return page.evaluate(() =>
+    [...document.querySelectorAll("html, main *:not(.lines td, select)")]
+      .filter((each) => each.clientWidth > 0 && each.scrollWidth > each.clientWidth + 1)
+      .filter((each) => each === document.documentElement || getComputedStyle(each).overflowX !== "visible")
+      .map((each) => `${each.tagName}.${each.className}: ${each.textContent.slice(0, 60)}`),
+  );
+}
