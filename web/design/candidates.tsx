@@ -1,19 +1,37 @@
 // The choices that were tried for a parameter that was "best".
+import { sort } from "d3-array";
+import type { Candidate } from "../api/types";
 import { metricUnit } from "../text/names";
+import { smallPercent } from "../text/numbers";
 import { inUnit, unitFor } from "../text/units";
-import type { Shown } from "./load";
+import { Named } from "./header";
+import type { Done, Shown } from "./load";
 
 const DROPPED = { bound: "Not run: it would take at least this long", sample: "Stopped early: its time is rough" };
 
-export function Candidates({ designs }: Shown) {
-  const rows = designs.flatMap(({ name, result }) =>
-    (result.candidates ?? []).map(({ params, time_us: time, error, dropped }) => {
-      const choices = Object.entries(params);
-      const won = choices.every(([key, value]) => result.params[key] === value);
-      const outcome = won ? "Best" : dropped ? DROPPED[dropped] : error;
-      return { name, label: choices.map(([key, value]) => `${key}=${value}`).join(" "), time, outcome };
-    }),
-  );
+function lossOf({ time_us = NaN, time_error = 0, error, dropped }: Candidate, best: Candidate) {
+  if (dropped || error) return dropped ? DROPPED[dropped] : error;
+  const [loss, margin] = [time_us / best.time_us! - 1, Math.max(time_error, best.time_error ?? 0)];
+  if (loss === 0) return "As quick";
+  return `${smallPercent(loss)} more time${loss < margin ? `, within the sampling error of ${smallPercent(margin)}` : ""}`;
+}
+
+/** The winner comes first, then the others by their time. */
+function rowsOf(design: Done) {
+  const { candidates = [], params } = design.result;
+  const best = candidates.find((each) => Object.entries(each.params).every(([key, value]) => params[key] === value))!;
+  return sort(candidates, (each) => (each === best ? 0 : (each.time_us ?? Infinity))).map((each) => ({
+    design,
+    label: Object.entries(each.params)
+      .map(([key, value]) => `${key}=${value}`)
+      .join(" "),
+    time: each.time_us,
+    outcome: each === best ? <strong>Best</strong> : lossOf(each, best),
+  }));
+}
+
+export function Candidates({ designs, isPair }: Shown) {
+  const rows = designs.flatMap(rowsOf);
   if (!rows.length) return null;
   const unit = unitFor(metricUnit("time_us"), Math.max(...rows.map(({ time }) => time ?? 0)));
   return (
@@ -26,7 +44,7 @@ export function Candidates({ designs }: Shown) {
         <table class="list plain">
           <thead>
             <tr>
-              {designs.length > 1 && <th>Design</th>}
+              {isPair && <th>Design</th>}
               <th>Choice</th>
               <th class="number">
                 Time <small>{unit.name}</small>
@@ -35,9 +53,13 @@ export function Candidates({ designs }: Shown) {
             </tr>
           </thead>
           <tbody>
-            {rows.map(({ name, label, time, outcome }) => (
+            {rows.map(({ design, label, time, outcome }) => (
               <tr>
-                {designs.length > 1 && <td>{name}</td>}
+                {isPair && (
+                  <td>
+                    <Named design={design} />
+                  </td>
+                )}
                 <td>
                   <code>{label}</code>
                 </td>

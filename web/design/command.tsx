@@ -8,7 +8,7 @@ function command({ workload, gpu, set, params, mode }: Recipe, isBuiltIn: boolea
   const options = (flag: string, settings: object) =>
     Object.entries(settings).flatMap(([key, value]) => [flag, `${key}=${value}`]);
   const words = [
-    isBuiltIn ? workload : `./${workload}.json`,
+    isBuiltIn ? workload.replace(/^validate:(.*)/, "validate/workloads/$1.json") : `./${workload}.json`,
     "--gpu",
     gpu,
     ...options("--set", set),
@@ -33,11 +33,11 @@ export function Commands({ designs }: { designs: Design[] }) {
         </small>
       </header>
       {designs.map(
-        (design, index) =>
+        (design) =>
           design.recipe &&
           !design.job.private && (
             <>
-              {designs.length > 1 && <Named design={design} index={index} />}
+              {designs.length > 1 && <Named design={design} />}
               <Code label={`Command for ${design.name}`} text={command(design.recipe, design.isBuiltIn)} />
             </>
           ),

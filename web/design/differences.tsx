@@ -4,7 +4,7 @@ import { setting } from "../text/units";
 import { Named } from "./header";
 import { presetOf, type Shown } from "./load";
 
-export function Differences({ designs, catalog }: Shown) {
+export function Differences({ designs, isPair, catalog }: Shown) {
   const [{ recipe, result }, other] = designs as [Shown["designs"][0], Shown["designs"][0]?];
   const preset = presetOf(catalog, recipe.gpu);
   // Keys that followed others. An earlier release's result, which has no chip.arch, may differ by its presets alone.
@@ -23,8 +23,8 @@ export function Differences({ designs, catalog }: Shown) {
             <tr>
               <th>Setting</th>
               <th class="number">Preset</th>
-              {designs.map((design, index) => (
-                <th class="number">{other ? <Named design={design} index={index} /> : "This design"}</th>
+              {designs.map((design) => (
+                <th class="number">{isPair ? <Named design={design} /> : "This design"}</th>
               ))}
             </tr>
           </thead>

@@ -2,21 +2,15 @@
 import { runJobs } from "../api/client";
 import type { JobRequest } from "../api/types";
 import { asLeft, go, useLocation } from "../shell/location";
-import { gpuName, labelOf } from "../text/names";
-import { setting } from "../text/units";
 import { Action } from "../ui/action";
-import { type Catalog, type Design, requestOf } from "./load";
+import type { Catalog, Design } from "./load";
+import { differsFromStock, stockRequest } from "./stock";
+import { changesOf, subjectOf } from "./subject";
 
 const CHANGES_MAX = 5;
 
-export function Named({ design, index }: { design: Design; index: number }) {
-  return <span class={`named series-${index + 1}`}>{design.name}</span>;
-}
-
-function subject({ recipe, row }: Design) {
-  if (!recipe) return "";
-  const params = Object.entries(recipe.params).map(([name, value]) => `${name} ${value}`);
-  return `${row?.workload ?? recipe.workload}${params.length ? ` (${params.join(", ")})` : ""} on ${gpuName(recipe.gpu)} · ${recipe.mode} mode`;
+export function Named({ design }: { design: Design }) {
+  return <span class={`named ${design.series}`}>{design.name}</span>;
 }
 
 /** Runs a job, which the store may answer at once, and goes to the pair that it makes, unless the user has left. */
@@ -26,11 +20,10 @@ export async function openComparison(wanted: JobRequest, pair: (id: number) => [
   if (location.pathname === from) go(`/jobs/${pair(job!.id).join("?against=")}`);
 }
 
-const compareWithStock = (design: Design) =>
-  openComparison({ ...requestOf(design), set: {} }, (id) => [design.job.id, id]);
+const compareWithStock = (design: Design) => openComparison(stockRequest(design), (id) => [design.job.id, id]);
 
 function OneDesignActions({ design }: { design: Design }) {
-  const { job, recipe, siblings } = design;
+  const { job, siblings } = design;
   const view = useLocation().searchParams.get("view");
   const hasBothModes = new Set(siblings.flatMap(({ mode }) => mode ?? [])).size > 1;
   return (
@@ -42,12 +35,12 @@ function OneDesignActions({ design }: { design: Design }) {
               href={`/jobs/${row.job}${view ? `?view=${encodeURIComponent(view)}` : ""}`}
               aria-current={row.job === job.id ? "page" : undefined}
             >
-              {row.workload} {hasBothModes && row.mode}
+              {row.workload} {row.state === "failed" ? "(failed)" : hasBothModes && row.mode}
             </a>
           ))}
         </nav>
       )}
-      {job.result && !job.private && Object.keys(recipe!.set).length > 0 && (
+      {job.result && !job.private && differsFromStock(design) && (
         <Action act={() => compareWithStock(design)} busyText="Simulating the stock GPU…">
           Compare with stock
         </Action>
@@ -58,12 +51,12 @@ function OneDesignActions({ design }: { design: Design }) {
 
 /** So that every view says which design this is. The overview lists them all. */
 function Changes({ design: { recipe }, catalog }: { design: Design; catalog: Catalog }) {
-  const changed = catalog.params.filter(({ key }) => recipe && key in recipe.set);
+  const changed = changesOf(recipe, catalog);
   return (
     <span class="tags">
-      {changed.slice(0, CHANGES_MAX).map(({ key, unit }) => (
+      {changed.slice(0, CHANGES_MAX).map(({ label, value }) => (
         <span class="tag">
-          {labelOf(key)} <b>{setting(recipe!.set[key], unit)}</b>
+          {label} <b>{value}</b>
         </span>
       ))}
       {changed.length > CHANGES_MAX && <span class="tag">and {changed.length - CHANGES_MAX} more</span>}
@@ -74,9 +67,10 @@ function Changes({ design: { recipe }, catalog }: { design: Design; catalog: Cat
 export function DesignHeader({ designs, catalog }: { designs: Design[]; catalog: Catalog }) {
   const [first, second] = designs as [Design, Design?];
   const sweep = first.sweep ?? second?.sweep;
-  const own = (design: Design, index: number) => (
+  const isAlike = !second || subjectOf(first) === subjectOf(second);
+  const own = (design: Design) => (
     <a href={`/jobs/${design.job.id}`}>
-      <Named design={design} index={index} />
+      <Named design={design} />
     </a>
   );
   return (
@@ -89,7 +83,7 @@ export function DesignHeader({ designs, catalog }: { designs: Design[]; catalog:
         )}
         {second ? (
           <h1>
-            {own(first, 0)} <span class="muted">against</span> {own(second, 1)}
+            {own(first)} <span class="muted">against</span> {own(second)}
           </h1>
         ) : (
           <div class="row">
@@ -97,9 +91,15 @@ export function DesignHeader({ designs, catalog }: { designs: Design[]; catalog:
             <Changes design={first} catalog={catalog} />
           </div>
         )}
-        {[...new Set(designs.map(subject))].map((text) => (
-          <p class="muted">{text}</p>
-        ))}
+        {isAlike ? (
+          <p class="muted">{subjectOf(first)}</p>
+        ) : (
+          designs.map((design) => (
+            <p class="muted">
+              <Named design={design} />: {subjectOf(design)}
+            </p>
+          ))
+        )}
       </div>
       <div class="row">
         {second ? (

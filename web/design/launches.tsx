@@ -1,7 +1,8 @@
-// Each launch of a design's workload.
+// Each launch and collective of a design's workload. One of parts has their table instead.
 import { max } from "d3-array";
+import type { Result } from "../api/types";
 import { labelOf, metricUnit, partName } from "../text/names";
-import { count } from "../text/numbers";
+import { bytes, count, plural } from "../text/numbers";
 import { inUnit, unitFor } from "../text/units";
 import type { Shown } from "./load";
 
@@ -16,10 +17,19 @@ const METRIC_NAMES = [
 ];
 const LAUNCHES_MAX = 500;
 
+const stepsOf = ({ launches, collectives = [] }: Result) => [
+  ...launches,
+  ...collectives.map((each) => ({
+    ...each,
+    kernel: `${each.collective}, ${bytes(each.bytes)}, ${plural(each.gpus, "GPU")}`,
+  })),
+];
+
 export function Launches({ designs }: Shown) {
-  const all = designs.flatMap(({ result }, design) =>
-    result.launches.map((launch, number) => ({ ...launch, design, number })),
-  );
+  const all = designs
+    .filter(({ result }) => !result.parts)
+    .flatMap((design) => stepsOf(design.result).map((step, number) => ({ ...step, design, number })));
+  if (all.length === 0) return null;
   const launches = all.filter(({ number }) => number < LAUNCHES_MAX).sort((a, b) => a.number - b.number);
   const largest = (name: string) => max(launches, ({ metrics }) => metrics[name]) ?? 0;
   const columns = METRIC_NAMES.map((name) => ({ name, unit: unitFor(metricUnit(name), largest(name)) }));
@@ -31,7 +41,7 @@ export function Launches({ designs }: Shown) {
         {launches.length < all.length && <small>The first {count(LAUNCHES_MAX)}.</small>}
       </header>
       <div class="scrolls" tabIndex={0}>
-        <table class="list plain">
+        <table class="list plain launches">
           <thead>
             <tr>
               <th>Kernel</th>
@@ -51,11 +61,8 @@ export function Launches({ designs }: Shown) {
                   <span class="muted">{number + 1}</span> <code>{kernel}</code>
                 </td>
                 <td>
-                  <span class="track" title={designs[design]!.name}>
-                    <span
-                      class={`series-${design + 1}`}
-                      style={{ width: `${(100 * (metrics.time_us ?? 0)) / longest}%` }}
-                    />
+                  <span class="track" title={design.name}>
+                    <span class={design.series} style={{ width: `${(100 * (metrics.time_us ?? 0)) / longest}%` }} />
                   </span>
                 </td>
                 {columns.map(({ name, unit }) => (

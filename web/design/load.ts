@@ -12,6 +12,7 @@ import type {
   Value,
   WholeRow,
   Workload,
+  WorkloadParam,
 } from "../api/types";
 
 export interface Recipe {
@@ -26,6 +27,8 @@ export interface Recipe {
 export interface Design {
   job: Job;
   name: string;
+  /** The class that gives it its colour on this page. */
+  series: string;
   recipe?: Recipe;
   sweep?: Sweep;
   row?: WholeRow;
@@ -34,12 +37,17 @@ export interface Design {
   /** The workload's name or id on the server. */
   workloadId?: string;
   isBuiltIn: boolean;
+  /** The parameters that its sweep left to a rule of the workload's, which may read the design. */
+  ruled: string[];
 }
 
 export type Done = Design & { result: Result; recipe: Recipe };
 
 /** The job that repeats a design. */
 export const requestOf = ({ recipe, workloadId }: Design): JobRequest => ({ ...recipe, workload: workloadId! });
+
+/** The parameters whose values won as "best". */
+export const bestKeys = ({ job }: Design) => Object.keys(job.result?.candidates?.[0]?.params ?? {});
 
 export interface Catalog {
   gpus: Gpu[];
@@ -49,6 +57,8 @@ export interface Catalog {
 /** What a section of the page is given: one design, or two side by side. All of them have results. */
 export interface Shown {
   designs: Done[];
+  /** Whether the page compares two. One of them may have no result, and then is not in `designs`. */
+  isPair: boolean;
   catalog: Catalog;
 }
 
@@ -79,13 +89,19 @@ function recipeOfRow({ definition, columns }: Sweep, row: WholeRow, workload: Wo
   return { workload: workload?.name ?? row.workload, gpu: String(gpu), set, params, mode };
 }
 
+function ruledKeys({ params }: Workload, given: Settings) {
+  const isRule = ({ default: usual, choices }: WorkloadParam) =>
+    typeof usual === "string" && !choices?.includes(usual) && !/^[\d.]+\w*$/.test(usual);
+  return Object.keys(params).filter((key) => !(key in given) && isRule(params[key]!));
+}
+
 async function loadPlace(job: Job, sweepId: number, signal: AbortSignal) {
   const rowsWhere = async (where: string) => (await get<Page<WholeRow>>(resultsPath(sweepId, { where }), signal)).items;
   const [sweep, [row]] = await Promise.all([get<Sweep>(`/sweeps/${sweepId}`, signal), rowsWhere(`job == ${job.id}`)]);
   return { sweep, row, siblings: row ? await rowsWhere(`design == ${row.design}`) : [] };
 }
 
-export async function loadDesign(id: string, signal: AbortSignal): Promise<Design> {
+export async function loadDesign(id: string, series: string, signal: AbortSignal): Promise<Design> {
   const job = await get<Job>(`/jobs/${encodeURIComponent(id)}`, signal);
   const { sweep, row, siblings = [] } = job.sweep === null ? {} : await loadPlace(job, job.sweep, signal);
   const workloadId =
@@ -96,11 +112,9 @@ export async function loadDesign(id: string, signal: AbortSignal): Promise<Desig
     workloadId && !job.private
       ? await get<Workload>(`/workloads/${encodeURIComponent(workloadId)}`, signal)
       : undefined;
-  const recipe = job.result
-    ? recipeOfResult(job.result, job.set ?? {})
-    : sweep && row && recipeOfRow(sweep, row, workload);
-  const isStock = recipe && Object.keys(recipe.set).length === 0;
-  const name =
-    row && row.design >= 0 ? `Design ${row.design}` : isStock ? `Stock ${recipe.gpu.toUpperCase()}` : `Job ${job.id}`;
-  return { job, name, recipe, sweep, row, siblings, workloadId, isBuiltIn: workload?.builtin ?? false };
+  const asked = sweep && row && recipeOfRow(sweep, row, workload);
+  const recipe = job.result ? recipeOfResult(job.result, job.set ?? {}) : asked;
+  const ruled = asked && workload ? ruledKeys(workload, asked.params) : [];
+  const isBuiltIn = workload?.builtin ?? false;
+  return { job, name: `Job ${job.id}`, series, recipe, sweep, row, siblings, workloadId, isBuiltIn, ruled };
 }

@@ -4,7 +4,7 @@ import { format } from "d3-format";
 import type { Result } from "../api/types";
 import { MISSING } from "../text/numbers";
 import { quantity } from "../text/units";
-import type { Shown } from "./load";
+import type { Done, Shown } from "./load";
 
 /** The caches count requests, which differ in size, and the levels below them count bytes. */
 const LEVELS = [
@@ -23,12 +23,12 @@ function trafficText({ metrics }: Result, { traffic }: Level, largest: number | 
   return `${quantity(amount, "bytes", largest)} at ${quantity(amount / metrics.time_us! / 1000, "GB/s")}`;
 }
 
-function LevelRow({ level, results }: { level: Level; results: Result[] }) {
-  const largest = max(results, ({ metrics }) => metrics[level.traffic]);
+function LevelRow({ level, designs }: { level: Level; designs: Done[] }) {
+  const largest = max(designs, ({ result }) => result.metrics[level.traffic]);
   return (
     <li>
       <strong>{level.name}</strong>
-      {results.map((result, i) => {
+      {designs.map(({ result, series }) => {
         const isAbsent = level.size && result.config[level.size] === 0;
         const hits = level.hits && !isAbsent ? result.metrics[level.hits] : undefined;
         return (
@@ -37,7 +37,7 @@ function LevelRow({ level, results }: { level: Level; results: Result[] }) {
             <small>{isAbsent ? "none fitted" : hits !== undefined && `${quantity(hits, "share")} hit`}</small>
             {hits !== undefined && (
               <span class="track">
-                <span class={`series-${i + 1}`} style={{ width: `${100 * hits}%` }} />
+                <span class={series} style={{ width: `${100 * hits}%` }} />
               </span>
             )}
           </div>
@@ -56,7 +56,7 @@ export function MemoryTraffic({ designs }: Shown) {
       </header>
       <ol class="levels">
         {LEVELS.map((level) => (
-          <LevelRow level={level} results={designs.map(({ result }) => result)} />
+          <LevelRow level={level} designs={designs} />
         ))}
       </ol>
     </section>

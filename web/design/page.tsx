@@ -1,32 +1,36 @@
 // One design, or two side by side. The page is a list of sections, each given the same designs.
 import type { FunctionComponent } from "preact";
-import { useRef } from "preact/hooks";
 import { isFinished } from "../api/client";
-import { queue } from "../api/feed";
-import { useLoad } from "../api/use-load";
+import { useLoadWhile } from "../api/use-load-while";
 import { useLocation, useTitle } from "../shell/location";
-import { useStore } from "../shell/store";
-import { NoWorkers } from "../start/queue";
-import { Empty, Notice, Pending } from "../ui/notice";
+import { Notice, Pending } from "../ui/notice";
 import { DesignViews } from "../why/views";
-import { AreaParts, CostParts, PowerParts, Stalls } from "./breakdowns";
+import { AreaParts, CostParts, MemoryUse, PowerParts, Stalls } from "./breakdowns";
 import { Candidates } from "./candidates";
 import { Commands } from "./command";
 import { Differences } from "./differences";
 import { Hazards } from "./hazards";
-import { DesignHeader } from "./header";
+import { DesignHeader, Named } from "./header";
 import { Launches } from "./launches";
 import { type Catalog, type Design, loadCatalog, loadDesign, type Shown } from "./load";
 import { MemoryTraffic } from "./memory";
 import { AllMetrics, KeyMetrics } from "./metrics";
+import { withNames } from "./naming";
+import { Parts } from "./parts";
+import { Phases } from "./phases";
+import { Trouble } from "./trouble";
 import { Trust } from "./trust";
+import { verdictOf } from "./verdict";
 
 const SECTIONS: FunctionComponent<Shown>[] = [
   KeyMetrics,
   Hazards,
+  Phases,
+  Parts,
   Differences,
   Stalls,
   MemoryTraffic,
+  MemoryUse,
   PowerParts,
   AreaParts,
   CostParts,
@@ -37,36 +41,34 @@ const SECTIONS: FunctionComponent<Shown>[] = [
 
 async function loadPage(ids: string[], signal: AbortSignal) {
   const catalog = await loadCatalog(signal);
-  return { catalog, designs: await Promise.all(ids.map((id) => loadDesign(id, signal))) };
+  const designs = await Promise.all(ids.map((id, i) => loadDesign(id, `series-${i + 1}`, signal)));
+  return { catalog, designs: withNames(designs) };
 }
 
-function Trouble({ design: { job, name }, named }: { design: Design; named: boolean }) {
-  if (!isFinished(job))
-    return (
-      <>
-        <NoWorkers />
-        <Empty title={`${name} is ${job.state}`}>Its result will appear here.</Empty>
-      </>
-    );
-  return (
-    <>
-      <Notice kind="error">
-        {!job.result && (job.error ? `${name} failed: ${job.error}` : `${name} was cancelled.`)}
-      </Notice>
-      {job.result?.warnings.map((warning) => (
-        <Notice kind="warning">{named ? `${name}: ${warning}` : warning}</Notice>
-      ))}
-    </>
+const useDesigns = (ids: string[]) =>
+  useLoadWhile(
+    (signal) => loadPage(ids, signal),
+    ({ designs }) => designs.some(({ job }) => !isFinished(job)),
+    ids.join(),
   );
-}
 
-/** Loads again whenever the queue changes, while a job has not finished. */
-function useDesigns(ids: string[]) {
-  const waiting = useRef(false);
-  const activity = useStore(queue);
-  const loaded = useLoad((signal) => loadPage(ids, signal), ids.join(), waiting.current && activity);
-  waiting.current = loaded.value?.designs.some(({ job }) => !isFinished(job)) ?? false;
-  return loaded;
+function Verdict({ designs: [first, second], isPair, catalog }: Shown) {
+  if (!isPair || !first) return null;
+  const verdict = second && verdictOf(first, second, catalog);
+  return (
+    <section class="card verdict" aria-label="Verdict">
+      {verdict ? (
+        <p>
+          <strong>{verdict.claim}</strong>
+          {verdict.grounds}
+        </p>
+      ) : (
+        <p>
+          Only <Named design={first} /> has a result, so the figures below are its own.
+        </p>
+      )}
+    </section>
+  );
 }
 
 function Report({ designs, catalog }: { designs: Design[]; catalog: Catalog }) {
@@ -74,23 +76,31 @@ function Report({ designs, catalog }: { designs: Design[]; catalog: Catalog }) {
     design.job.result ? [{ ...design, result: design.job.result, recipe: design.recipe! }] : [],
   );
   const models = [...new Set(done.map(({ result }) => result.model_version))];
+  const shown = { designs: done, isPair: designs.length > 1, catalog };
   const overview = (
     <div class="sections">
-      {done.length > 0 && SECTIONS.map((Section) => <Section designs={done} catalog={catalog} />)}
+      {done.length > 0 && SECTIONS.map((Section) => <Section {...shown} />)}
       <Commands designs={designs} />
     </div>
   );
   return (
     <>
       {designs.map((design) => (
-        <Trouble design={design} named={designs.length > 1} />
+        <Trouble design={design} named={shown.isPair} />
       ))}
       <Notice kind="warning">
         {models.length > 1 &&
           `The two are from models ${models.join(" and ")}, which may account for some differences.`}
       </Notice>
+      <Verdict {...shown} />
       <Trust designs={done} />
-      {designs.length === 1 && done[0] ? <DesignViews design={done[0]}>{overview}</DesignViews> : overview}
+      {!shown.isPair && done[0] ? (
+        <DesignViews design={done[0]} catalog={catalog}>
+          {overview}
+        </DesignViews>
+      ) : (
+        overview
+      )}
     </>
   );
 }

@@ -1,5 +1,5 @@
 // How far to trust the presets that the designs start from. Results of earlier models do not say.
-import { gpuName } from "../text/names";
+import { trustText } from "../stock/trust";
 import type { Shown } from "./load";
 
 export function Trust({ designs }: Pick<Shown, "designs">) {
@@ -7,9 +7,7 @@ export function Trust({ designs }: Pick<Shown, "designs">) {
   return (
     <>
       {[...presets].map(([gpu, trust]) => (
-        <p class="muted">
-          Expect an error of about {trust.error_percent}% in time on the stock {gpuName(gpu)}. {trust.measured}
-        </p>
+        <p class="muted">{trustText(gpu, trust)}</p>
       ))}
     </>
   );

@@ -31,6 +31,8 @@ const PARTS = new Map(
     launch: "Launch overhead",
     dispatch: "Dispatcher",
     link: "Host link",
+    interconnect: "Links between GPUs",
+    host: "Host software",
     power: "Power cap",
     cu: "Compute units",
     die: "Rest of the dies",

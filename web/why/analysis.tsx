@@ -4,6 +4,7 @@ import { isFinished, post } from "../api/client";
 import type { Job, JobRequest, Result } from "../api/types";
 import { type Done, requestOf } from "../design/load";
 import { NoWorkers } from "../start/queue";
+import { lowered, partName } from "../text/names";
 import { duration } from "../text/numbers";
 import { Action } from "../ui/action";
 import { Notice } from "../ui/notice";
@@ -27,9 +28,15 @@ function Waiting({ job, seconds, work }: { job: Job; seconds: number; work: stri
   );
 }
 
-const mismatch = (design: Result, rerun: Result) =>
-  rerun.model_version !== design.model_version &&
-  `These figures are from model ${rerun.model_version}, which the server runs now. The overview's are from ${design.model_version}.`;
+function mismatch(design: Result, rerun: Result) {
+  if (rerun.model_version !== design.model_version)
+    return `These figures are from model ${rerun.model_version}, which the server runs now. The overview's are from ${design.model_version}.`;
+  const [own, overview] = [rerun, design].map(({ bottleneck }) => lowered(partName(bottleneck)));
+  return (
+    own !== overview &&
+    `In ${rerun.mode} mode the bottleneck is ${own}. The overview, in ${design.mode} mode, has ${overview}.`
+  );
+}
 
 type Analyses = Required<Pick<Result, NonNullable<JobRequest["analyses"]>[number]>>;
 

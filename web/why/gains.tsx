@@ -9,12 +9,12 @@ import type { Box, Pen, Point } from "../plot/pen";
 import type { Draw } from "../plot/scene";
 import { choose, useLocation } from "../shell/location";
 import { capital, labelOf, lowered } from "../text/names";
+import { speedUp } from "../text/speed-up";
 import { Select } from "../ui/choice";
+import { GAIN_RULE, isGain } from "./levers";
 
 const COSTS = ["area_mm2", "power_w", "energy_j"] as const;
 const NAMED_MAX = 8;
-
-export const helps = ({ effect }: Lever) => effect === "helps";
 
 const overlap = (a: Box, b: Box) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
 
@@ -43,7 +43,7 @@ const drawGains =
     const [gain, none] = [pen.ink.series[0]!, pen.ink.faint];
     const frame = drawFrame(
       pen,
-      drawLegend(pen, box, [dotKey("Helps", gain), dotKey("No clear gain", undefined, none), stockKey("This design")]),
+      drawLegend(pen, box, [dotKey("Gain", gain), dotKey("No clear gain", undefined, none), stockKey("This design")]),
       { title: `Extra ${costName} (%)`, scale: across },
       { title: "Speed-up (×)", scale: up },
     );
@@ -53,14 +53,14 @@ const drawGains =
       text: capital(lever.change),
       at: place(costOf(lever), lever.speedup),
     }));
-    const helpful = dots.filter(({ lever }) => helps(lever));
-    for (const { lever, at } of dots) if (!helps(lever)) pen.dot(at, 4, undefined, none);
+    const helpful = dots.filter(({ lever }) => isGain(lever));
+    for (const { lever, at } of dots) if (!isGain(lever)) pen.dot(at, 4, undefined, none);
     pen.diamond(place(0, 1), 7);
     drawNames(pen, frame.area, helpful.slice(0, NAMED_MAX));
     for (const { at } of helpful) pen.dot(at, 5, gain, pen.ink.paper, 1);
     const lines = (lever: Lever) =>
       Object.entries({
-        "Speed-up": `${lever.speedup.toFixed(2)}×`,
+        "Speed-up": speedUp(lever.speedup),
         [`Extra ${costName}`]: `${costOf(lever).toFixed(1)}%`,
       });
     return { marks: dots.map(({ lever, text, at }) => ({ at, tip: () => ({ title: text, lines: lines(lever) }) })) };
@@ -75,7 +75,8 @@ export function Gains({ levers, result }: { levers: Lever[]; result: Result }) {
     <PlotCard
       id="gains"
       title="Gain against cost"
-      summary={`${result.workload}: speed-up against extra ${costName}`}
+      summary={`Speed-up against extra ${costName}`}
+      note={`Each dot is the design run again with one change. ${GAIN_RULE}`}
       draw={drawGains(ranked, costName, (lever) => 100 * (lever[cost] / result.metrics[cost]! - 1))}
     >
       Speed-up against extra

@@ -1,9 +1,9 @@
 // One instruction of a listing in full: what wavefronts did at it, what it waited for, and what waited for it.
 import { sort } from "d3-array";
 import type { ComponentChildren } from "preact";
-import type { ProfiledInstruction, ProfiledKernel } from "../api/types";
+import type { Hazard, ProfiledInstruction, ProfiledKernel } from "../api/types";
 import { partName } from "../text/names";
-import { count, rounded } from "../text/numbers";
+import { count, plural, rounded } from "../text/numbers";
 import { quantity } from "../text/units";
 import { addressOf, mnemonicOf, stallColour } from "./kernels";
 
@@ -12,10 +12,14 @@ const LINKS_MAX = 6;
 /** What every part of a listing is given. */
 export interface Reading {
   kernel: ProfiledKernel;
+  hazards: Required<Hazard>[];
   /** The instruction that is being looked at, and the way to another. */
   focus: number;
   look: (index: number) => void;
 }
+
+export const hazardsAt = ({ hazards }: Reading, { address }: ProfiledInstruction) =>
+  hazards.filter(({ first, second }) => first.address === address || second.address === address);
 
 /** Of all the kernel's wavefront time. */
 export function shareText({ wave_cycles }: ProfiledKernel, cycles: number) {
@@ -104,9 +108,12 @@ export function Focus(reading: Reading) {
       <code>{text}</code>
       <small>
         {executed
-          ? `Run ${count(Math.round(executed))} times, for ${shareText(kernel, cycles)} of the wavefronts' time.`
+          ? `Run ${plural(Math.round(executed), "time")}, for ${shareText(kernel, cycles)} of the wavefronts' time.`
           : "No wavefront ran it."}
       </small>
+      {hazardsAt(reading, instruction).map(({ message }) => (
+        <p class="notice error">{message}</p>
+      ))}
       <Pairs title="Cycles each time" pairs={executed ? spent : []} />
       <Pairs title="Waits for" pairs={links(waits_for)} />
       <Pairs title="Holds up" pairs={links(waitersOf(kernel, focus))} />

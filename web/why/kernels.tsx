@@ -23,7 +23,7 @@ export const WAITS = [...STALL_COLOURS.keys()].slice(1);
 
 export const stallColour = (stall: string) => STALL_COLOURS.get(stall) ?? "faint";
 
-export const addressOf = ({ address }: Instruction) => `0x${address.toString(16)}`;
+export const addressOf = ({ address }: Pick<Instruction, "address">) => `0x${address.toString(16)}`;
 export const mnemonicOf = ({ text }: Instruction) => text.split(" ", 1)[0]!;
 export const sourceOf = ({ file, line }: ProfiledInstruction) => (file ? `${file.split("/").at(-1)}:${line}` : "");
 

@@ -3,7 +3,7 @@ import { range } from "d3-array";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { ProfiledInstruction, ProfiledKernel } from "../api/types";
 import { count, percent, rounded } from "../text/numbers";
-import { conflictsEach, hitRates, type Reading, shareText } from "./instruction";
+import { conflictsEach, hazardsAt, hitRates, type Reading, shareText } from "./instruction";
 import { addressOf, mnemonicOf, sourceOf, stallColour } from "./kernels";
 
 const ROW_HEIGHT = 24;
@@ -42,7 +42,7 @@ function Remarks({ kernel, look, instruction }: Reading & { instruction: Profile
       .join(" "),
   ].filter(Boolean);
   return (
-    <td class="remarks" title={remarks.join(" · ")}>
+    <td class="waits" title={remarks.join(" · ")}>
       {wait && (
         <button class="link jump" tabIndex={-1} onClick={follow}>
           waits for {addressOf(kernel.instructions[wait.instruction]!)}
@@ -84,6 +84,7 @@ function Line({ index, depth, longest, hasSource, ...reading }: LineProps) {
         <span class="loop" style={{ width: `${4 * Math.min(depth, LOOP_DEPTH_MAX)}px` }} />
       </td>
       <td class="text" title={text}>
+        {hazardsAt(reading, instruction).length > 0 && <span class="state failed">hazard</span>}
         <b>{mnemonicOf(instruction)}</b>
         {text.slice(mnemonicOf(instruction).length)}
       </td>
@@ -192,7 +193,7 @@ export function ListingRows({ hottest, ...reading }: Reading & { hottest: number
                 Time
               </th>
               <th class="bar">Spent on</th>
-              <th class="remarks">Waits and hits</th>
+              <th class="waits">Waits and hits</th>
               <th class="number runs">Runs</th>
               {hasSource && <th class="source">Source</th>}
             </tr>

@@ -1,14 +1,15 @@
 // A kernel's instructions with the time spent on each. It opens at the guilty one.
 import { range, sort, sum } from "d3-array";
 import { useMemo } from "preact/hooks";
-import type { Profile, ProfiledKernel } from "../api/types";
-import { useRestlessChoice } from "../shell/location";
+import type { Profile, ProfiledKernel, Result } from "../api/types";
+import { useLocation, useRestlessChoice } from "../shell/location";
 import { lowered, partName } from "../text/names";
 import { percent, plural, rounded } from "../text/numbers";
 import { Empty } from "../ui/notice";
 import { Find } from "./find";
+import { KernelHazards } from "./hazards";
 import { Focus, type Reading, InstructionLink, shareText, Swatch } from "./instruction";
-import { addressOf, useKernel, WAITS } from "./kernels";
+import { addressOf, useKernel, viewLink, WAITS } from "./kernels";
 import { ListingRows } from "./listing-rows";
 
 const HOTTEST_SHOWN = 6;
@@ -61,7 +62,7 @@ function Hottest({ hottest, ...reading }: Reading & { hottest: number[] }) {
   );
 }
 
-function KernelListing({ kernel }: { kernel: ProfiledKernel }) {
+function KernelListing({ kernel, hazards }: Pick<Reading, "kernel" | "hazards">) {
   const { instructions } = kernel;
   const [at, setAt] = useRestlessChoice("at");
   const hottest = useMemo(() => sort(range(instructions.length), (i) => -instructions[i]!.cycles), [kernel]);
@@ -69,6 +70,7 @@ function KernelListing({ kernel }: { kernel: ProfiledKernel }) {
   const wanted = at ? instructions.findIndex(({ address }) => address === Number(at)) : -1;
   const reading: Reading = {
     kernel,
+    hazards,
     focus: wanted >= 0 ? wanted : (kernel.guilty ?? hottest[0]!),
     look: (index) => instructions[index] && setAt(addressOf(instructions[index])),
   };
@@ -87,19 +89,22 @@ function KernelListing({ kernel }: { kernel: ProfiledKernel }) {
       </section>
       <div class="stack">
         <Focus {...reading} />
+        <KernelHazards {...reading} />
         <Hottest {...reading} hottest={hottest} />
       </div>
     </div>
   );
 }
 
-export function Listing({ kernels }: Profile) {
+export function Listing({ kernels, result }: Profile & { result: Result }) {
+  const url = useLocation();
   const cycles = sum(kernels, (each) => each.cycles);
   const [kernel, menu] = useKernel(
     kernels,
     (each) => `${each.kernel} (${percent(each.cycles / cycles)} of the cycles)`,
   );
   if (!kernel) return <Empty title="No kernel ran" />;
+  const hazards = (result.hazards ?? []).filter((each) => each.kernel === kernel.kernel) as Reading["hazards"];
   return (
     <>
       <section class="card stack diagnosis" aria-label="Diagnosis">
@@ -109,8 +114,15 @@ export function Listing({ kernels }: Profile) {
         </header>
         <p>{kernel.diagnosis}</p>
         <Facts kernel={kernel} />
+        <small>
+          {kernel.bottleneck !== result.bottleneck &&
+            `For the workload as a whole, the bottleneck is ${lowered(partName(result.bottleneck))}. `}
+          What limits a run need not be what gains most when it is improved.{" "}
+          <a href={viewLink(url, { view: "sensitivity" })}>Sensitivity tries each change</a>, and says where the two
+          differ.
+        </small>
       </section>
-      <KernelListing key={kernel.kernel} kernel={kernel} />
+      <KernelListing key={kernel.kernel} kernel={kernel} hazards={hazards} />
     </>
   );
 }

@@ -5,7 +5,7 @@ import type { Chart, Result, RoofPoint, Roofline } from "../api/types";
 import { PlotCard } from "../plot/card";
 import { drawFrame } from "../plot/frame";
 import { stackLabels } from "../plot/labels";
-import { dotKey, drawLegend } from "../plot/legend";
+import { dotKey, drawLegend, type Key } from "../plot/legend";
 import { continuousScale } from "../plot/measure";
 import type { Pen, Point } from "../plot/pen";
 import type { Draw, Mark } from "../plot/scene";
@@ -113,6 +113,19 @@ function tipOf({ chart, point }: Shown, level: string, peak: number) {
   return { title: partName(level), lines: Object.entries(lines) };
 }
 
+const roofKey = (text: string, colour: string): Key => ({
+  text,
+  sample: (pen, [x, y]) =>
+    pen.line(
+      [
+        [x - 6, y],
+        [x + 6, y],
+      ],
+      colour,
+      1.5,
+    ),
+});
+
 const drawRoofline =
   (shown: Shown): Draw =>
   (pen, box) => {
@@ -125,9 +138,14 @@ const drawRoofline =
 
     const across = logScale([...slopes.map(([, slope]) => peak / slope), ...points.map(([, each]) => each)], 8, 8);
     const up = logScale([...ceilings.map(({ rate }) => rate), point.rate], 3, 1.3);
-    const keys = slopes.map(([level]) =>
-      dotKey(`${partName(level)} ${quantity(Math.round(bandwidths[level]!), "GB/s")}`, colourOf(level)),
-    );
+    const levels = Object.keys(bandwidths).filter((level) => [...slopes, ...points].some(([each]) => each === level));
+    const keys = [
+      ...levels.map((level) =>
+        dotKey(`${partName(level)} ${quantity(Math.round(bandwidths[level]!), "GB/s")}`, colourOf(level)),
+      ),
+      ...(ceilings.some(({ used }) => used) ? [roofKey("Peak of work that it does", pen.ink.text)] : []),
+      ...(ceilings.some(({ used }) => !used) ? [roofKey("Peak of other work", pen.ink.faint)] : []),
+    ];
     const frame = drawFrame(
       pen,
       drawLegend(pen, box, keys),
@@ -193,7 +211,13 @@ export function Rooflines({ result, ...roofline }: Roofline & { result: Result }
   const clock = (result.launches[launch - 1] ?? result).metrics.clock_mhz! / Number(result.config["chip.clock_mhz"]);
   const slower = clock < CLOCK_SHARE_NOTED ? `; its own is ${percent(clock)} of that` : "";
   const card = (shown: Shown, nothing: string) => ({
-    summary: shown.chart.title,
+    summary: [
+      shown.chart.title,
+      launches[launch - 1] && `launch ${launches[launch - 1]!.text}`,
+      everyCeiling && "every flat roof",
+    ]
+      .filter(Boolean)
+      .join(", "),
     description: describe(shown),
     note: noteOn(shown, nothing, slower),
     draw: drawRoofline(shown),

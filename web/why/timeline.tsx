@@ -200,7 +200,7 @@ function survey({ tracks }: TracedKernel) {
 
 const noteOn = ({ sampled, truncated }: TracedKernel) =>
   [
-    "Drag to zoom in, or use the wheel with Ctrl, and with Shift to move. Click a span to see its instruction.",
+    "A track is one of the CU's units, or a slot for a wavefront.",
     sampled && "Fast mode skipped stretches, which take no time here.",
     truncated && "The CU went on after the recording was full.",
   ]
@@ -232,6 +232,7 @@ function KernelTimeline({ kernel, states, menu }: { kernel: TracedKernel; states
       title="One CU over time"
       summary={`${kernel.kernel} on one CU, cycles ${first} to ${last} of ${count(total)}`}
       note={noteOn(kernel)}
+      hint="Drag to zoom in, or use the wheel with Ctrl, and with Shift to move. Click a span to see its instruction."
       minHeight={AXIS_HEIGHT + (kernel.tracks.length + 0.5) * pitchFor(kernel, TRACKS_HEIGHT) + LEGEND_ROOM}
       draw={draw}
     >

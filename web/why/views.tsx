@@ -1,8 +1,12 @@
 // The views of one design, as tabs. All but the overview say why it takes its time, and each of those is a job.
 import type { ComponentChildren } from "preact";
-import type { Done } from "../design/load";
+import type { Catalog, Done } from "../design/load";
+import { Parts } from "../design/parts";
+import { imageSubject } from "../design/subject";
+import { ImageSubject } from "../plot/image";
 import { choose, useLocation } from "../shell/location";
 import { Segments } from "../ui/choice";
+import { Empty } from "../ui/notice";
 import { Analysis } from "./analysis";
 import { viewLink } from "./kernels";
 import { Listing } from "./listing";
@@ -10,13 +14,14 @@ import { Rooflines } from "./roofline";
 import { Sensitivity } from "./sensitivity";
 import { Timeline } from "./timeline";
 
+/** Of a workload of parts, only those that are `isOfWhole` can be had. The others are of a part. */
 const VIEWS = [
   {
     id: "listing",
     title: "Listing",
     show: (design: Done) => (
       <Analysis design={design} name="profile" work="Profiling each instruction">
-        {(profile) => <Listing {...profile} />}
+        {(profile, result) => <Listing result={result} {...profile} />}
       </Analysis>
     ),
   },
@@ -32,9 +37,10 @@ const VIEWS = [
   {
     id: "sensitivity",
     title: "Sensitivity",
+    isOfWhole: true,
     show: (design: Done) => (
       <Analysis design={design} name="sensitivity" work="Running it again with each resource improved">
-        {(sensitivity, result, job) => <Sensitivity {...{ design, result, job }} {...sensitivity} />}
+        {(sensitivity, result, job) => <Sensitivity {...{ design, result, job, sensitivity }} />}
       </Analysis>
     ),
   },
@@ -49,16 +55,29 @@ const VIEWS = [
   },
 ];
 
+function shownIn({ id, isOfWhole, show }: (typeof VIEWS)[number], design: Done) {
+  const { parts, launches } = design.result;
+  if (parts && !isOfWhole) return <Parts designs={[design]} isPair={false} view={id} />;
+  return launches.length || isOfWhole ? show(design) : <Empty title="This workload launches no kernel" />;
+}
+
 const MODES = [
   { value: "fast", text: "Fast mode" },
   { value: "exact", text: "Exact mode" },
 ];
 
-/** The children are the overview. */
-export function DesignViews({ design, children }: { design: Done; children: ComponentChildren }) {
+interface Props {
+  design: Done;
+  catalog: Catalog;
+  /** The overview. */
+  children: ComponentChildren;
+}
+
+export function DesignViews({ design, catalog, children }: Props) {
   const url = useLocation();
   const view = VIEWS.find(({ id }) => id === url.searchParams.get("view"));
   const mode = url.searchParams.get("mode") === "exact" ? "exact" : design.recipe.mode;
+  const inMode = { ...design, recipe: { ...design.recipe, mode } };
   if (design.job.private)
     return (
       <div class="stack">
@@ -92,7 +111,7 @@ export function DesignViews({ design, children }: { design: Done; children: Comp
       </div>
       {view ? (
         <div class="stack" key={`${design.job.id} ${view.id} ${mode}`}>
-          {view.show({ ...design, recipe: { ...design.recipe, mode } })}
+          <ImageSubject.Provider value={imageSubject(inMode, catalog)}>{shownIn(view, inMode)}</ImageSubject.Provider>
         </div>
       ) : (
         children
