@@ -38,6 +38,7 @@ bool accuracy_show(struct request *request, struct error *err)
     int64_t stored = 1;
     if (!request_query_integer(request, "stored", 0, 1, &stored, err))
         return false;
-    cJSON *json = accuracy_of(request->server->store, request->caller.id, stored ? web_accuracy_json : "{}", err);
+    cJSON *json = accuracy_of(request->server->store, request->caller.id, stored ? web_accuracy_json : "{}",
+                              request_query(request, "match"), err);
     return json && reply_json(request, MHD_HTTP_OK, json);
 }

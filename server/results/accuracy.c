@@ -141,11 +141,12 @@ static bool settle(struct store *store, int64_t user, const cJSON *stored, struc
     return ok;
 }
 
-cJSON *accuracy_of(struct store *store, int64_t user, const char *stored, struct error *err)
+cJSON *accuracy_of(struct store *store, int64_t user, const char *stored, const char *match, struct error *err)
 {
     g_autoptr(cJSON) table = json_parse(stored, strlen(stored), err), runs = cJSON_CreateArray();
     g_autoptr(cJSON) dies = table ? dies_compare(err) : NULL;
-    struct comparison comparison = comparison_select(&(struct selection){.mode = MODE_FAST});
+    g_autofree char *lower = match ? g_ascii_strdown(match, -1) : NULL;
+    struct comparison comparison = comparison_select(&(struct selection){.match = lower, .mode = MODE_FAST});
     cJSON *json = dies && settle(store, user, table, &comparison, runs, err) ? comparison_json(&comparison) : NULL;
     comparison_free(&comparison);
     if (!json)

@@ -51,7 +51,7 @@ describe("the comparison with real GPUs", () => {
     const power = clocks.reduce((sum, each) => sum + Math.abs(each.error_percent), 0) / clocks.length;
     assert.deepEqual(await cutOff(page), []);
     await region("By GPU").getByText("MI300X").click();
-    await page.getByText("The MI300X preset").waitFor();
+    await page.getByText("in time on the stock MI300X").waitFor();
     const expected = [held_out.mean_error_percent, fitted.mean_error_percent, power];
     assert.deepEqual((await figures()).slice(0, 3), expected.map(percent));
     assert.match((await saved(GROUP)).text, /MI300X, on model earlier in fast mode/);
@@ -82,16 +82,13 @@ describe("the comparison with real GPUs", () => {
       "mi300x empty block=256 blocks=32768",
       "mi100 stream layout=single op=copy n=1048576",
     ];
-    const casesOf = ({ groups }, match) =>
-      groups.flatMap(({ cases }) => cases).filter(({ name }) => name.includes(match));
-    const figuresOf = (cases) => cases.map(({ name, simulated }) => [name, simulated]);
-    const before = await server.api("/accuracy?stored=0");
-    for (const { request } of chosen.flatMap((match) => casesOf(before, match)).flatMap(({ runs }) => runs))
-      await server.runJob(request);
-    const now = await server.api("/accuracy?stored=0");
+    const casesOf = ({ groups }) => groups.flatMap(({ cases }) => cases);
+    const figuresOf = (comparison) => casesOf(comparison).map(({ name, simulated }) => [name, simulated]);
     for (const match of chosen) {
+      const own = () => server.api(`/accuracy?stored=0&match=${encodeURIComponent(match)}`);
+      for (const { request } of casesOf(await own()).flatMap(({ runs }) => runs)) await server.runJob(request);
       const direct = JSON.parse(await box.output(["validate", "--json", "--jobs", "1", "--match", match]));
-      assert.deepEqual(figuresOf(casesOf(now, match)), figuresOf(casesOf(direct, match)));
+      assert.deepEqual(figuresOf(await own()), figuresOf(direct));
     }
   });
 

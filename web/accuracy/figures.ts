@@ -31,14 +31,14 @@ export function errorsOf(compared: Compared[]): Errors {
   return { count: errors.length, mean_error_percent: mean(errors), worst_error_percent: max(errors) };
 }
 
-/** Without `builtIn`, the server's has only what its own jobs gave. */
-export async function loadComparisons(builtIn: boolean, signal: AbortSignal) {
+/** `query` is that of the server's comparison. */
+export async function loadComparisons(query: string, signal: AbortSignal) {
   const [own, stored, presets] = await Promise.all([
-    get<Accuracy>(`/accuracy?stored=${Number(builtIn)}`, signal),
+    get<Accuracy>(`/accuracy?${query}`, signal),
     fetch("/assets/accuracy.json", { signal }).then((reply) => reply.json() as Promise<Omit<Accuracy, "dies">>),
     getAll<Gpu>("/gpus", signal),
   ]);
   const earlier: Accuracy | undefined =
     stored.model_version === own.model_version ? undefined : { ...stored, dies: [] };
-  return { own, earlier, presets };
+  return { query, own, earlier, presets };
 }

@@ -64,17 +64,19 @@ export function AccuracyPage() {
   useTitle("Accuracy");
   const query = useLocation().searchParams;
   const builtIn = query.get("stored") !== "0";
+  const asked = new URLSearchParams({ stored: `${Number(builtIn)}`, match: query.get("gpu") ?? "" }).toString();
   const [changes, setChanges] = useState(0);
   const onChange = () => setChanges((before) => before + 1);
   const { value, error } = useLoadWhile(
-    (signal) => loadComparisons(builtIn, signal),
+    (signal) => loadComparisons(asked, signal),
     ({ own }) => anyUnderWay(casesIn({ comparison: own })),
-    `${builtIn}`,
+    asked,
     changes,
   );
-  if (!value) return <Pending error={error} />;
+  if (value?.query !== asked) return <Pending error={error} />;
   const { own, earlier, presets } = value;
   const preset = presets.find(({ name }) => name === query.get("gpu"));
+  if (query.get("gpu") && !preset) return <Pending error={`There is no GPU named ${query.get("gpu")}`} />;
   const comparison = earlier?.model_version === query.get("model") ? earlier : own;
   const scope = { comparison, gpu: preset?.name };
   const link = (shown: Accuracy, gpu = scope.gpu) =>

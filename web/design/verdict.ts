@@ -84,7 +84,7 @@ function largestSaving(quick: Result, slow: Result) {
 
 function cyclesAndClock(quick: Result, slow: Result) {
   if (!slow.metrics.cycles) return undefined;
-  const change = quick.metrics.cycles! / slow.metrics.cycles! - 1;
+  const change = quick.metrics.cycles! / slow.metrics.cycles - 1;
   const [ours, theirs] = [quick.metrics.clock_mhz!, slow.metrics.clock_mhz!];
   const cycles =
     Math.abs(change) < CHANGE_MIN ? "as many" : `${smallPercent(Math.abs(change))} ${change < 0 ? "fewer" : "more"}`;

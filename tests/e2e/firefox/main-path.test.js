@@ -1,7 +1,7 @@
 // The dashboard's main path in Firefox, against the real server.
 import assert from "node:assert/strict";
 import fs from "node:fs";
-import { it } from "node:test";
+import { after, before, it } from "node:test";
 import { button, column, field, openPage, plot, shown, state } from "../support/browser.js";
 import { Sandbox, until } from "../support/sandbox.js";
 import { startServer } from "../support/server.js";
@@ -14,15 +14,15 @@ const colouredPixels = (canvas) =>
     return data.filter((red, at) => at % 4 === 0 && Math.abs(red - data[at + 2]) > 100).length;
   });
 
-it("signs in, makes a sweep, plots it, opens a design and its listing, and saves an image", async (test) => {
-  const box = new Sandbox();
-  let browser;
-  test.after(async () => {
-    await browser?.close();
-    await box.close();
-  });
-  const server = await startServer(box);
-  browser = await launchFirefox(box);
+const box = new Sandbox();
+let browser, server;
+before(async () => ([browser, server] = await Promise.all([launchFirefox(box), startServer(box)])));
+after(async () => {
+  await browser.close();
+  await box.close();
+});
+
+it("signs in, makes a sweep, plots it, opens a design and its listing, and saves an image", async () => {
   const { page, errors } = await openPage(browser, server.url, { locale: undefined, colorScheme: null });
 
   await field(page, "Token").fill(server.token);
