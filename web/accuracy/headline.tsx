@@ -26,6 +26,7 @@ export function Headline(scope: Scope) {
   const { comparison, gpu } = scope;
   const standing = gpu ? comparison.gpus.find(({ name }) => name === gpu) : comparison.overall;
   const cases = (heldOut: boolean) => casesIn(scope).filter(({ held_out }) => held_out === heldOut);
+  const dies = ofGpu(comparison.dies, gpu);
   const programs = comparison.programs
     .filter(({ held_out }) => !gpu && held_out.count)
     .map(({ name, held_out }) => `${name} ${errorText(held_out.mean_error_percent)}`);
@@ -51,8 +52,8 @@ export function Headline(scope: Scope) {
       />
       <Tile
         label="Mean error in area"
-        help="Of all silicon but the memory stacks."
-        errors={errorsOf(ofGpu(comparison.dies, gpu))}
+        help={`Of all silicon but the memory stacks. ${dies.length ? `Fitted to ${dies.filter(({ held_out }) => !held_out).length} of them.` : ""}`}
+        errors={errorsOf(dies)}
         cases={[]}
       />
     </section>
