@@ -3,9 +3,9 @@
 #include "cli/commands.h"
 #include "cli/listing.h"
 #include "cli/remote.h"
+#include "cli/sweep/figures.h"
 #include "cli/sweep/operand.h"
 #include "cli/sweep/progress.h"
-#include "cli/sweep/table.h"
 
 static void print_design(const cJSON *columns, const cJSON *workload)
 {
@@ -39,9 +39,9 @@ static void print_figures(const cJSON *sweep, const cJSON *workload)
     for (const cJSON *column = json_get(sweep, "columns")->child; column; column = column->next) {
         const char *name = listing_text(column, "name");
         const cJSON *figure = json_get(json_get(workload, "metrics"), name);
-        if (!figure || !(sweep_table_shows(sweep, column) || json_get(column, "direction")))
+        if (!figure || !(sweep_figure_is_shown(sweep, column) || json_get(column, "direction")))
             continue;
-        g_autofree char *value = sweep_table_format(figure->valuedouble, listing_text(column, "unit"));
+        g_autofree char *value = sweep_figure_text(figure->valuedouble, listing_text(column, "unit"));
         g_autofree char *error = error_text(json_number(json_get(workload, "errors"), name));
         cJSON *line = json_append_object(lines);
         cJSON_AddStringToObject(line, "name", name);

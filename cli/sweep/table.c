@@ -3,9 +3,8 @@
 
 #include "base/printable.h"
 #include "cli/listing.h"
+#include "cli/sweep/figures.h"
 #include "schema/sweep/row.h"
-
-#include <math.h>
 
 enum { STALLS_SHOWN = 2, WIDTH_WANTED = 150, WARNINGS_SHOWN = 10 };
 
@@ -37,16 +36,6 @@ static size_t text_width(const char *text)
     return width;
 }
 
-char *sweep_table_format(double number, const char *unit)
-{
-    const double size = fabs(number);
-    if (g_str_equal(unit, "share"))
-        return g_strdup_printf("%.1f%%", 100 * number);
-    if (size && size < 0.01)
-        return g_strdup_printf("%.2e", number);
-    return g_strdup_printf("%.*f", size >= 1e4 ? 0 : size >= 100 ? 1 : size >= 1 ? 2 : 3, number);
-}
-
 static char *format_cell(struct results_column *column, const cJSON *value)
 {
     char number[SIZE_TEXT_MAX];
@@ -55,7 +44,7 @@ static char *format_cell(struct results_column *column, const cJSON *value)
     column->is_text |= cJSON_IsString(value);
     column->has_value |= !column->is_metric || value->valuedouble != 0 || cJSON_IsString(value);
     if (column->is_metric && cJSON_IsNumber(value))
-        return sweep_table_format(value->valuedouble, column->unit);
+        return sweep_figure_text(value->valuedouble, column->unit);
     return service_printable(listing_value(value, g_str_equal(column->unit, "bytes"), number));
 }
 
@@ -146,33 +135,8 @@ static void add_column(struct table *table, const char *name, const char *unit, 
     g_array_append_val(table->columns, column);
 }
 
-/* Energy is an objective by default, and the product of two main columns. So it gets a column only if it leads. */
-static const char *expression_of(const char *key, const struct field *goal)
-{
-    if (!g_str_equal(key, "objectives"))
-        return field_text(goal);
-    return goal->index && g_str_equal(goal->key, "energy_j") ? "" : goal->key;
-}
-
-bool sweep_table_shows(const cJSON *sweep, const cJSON *column)
-{
-    if (cJSON_IsTrue(json_get(column, "main")))
-        return true;
-    if (!g_strv_contains((const char *const[]){"metric", "stall", NULL}, listing_text(column, "kind")))
-        return false;
-    g_autofree char *name = g_regex_escape_string(listing_text(column, "name"), -1);
-    g_autofree char *word = g_strconcat("\\b", name, "(?![\\w.])", NULL);
-    bool is_named = false;
-    for (const char *const *key = (const char *const[]){"objectives", "constraints", "solve", NULL}; *key; key++) {
-        const struct field goals = {.json = json_get(json_get(sweep, "definition"), *key)};
-        FIELD_FOR_EACH (goal, &goals)
-            is_named |= g_regex_match_simple(word, expression_of(*key, &goal), 0, 0);
-    }
-    return is_named;
-}
-
-/* Those, any figure that the rows are sorted by, the objectives of a front, and a nameless one for each row's standing.
- */
+/* The columns that are shown unasked, any figure that the rows are sorted by, the objectives of a front, and a nameless
+ * one for each row's standing. */
 static void choose_columns(struct table *table, const cJSON *sweep, const struct row_choice *choice)
 {
     const cJSON *columns = json_get(sweep, "columns");
@@ -182,7 +146,7 @@ static void choose_columns(struct table *table, const cJSON *sweep, const struct
         const bool is_metric =
             g_strv_contains((const char *const[]){"metric", "stall", "let", "objective", NULL}, kind);
         const bool asked = g_str_equal(name, sorted) || (choice->pareto && json_get(column, "direction"));
-        if (sweep_table_shows(sweep, column) || (is_metric && asked))
+        if (sweep_figure_is_shown(sweep, column) || (is_metric && asked))
             add_column(table, name, listing_text(column, "unit"), is_metric);
     }
     add_column(table, "bottleneck", "", true);

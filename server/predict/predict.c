@@ -15,12 +15,14 @@ static bool check_sweep(const struct sweep *sweep, struct error *err)
            error_set(err, ERR_INVALID, "this sweep reruns another's designs over the guesses; ask that other one");
 }
 
-static void add_figures(const struct study *study, const struct answering *answering, size_t workload, cJSON *json)
+static void add_figures(const struct answering *answering, size_t cells, size_t workload, cJSON *json)
 {
+    const struct study *study = answering->question->study;
+    const size_t width = study->sweep->workload_count;
     const bool declined = cJSON_IsString(json_get(json, "reason"));
     cJSON *metrics = cJSON_AddObjectToObject(json, "metrics"), *errors = cJSON_AddObjectToObject(json, "errors");
-    for (size_t c = 0, at = workload; !declined && c < study->columns.count; c++, at += study->sweep->workload_count) {
-        const struct column *column = &study->columns.items[c];
+    for (size_t at = workload; !declined && at < cells; at += width) {
+        const struct column *column = &study->columns.items[at / width];
         const bool is_figure =
             column->kind == COLUMN_METRIC || column->kind == COLUMN_LET || column->kind == COLUMN_OBJECTIVE;
         if (is_figure && isfinite(answering->values[at])) {
@@ -46,9 +48,8 @@ static cJSON *reply_to(struct answering *answering, struct error *err)
     cJSON_AddStringToObject(json, "mode", mode_name(study->sweep->options.mode));
     expressions_predict(study, (struct predicted_cells){answering->model->baseline, values, errors},
                         cJSON_AddArrayToObject(json, "unmet"));
-    size_t workload = 0;
-    for (cJSON *item = list->child; item; item = item->next)
-        add_figures(study, answering, workload++, item);
+    for (size_t w = 0; w < width; w++)
+        add_figures(answering, cells, w, cJSON_GetArrayItem(list, (int)w));
     return g_steal_pointer(&json);
 }
 

@@ -157,12 +157,13 @@ struct regression *regression_new(const struct regression_input *input)
     for (size_t f = 0; f < input->figure_count; f++)
         regression->figures[f] = start_figure(input->figures[f].values, regression->places.count);
     tune(regression, input->figures);
-    g_autofree struct cholesky *factors = g_new(struct cholesky, COVARIANCES_MAX);
+    struct cholesky *factors = g_new(struct cholesky, COVARIANCES_MAX);
     for (size_t c = 0; c < regression->covariance_count; c++)
         covariance_factorize(&regression->covariances[c], &regression->places, &factors[c]);
     choose_covariances(regression, factors);
     for (size_t c = 0; c < regression->covariance_count; c++)
         solve_figures(regression, c, &factors[c]);
+    g_free(factors);
     return regression;
 }
 

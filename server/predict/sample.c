@@ -21,7 +21,7 @@ struct row_sampler {
 
 static double *read_whole_column(const struct result_table *table, int column)
 {
-    double *cells = g_new(double, table->rows + BLOCK_ROWS_MAX), *next = cells;
+    double *cells = g_new0(double, table->rows + BLOCK_ROWS_MAX), *next = cells;
     for (size_t block = 0; block < result_table_blocks(table); block++)
         next += result_table_cells(table, column, block, next);
     return cells;
@@ -30,7 +30,7 @@ static double *read_whole_column(const struct result_table *table, int column)
 struct row_sampler *row_sampler_new(struct view *view, const struct ruler *rulers)
 {
     const struct result_table *table = &view->table;
-    g_autofree double *designs = read_whole_column(table, view->own.design);
+    double *designs = read_whole_column(table, view->own.design);
     struct row_sampler *sampler = g_new(struct row_sampler, 1);
     *sampler = (struct row_sampler){view,
                                     rulers,
@@ -44,6 +44,7 @@ struct row_sampler *row_sampler_new(struct view *view, const struct ruler *ruler
             last = designs[trial * table->width];
             g_array_append_val(sampler->trials, trial);
         }
+    g_free(designs);
     return sampler;
 }
 
@@ -128,37 +129,39 @@ static bool add_place(struct places *places, const double *features)
     return true;
 }
 
-static void add_row(const struct row_sampler *sampler, size_t row, bool failed, struct row_sample *sample)
+/* Returns whether it is a new design with a result. */
+static bool add_row(const struct row_sampler *sampler, const double *cells, bool failed, struct row_sample *sample)
 {
-    const size_t columns = sampler->view->table.columns->count;
-    g_autofree double *cells = g_new(double, columns);
     double features[PLACE_DIMENSIONS_MAX];
-    read_row(sampler, row, cells, 1);
     if (!read_features(sampler, cells, failed, sample->applies, features))
-        return;
+        return false;
     if (add_place(&sample->tried, features))
         sample->failed[sample->tried.count - 1] = failed;
-    if (failed || !add_place(&sample->done, features))
-        return;
-    for (size_t column = 0; column < columns; column++)
-        sample->cells[column * PLACES_MAX + sample->done.count - 1] = cells[column];
+    return !failed && add_place(&sample->done, features);
 }
 
 struct row_sample *row_sample_new(const struct row_sampler *sampler, size_t workload)
 {
     const struct result_table *table = &sampler->view->table;
+    const size_t columns = table->columns->count;
     struct row_sample *sample = g_new0(struct row_sample, 1);
     sample->done.dimensions = sample->tried.dimensions = features_count(sampler->view->study->sweep);
-    sample->cells = g_new(double, (table->columns->count * PLACES_MAX));
+    sample->cells = g_new(double, (columns * PLACES_MAX));
+    double *cells = g_new0(double, columns);
     size_t read[2] = {0};
     for (size_t i = 0; i < sampler->trials->len && sample->done.count < PLACES_MAX; i++) {
         const size_t trial = g_array_index(sampler->trials, uint32_t, permute(0, sampler->trials->len, i));
         const size_t row = trial * table->width + workload;
         const bool failed = sampler->states[row] == ROW_FAILED;
         const bool wanted = failed ? sample->tried.count < PLACES_MAX : sampler->states[row] == ROW_DONE;
-        if (wanted && read[failed]++ < ROWS_READ_MAX)
-            add_row(sampler, row, failed, sample);
+        if (!wanted || read[failed]++ >= ROWS_READ_MAX)
+            continue;
+        read_row(sampler, row, cells, 1);
+        if (add_row(sampler, cells, failed, sample))
+            for (size_t column = 0; column < columns; column++)
+                sample->cells[column * PLACES_MAX + sample->done.count - 1] = cells[column];
     }
+    g_free(cells);
     return sample;
 }
 

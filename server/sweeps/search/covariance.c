@@ -128,7 +128,7 @@ static void take_evenly(struct covariance_tuning *tuning, const struct places *p
 struct covariance covariance_tune(enum covariance_shape shape, const struct places *places, const double *targets)
 {
     static const double factors[] = {4, 2};
-    g_autofree struct covariance_tuning *tuning = g_new0(struct covariance_tuning, 1);
+    struct covariance_tuning *tuning = g_new0(struct covariance_tuning, 1);
     const size_t count = (shape == COVARIANCE_ROUGH ? 2 : 1) * places->dimensions + 1;
     tuning->covariance = (struct covariance){.shape = shape, .count = count};
     take_evenly(tuning, places, targets);
@@ -139,5 +139,7 @@ struct covariance covariance_tune(enum covariance_shape shape, const struct plac
         for (size_t i = 0; i < count; i++)
             if (!descend(tuning, i, 1 / factors[pass]))
                 descend(tuning, i, factors[pass]);
-    return tuning->covariance;
+    const struct covariance tuned = tuning->covariance;
+    g_free(tuning);
+    return tuned;
 }
