@@ -21,7 +21,7 @@
 RULES = $(MAKE) --no-print-directory -f rules.mk $(if $(findstring -j,$(MAKEFLAGS)),,-j$(shell nproc))
 
 TESTS := test test-sanitized test-threads test-firefox test-slurm test-chaos test-long
-BENCHMARKS := bench bench-service search-bench
+BENCHMARKS := bench bench-service search-bench predict-bench
 GOALS := all demo install deb triton triton-workloads test-package test-install lint ci fuzz studies $(TESTS) $(BENCHMARKS)
 
 .PHONY: $(GOALS) clean
