@@ -13,6 +13,7 @@ struct expander {
     struct study study;
     struct explorer *explorer;
     struct catalog *catalog;
+    size_t step_designs;
 };
 
 struct expansion_step {
@@ -21,12 +22,27 @@ struct expansion_step {
     enum mode mode;
 };
 
+/* Each part of a workload takes as long to resolve as a job does, and workers get nothing of a step until it ends. */
+static bool size_steps(struct expander *expander, struct error *err)
+{
+    const struct sweep *sweep = expander->study.sweep;
+    size_t plans = 0;
+    for (size_t i = 0; i < sweep->workload_count; i++) {
+        const struct workload *workload = catalog_workload(expander->catalog, sweep->workloads[i].workload, err);
+        if (!workload)
+            return false;
+        plans += MAX(cJSON_GetArraySize(json_get(workload_json(workload), "parts")), 1);
+    }
+    expander->step_designs = MAX(STEP_JOBS / MAX(plans, 1), 1);
+    return true;
+}
+
 struct expander *expander_new(struct store *store, int64_t id, struct error *err)
 {
     struct expander *expander = g_new0(struct expander, 1);
     expander->store = store;
     expander->catalog = workloads_catalog(store);
-    if (!study_load_whole(store, id, &expander->study, err)) {
+    if (!study_load_whole(store, id, &expander->study, err) || !size_steps(expander, err)) {
         expander_free(expander);
         return NULL;
     }
@@ -53,12 +69,14 @@ int64_t expected_jobs(const struct goals *goals, int64_t designs)
     if (sweep->robustness.draws)
         return robustness_job_count(sweep);
     const int64_t reruns = refines(sweep) ? MIN(MAX(sweep->criteria.refine_top, 1), designs) : 0;
-    return (explorer_has_baseline(goals) + designs + reruns) * (int64_t)sweep->workload_count;
+    const int64_t baselines = explorer_has_baseline(goals) ? 1 + (reruns > 0) : 0;
+    return (baselines + designs + reruns) * (int64_t)sweep->workload_count;
 }
 
-static size_t designs_per_step(const struct sweep *sweep)
+static void lead_with_baseline(GArray *picks)
 {
-    return STEP_JOBS / sweep->workload_count;
+    const struct pick baseline = {.number = BASELINE_DESIGN, .design = sweep_baseline_design(0)};
+    g_array_prepend_val(picks, baseline);
 }
 
 static bool pick_designs(const struct expander *expander, struct expansion_step *step, struct error *err)
@@ -68,12 +86,11 @@ static bool pick_designs(const struct expander *expander, struct expansion_step 
     struct progress progress = {next->place, next->designs, {next->unsolved, next->excluded}};
     struct view *view = NULL;
     if (!next->jobs && explorer_has_baseline(explorer->goals))
-        g_array_append_vals(step->picks, &(struct pick){.number = BASELINE_DESIGN, .design = sweep_baseline_design(0)},
-                            1);
+        lead_with_baseline(step->picks);
     if (explorer_awaits(explorer, progress))
         view = view_open(expander->store, &expander->study);
     if (!view || view->table.rows)
-        explorer_step(explorer, &progress, view ? &view->table : NULL, designs_per_step(explorer->sweep), step->picks);
+        explorer_step(explorer, &progress, view ? &view->table : NULL, expander->step_designs, step->picks);
     const bool through = explorer_is_through(explorer, progress);
     next->place = progress.place;
     next->designs = progress.designs;
@@ -90,10 +107,10 @@ static bool pick_designs(const struct expander *expander, struct expansion_step 
 static bool pick_reruns(const struct expander *expander, struct expansion_step *step, struct error *err)
 {
     const struct sweep *sweep = expander->study.sweep;
-    const int64_t trials = explorer_has_baseline(expander->study.goals) + step->next.designs;
+    const bool has_baseline = explorer_has_baseline(expander->study.goals);
+    const int64_t first_jobs = (has_baseline + step->next.designs) * (int64_t)sweep->workload_count;
     bool ready = false;
-    if (!store_first_jobs_finished(expander->store, expander->study.id, trials * (int64_t)sweep->workload_count, &ready,
-                                   err))
+    if (!store_first_jobs_finished(expander->store, expander->study.id, first_jobs, &ready, err))
         return false;
     if (!ready || !refines(sweep)) {
         step->next.total = MAX(step->next.jobs, expected_jobs(expander->study.goals, step->next.designs));
@@ -102,11 +119,13 @@ static bool pick_reruns(const struct expander *expander, struct expansion_step *
     }
     struct view *view = view_open(expander->store, &expander->study);
     explorer_refine(expander->explorer, &view->table, step->next.designs, step->picks);
+    if (has_baseline && step->picks->len && step->next.jobs == first_jobs)
+        lead_with_baseline(step->picks);
     step->mode = MODE_EXACT;
     step->next.total = step->next.jobs + (int64_t)(step->picks->len * sweep->workload_count);
     step->next.unfinished_max = WINDOW_JOBS;
-    step->next.over = step->picks->len <= designs_per_step(sweep);
-    g_array_set_size(step->picks, MIN(step->picks->len, designs_per_step(sweep)));
+    step->next.over = step->picks->len <= expander->step_designs;
+    g_array_set_size(step->picks, MIN(step->picks->len, expander->step_designs));
     return view_close(view, err);
 }
 
@@ -117,7 +136,7 @@ static void pick_draws(struct expander *expander, struct expansion_step *step)
     const size_t per_draw = robustness_trials_per_draw(&sweep->robustness);
     step->next.total = robustness_job_count(sweep);
     const size_t first = step->next.jobs / sweep->workload_count, trials = step->next.total / sweep->workload_count,
-                 end = MIN(first + designs_per_step(sweep), trials);
+                 end = MIN(first + expander->step_designs, trials);
     for (size_t trial = first; trial < end; trial++) {
         const int64_t draw = (int64_t)(trial / per_draw);
         struct pick pick = {.number = BASELINE_DESIGN, .design = sweep_baseline_design(draw)};

@@ -1,7 +1,6 @@
-/* Turns one sweep into jobs, a step at a time: the baseline, then the sampler's designs, then those to refine.
- * A rerun over the guesses has the baseline and its designs for each draw in turn. Each step is one write, which also
- * records where the sweep stands, so a restart neither repeats nor skips a design.
- */
+/* Turns one sweep into jobs, a step at a time: the baseline, then the sampler's designs, then the baseline again and
+ * the designs to refine. A rerun over the guesses has the baseline and its designs for each draw in turn. Each step is
+ * one write, which also records where the sweep stands, so a restart neither repeats nor skips a design. */
 #pragma once
 
 #include "server/sweeps/search/explorer.h"

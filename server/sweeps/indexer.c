@@ -1,6 +1,7 @@
 /* A block is indexed once it is full and all its jobs have finished. Each is a write of its own. */
 #include "server/sweeps/indexer.h"
 
+#include "server/sweeps/goals/baselines.h"
 #include "server/sweeps/view.h"
 
 enum { BLOCKS_PER_ROUND = 16 };
@@ -10,14 +11,19 @@ static bool needs_baseline(const struct view *view)
     return view->study->goals && view->study->goals->needs_baseline;
 }
 
-/* Where guesses are drawn, a row's baseline may be in any block before it. */
+/* Of the block's first trial. Any other baseline that the block needs is in it. */
+static size_t block_of_baseline(const struct view *view, size_t number)
+{
+    const size_t per_block = result_table_block_rows(view->table.width) / view->table.width;
+    return baseline_of_trial(view->study->sweep, &view->table, number * per_block) / per_block;
+}
+
 static bool is_ready(const struct view *view, size_t number)
 {
-    if (needs_baseline(view) && view->study->sweep->robustness.draws && !view->layout.finished)
-        return false;
     const struct row_block *blocks = (const struct row_block *)view->layout.blocks->data;
     return !blocks[number].indexed && rows_have_finished(view->db, view->study->id, &blocks[number]) &&
-           (!needs_baseline(view) || rows_have_finished(view->db, view->study->id, &blocks[0]));
+           (!needs_baseline(view) ||
+            rows_have_finished(view->db, view->study->id, &blocks[block_of_baseline(view, number)]));
 }
 
 static bool index_block(struct view *view, size_t number, struct error *err)

@@ -58,10 +58,10 @@ describe("a sweep of sampled results", () => {
     await server.refuses(`/sweeps/${sweep.id}/baseline?mode=slow`, undefined, 400, /^mode: /);
   });
 
-  it("shows no win where an expression sets a refined design against the fast baseline", async () => {
+  it("shows no win where an expression sets the refined stock design against the baseline", async () => {
     const objectives = { "stock.time_us / time_us": "max" };
     await visit(await sweepOf({ "chip.clock_mhz": [1050, 2100] }, { objectives, refine: { top: 1 } }));
-    assert.match(await tileText("Highest"), /\+1.0% \(sampling error 2%\)/);
+    assert.match(await tileText("Highest"), /\(exact\) 1(\.0+)? same/);
   });
 
   it("shows no win within the sampling error", async () => {

@@ -127,7 +127,14 @@ describe("exploring", () => {
       rows
         .filter((row) => row.workload === "long chain")
         .map((row) => `${row.design} ${row.mode} ${row.feasible} ${row.pareto}`),
-      ["-1 fast null false", "0 fast false false", "1 fast null false", "2 fast true false", "1 exact true true"],
+      [
+        "-1 fast null false",
+        "0 fast false false",
+        "1 fast null false",
+        "2 fast true false",
+        "-1 exact null false",
+        "1 exact true true",
+      ],
     );
     const [short, long] = rows.slice(2);
     assert.ok(Math.abs(short["objective.cycles"] / (short.cycles ** 0.75 * long.cycles ** 0.25) - 1) < 1e-14);
@@ -205,11 +212,11 @@ print(json.dumps(table.where(table.notna(), None).to_dict("records")))`;
       refine: { top: 1 },
     };
     const { id, counts } = JSON.parse(await server.output("sweep", box.write("kept.json", file), "--wait", "--json"));
-    assert.deepEqual([counts.done, counts.failed], [10, 2]);
+    assert.deepEqual([counts.done, counts.failed], [12, 2]);
     assert.equal(await server.output("export", `${id}`), `sweep-${id}.tar.gz\n`);
     assert.match(
       await box.output(["reproduce", `sweep-${id}.tar.gz`]),
-      /^10 of 10 results .*\n2 of its jobs had failed/,
+      /^12 of 12 results .*\n2 of its jobs had failed/,
     );
 
     const reproduceAfter = async (change) => {
@@ -224,7 +231,7 @@ print(json.dumps(table.where(table.notna(), None).to_dict("records")))`;
         /^design 0, walk: power_w is \d.*, but the archive has 1\d/,
       ],
       [`sed -i 's/"model_version": "[^"]*"/"model_version": "0ld"/' manifest.json`, 2, /needs .* model version 0ld,/],
-      ["sed -i 1d results.jsonl", 2, /has 9 of its 10 results/],
+      ["sed -i 1d results.jsonl", 2, /has 11 of its 12 results/],
       ["for blob in blobs/*; do echo >> $blob; done", 2, /blobs\/\w+: is damaged/],
     ]) {
       const { code, stderr } = await reproduceAfter(change);

@@ -33,8 +33,9 @@ export interface Stock {
 export const modeOf = ({ definition }: Sweep): Mode => (definition.mode === "exact" ? "exact" : "fast");
 
 /** The server's baseline is of the model that it runs now, so a sweep of another model has only its own rows. */
-async function loadOwnBaseline(id: number, baseline: Baseline, signal: AbortSignal): Promise<Baseline | undefined> {
-  const { items } = await get<Page<Row>>(resultsPath(id, { where: "design < 0 && state == 'done'" }), signal);
+async function loadOwnBaseline(id: number, mode: Mode, baseline: Baseline, signal: AbortSignal) {
+  const where = `design < 0 && state == 'done' && mode == '${mode}'`;
+  const { items } = await get<Page<Row>>(resultsPath(id, { where }), signal);
   const workloads = baseline.workloads.map((each) => ({
     ...each,
     figures: items.find((row) => row.workload === each.workload) ?? null,
@@ -47,9 +48,11 @@ async function loadOwnBaseline(id: number, baseline: Baseline, signal: AbortSign
 async function loadResults(sweep: Sweep, current: Baseline, serverModel: string, signal: AbortSignal) {
   const { id, definition } = sweep;
   if (!hasOneStock(definition)) return {};
-  if (sweep.model_version !== serverModel) return { [modeOf(sweep)]: await loadOwnBaseline(id, current, signal) };
-  const exact = definition.refine ? await get<Baseline>(`/sweeps/${id}/baseline?mode=exact`, signal) : undefined;
-  return { exact, [modeOf(sweep)]: current };
+  const load = (mode: Mode): Baseline | Promise<Baseline | undefined> => {
+    if (sweep.model_version !== serverModel) return loadOwnBaseline(id, mode, current, signal);
+    return mode === modeOf(sweep) ? current : get<Baseline>(`/sweeps/${id}/baseline?mode=${mode}`, signal);
+  };
+  return { exact: definition.refine ? await load("exact") : undefined, [modeOf(sweep)]: await load(modeOf(sweep)) };
 }
 
 /** Another user's private workload does not tell its parameters, so it may have any that the sweep varies. */

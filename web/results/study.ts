@@ -157,15 +157,11 @@ export class Study {
       ([key, value]) => this.has(key) || value === this.stock.config[key],
     );
 
-  /** The `time_error` of each result that a design's figure and the stock GPU's rest on. An expression that names the
-   * baseline has its fast result even in a refined row. */
-  timeErrors(row: number, { name, column, isOverall }: Field): (number | undefined)[] {
-    const { workloads, let: lets = {} } = this.sweep.definition;
-    const namesStock = column.kind !== "metric" && /\b(baseline|stock)\./.test([name, ...Object.values(lets)].join());
-    const modes = namesStock ? this.modes : [this.modeOf(row)];
-    return (isOverall ? range(workloads.length) : [this.workload]).flatMap((workload) => [
+  /** The `time_error` of each result that a design's figure and the stock GPU's rest on. */
+  timeErrors(row: number, { isOverall }: Field): (number | undefined)[] {
+    return (isOverall ? range(this.sweep.definition.workloads.length) : [this.workload]).flatMap((workload) => [
       this.table.columns.get("time_error")?.[this.rows[row]! - this.workload + workload],
-      ...modes.map((mode) => Number(stockValue(this.stock, mode, workload, "time_error"))),
+      Number(stockValue(this.stock, this.modeOf(row), workload, "time_error")),
     ]);
   }
 

@@ -115,7 +115,30 @@ static void score_block(const struct goals *goals, const struct result_table *ta
     }
 }
 
-/* Designs are numbered in the order of their first trials, after the baseline's. */
+static bool judges_by_baseline(const struct goals *goals)
+{
+    bool any = false;
+    for (size_t i = 0; i < goals->sweep->criteria.objective_count; i++)
+        any |= goals->objectives[i].needs_baseline;
+    for (size_t i = 0; i < goals->sweep->criteria.constraint_count; i++)
+        any |= goals->constraints[i].needs_baseline;
+    return any;
+}
+
+/* Whether the baseline's rerun, at that row of that block, lacks a result that its first trial has. */
+static bool lags_first_baseline(const struct result_table *table, size_t block, size_t row)
+{
+    double first[BLOCK_ROWS_MAX], rerun[BLOCK_ROWS_MAX];
+    result_table_cells(table, columns_find(table->columns, "state"), 0, first);
+    result_table_cells(table, columns_find(table->columns, "state"), block, rerun);
+    bool lags = false;
+    for (size_t w = 0; w < table->width; w++)
+        lags |= first[w] == ROW_DONE && rerun[row + w] != ROW_DONE;
+    return lags;
+}
+
+/* Designs are numbered in the order of their first trials, after the baseline's. A trial that is judged by a baseline
+ * waits for it, so a design's first results stand until both reruns are in. */
 static void set_aside(const struct goals *goals, const struct result_table *table, struct scores *scores)
 {
     double designs[BLOCK_ROWS_MAX];
@@ -124,12 +147,16 @@ static void set_aside(const struct goals *goals, const struct result_table *tabl
     for (size_t block = 0, trial = 0, offset = 0; block < blocks; block++) {
         const size_t count = result_table_cells(table, columns_find(table->columns, "design"), block, designs);
         for (size_t row = 0; row < count; row += table->width, trial++) {
-            const bool is_baseline = designs[row] == BASELINE_DESIGN;
-            if (is_baseline && goals->needs_baseline && scores->states[trial] == TRIAL_PENDING)
-                memset(scores->states, TRIAL_PENDING, scores->count);
-            offset += is_baseline;
+            if (designs[row] == BASELINE_DESIGN) {
+                if (trial ? judges_by_baseline(goals) && lags_first_baseline(table, block, row)
+                          : goals->needs_baseline && scores->states[trial] == TRIAL_PENDING)
+                    memset(scores->states + trial, TRIAL_PENDING, scores->count - trial);
+                scores->states[trial] = TRIAL_ASIDE;
+                offset = 1;
+                continue;
+            }
             const size_t first = (size_t)fmax(designs[row] + (double)offset, 0);
-            if (is_baseline || (first < trial && scores->states[trial] >= TRIAL_INFEASIBLE))
+            if (first < trial && scores->states[trial] >= TRIAL_INFEASIBLE)
                 scores->states[first] = TRIAL_ASIDE;
         }
     }

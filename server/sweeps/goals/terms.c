@@ -1,9 +1,10 @@
-/* A term is read from its column, or else from the configuration of the row's design. Where guesses are drawn, a row's
- * baseline is that of its own draw. */
+/* A term is read from its column, or else from the configuration of the row's design. A row's baseline is that of
+ * its own mode and draw. */
 #include "server/sweeps/goals/terms.h"
 
 #include "schema/follow.h"
 #include "schema/retired.h"
+#include "server/sweeps/goals/baselines.h"
 #include "sim/mfmasim.h"
 
 #include <math.h>
@@ -100,21 +101,28 @@ static void read_configured(const struct block_reading *r, const struct goal_ter
     }
 }
 
+/* From the block's end, a run of trials with one baseline at a time. */
 static void read_baseline_results(const struct block_reading *r, size_t column, double *values)
 {
-    const struct robustness *robustness = &r->sweep->robustness;
-    const size_t width = r->table->width, per_block = result_table_block_rows(width) / width;
+    const size_t width = r->table->width, per_block = result_table_block_rows(width) / width,
+                 first = r->block * per_block;
     double cells[BLOCK_ROWS_MAX];
-    for (size_t t = 0, loaded = SIZE_MAX; t < r->trials; t++) {
-        const size_t trial = r->block * per_block + t;
-        const size_t baseline = robustness->draws ? trial - trial % robustness_trials_per_draw(robustness) : 0;
+    for (size_t end = first + r->trials, loaded = SIZE_MAX; end > first;) {
+        const size_t baseline = baseline_of_trial(r->sweep, r->table, end - 1);
         if (baseline / per_block != loaded) {
             loaded = baseline / per_block;
             cells_to_values(&r->table->columns->items[column], cells,
                             result_table_cells(r->table, column, loaded, cells));
         }
-        memcpy(values + t * width, cells + baseline % per_block * width, width * sizeof *values);
+        for (; end > MAX(baseline, first); end--)
+            memcpy(values + (end - 1 - first) * width, cells + baseline % per_block * width, width * sizeof *values);
     }
+}
+
+static bool holds_a_baseline(const struct block_reading *r)
+{
+    const size_t first = r->block * result_table_block_rows(r->table->width) / r->table->width;
+    return !first || baseline_of_trial(r->sweep, r->table, first + r->trials - 1) >= first;
 }
 
 /* The baseline's rows have no cell for an axis or a solved key. */
@@ -122,7 +130,7 @@ static void read_column(const struct block_reading *r, const struct goal_term *t
 {
     const size_t count = result_table_cells(r->table, term->column, r->block, values);
     cells_to_values(&r->table->columns->items[term->column], values, count);
-    if ((term->kind != TERM_KEY && term->kind != TERM_GPU) || (r->block && !r->sweep->robustness.draws))
+    if ((term->kind != TERM_KEY && term->kind != TERM_GPU) || !holds_a_baseline(r))
         return;
     double designs[BLOCK_ROWS_MAX], configured[BLOCK_ROWS_MAX] = {0};
     result_table_cells(r->table, columns_find(r->table->columns, "design"), r->block, designs);

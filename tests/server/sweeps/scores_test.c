@@ -227,6 +227,86 @@ START_TEST(reruns_take_over_from_the_first_results)
 }
 END_TEST
 
+/* A design takes 96 us over its ways, and exact mode finds every GPU half as fast. */
+static bool slower_when_exact(struct bench *bench, size_t row, const struct config *config,
+                              G_GNUC_UNUSED size_t workload)
+{
+    const bool exact = row / bench->table.width > (size_t)bench->progress.designs;
+    bench_set(bench, row, "time_us", (exact ? 192 : 96) / (double)config->l1_ways);
+    return true;
+}
+
+static bool out_of_time(G_GNUC_UNUSED struct bench *bench, G_GNUC_UNUSED size_t row,
+                        G_GNUC_UNUSED const struct config *config, G_GNUC_UNUSED size_t workload)
+{
+    return false;
+}
+
+/* Even designs are as quick as the baseline, and odd ones twice as quick. Their first trials end two short of a block's
+ * end, so that the baseline's rerun is in one block, and that of a design in the next. */
+enum { FIRST_TRIALS = BLOCK_ROWS_MIN - 2 };
+
+static struct bench *run_against_baseline(void)
+{
+    struct bench *bench =
+        bench_new("'gpu': {'base': 'mi210', 'set': {'l1.ways': 2}}, 'budget': 1021, 'refine': {'top': 2},"
+                  "'space': {'hbm.latency': {'min': 1, 'max': 511, 'step': 1}, 'l1.ways': [2, 4]},"
+                  "'objectives': {'baseline.time_us / time_us': 'max'},"
+                  "'constraints': ['time_us <= baseline.time_us']");
+    bench_run(bench, slower_when_exact, true);
+    ck_assert_uint_eq(bench->picks->len, FIRST_TRIALS);
+    return bench;
+}
+
+/* `model` is NULL for one that has yet to run. */
+static void rerun(struct bench *bench, int64_t design, bench_model *model)
+{
+    const struct pick pick = *bench_pick(bench, design + 1);
+    bench_add(bench, &pick);
+    if (model)
+        bench_finish(bench, bench->picks->len - 1, model);
+}
+
+/* Without the baseline's rerun, it is a sweep as the former release stored it. */
+START_TEST(a_rerun_meets_the_baseline_in_its_own_mode)
+{
+    const bool reruns_baseline = _i;
+    struct bench *bench = run_against_baseline();
+    if (reruns_baseline)
+        rerun(bench, BASELINE_DESIGN, slower_when_exact);
+    for (int64_t design = 0; design < 4; design++)
+        rerun(bench, design, slower_when_exact);
+    struct scores scores;
+    scores_read(bench->goals, &bench->table, &scores);
+    ck_assert_int_eq(scores.states[FIRST_TRIALS] == TRIAL_ASIDE, reruns_baseline);
+    for (size_t design = 0; design < 4; design++) {
+        const size_t trial = FIRST_TRIALS + reruns_baseline + design;
+        const double speedup = design % 2 ? 2 : 1;
+        ck_assert_double_eq(scores.costs[1 + design], -speedup);
+        ck_assert_int_eq(scores.states[1 + design], TRIAL_ASIDE);
+        ck_assert_double_eq(scores.costs[trial], reruns_baseline ? -speedup : -speedup / 2);
+        ck_assert_int_eq(scores.states[trial], reruns_baseline || design % 2 ? TRIAL_FEASIBLE : TRIAL_INFEASIBLE);
+    }
+    ck_assert_int_eq(scores.states[1 + 4], TRIAL_FEASIBLE);
+    scores_free(&scores);
+    bench_free(bench);
+}
+END_TEST
+
+START_TEST(first_results_stand_until_the_baseline_has_been_rerun)
+{
+    struct bench *bench = run_against_baseline();
+    rerun(bench, BASELINE_DESIGN, _i ? out_of_time : NULL);
+    rerun(bench, 1, slower_when_exact);
+    struct scores scores;
+    scores_read(bench->goals, &bench->table, &scores);
+    ck_assert_int_eq(scores.states[1 + 1], TRIAL_FEASIBLE);
+    ck_assert_int_eq(scores.states[FIRST_TRIALS + 1], TRIAL_PENDING);
+    scores_free(&scores);
+    bench_free(bench);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     add_table_test(tests, an_objective_is_a_weighted_geometric_mean, objectives);
@@ -237,4 +317,6 @@ void add_tests(TCase *tests)
     add_table_test(tests, marks_by_each_results_own_error, races);
     tcase_add_test(tests, a_sampled_result_without_an_error_counts_as_3_percent);
     add_loop_test(tests, reruns_take_over_from_the_first_results, 0, 3);
+    add_loop_test(tests, a_rerun_meets_the_baseline_in_its_own_mode, 0, 2);
+    add_loop_test(tests, first_results_stand_until_the_baseline_has_been_rerun, 0, 2);
 }
