@@ -90,9 +90,18 @@ struct gpu_share {
     const uint32_t *loads;
 };
 
-static int lightest_first(const void *a, const void *b)
+/* By counting, since the loads of a draw are few different numbers. */
+static void sort_lightest_first(uint32_t *loads, uint64_t count)
 {
-    return ORDERING(*(const uint32_t *)a, *(const uint32_t *)b);
+    uint32_t most = 0;
+    for (uint64_t i = 0; i < count; i++)
+        most = MAX(most, loads[i]);
+    g_autofree uint32_t *experts = g_new0(uint32_t, most + 1);
+    for (uint64_t i = 0; i < count; i++)
+        experts[loads[i]]++;
+    for (uint32_t load = 0; load <= most; load++)
+        for (uint32_t i = 0; i < experts[load]; i++)
+            *loads++ = load;
 }
 
 static int busiest_first(const void *a, const void *b)
@@ -113,7 +122,7 @@ static void add_draw(struct lottery *lottery, uint64_t *sums)
     shuffle(loads, spec->experts, &lottery->random);
     for (uint64_t gpu = 0; gpu < spec->gpus; gpu++) {
         uint32_t *own = loads + gpu * held;
-        qsort(own, held, sizeof *own, lightest_first);
+        sort_lightest_first(own, held);
         shares[gpu].loads = own;
         for (uint64_t i = 0; i < held; i++)
             shares[gpu].work += own[i] ? WEIGHTS_ROWS + own[i] : 0;

@@ -24,7 +24,7 @@ static const double spreads[POINTS_MAX - 1] = {1.1, 1.5};
 struct part_resolver {
     struct resolver *r;
     GArray *parts;
-    GHashTable *workloads; /* those read so far, by their field or a built-in's name */
+    GHashTable *workloads; /* those written out in the file and read so far, by their JSON */
     size_t phase;
 };
 
@@ -37,7 +37,23 @@ static void keep_constants(struct plan *plan, size_t count)
     plan->constants = kept;
 }
 
-static struct workload *read_builtin(const struct resolver *r, const char *name)
+/* Built-ins are few, and a sweep resolves each of them in every job, so they are parsed once and kept. */
+static const struct workload *parse_builtin(const struct asset *file, const char *name, struct error *err)
+{
+    static GMutex lock;
+    static GHashTable *parsed; /* by the file's place in the program */
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&lock);
+    parsed = parsed ?: g_hash_table_new(NULL, NULL);
+    struct workload *workload = g_hash_table_lookup(parsed, file->data);
+    if (workload)
+        return workload;
+    workload = workload_parse((const char *)file->data, file->size, name, err);
+    if (workload)
+        g_hash_table_insert(parsed, (void *)file->data, workload);
+    return workload;
+}
+
+static const struct workload *read_builtin(const struct resolver *r, const char *name)
 {
     const struct asset_source *builtins = r->assets->builtins;
     struct asset file;
@@ -47,26 +63,39 @@ static struct workload *read_builtin(const struct resolver *r, const char *name)
         return NULL;
     }
     return builtins->open(builtins->context, name, ASSET_WORKLOAD, r->scope.config->arch, &file, r->err)
-               ? workload_parse((const char *)file.data, file.size, name, r->err)
+               ? parse_builtin(&file, name, r->err)
                : NULL;
+}
+
+static const struct workload *read_inline(struct part_resolver *p, const struct field *field, const char *name)
+{
+    struct workload *workload = g_hash_table_lookup(p->workloads, field->json);
+    if (!workload) {
+        workload = workload_read(field->json, name, p->r->err);
+        g_hash_table_insert(p->workloads, (void *)field->json, workload);
+    }
+    return workload;
 }
 
 static const struct workload *workload_of(struct part_resolver *p, const struct field *field, const char *name)
 {
-    g_autofree char *key =
-        field_text(field) ? g_strdup(field_text(field)) : g_strdup_printf("[%zu]", field->parent->index);
-    struct workload *workload = g_hash_table_lookup(p->workloads, key);
-    if (!workload) {
-        workload =
-            field_text(field) ? read_builtin(p->r, field_text(field)) : workload_read(field->json, name, p->r->err);
-        g_hash_table_insert(p->workloads, g_steal_pointer(&key), workload);
-    }
+    const struct workload *workload =
+        field_text(field) ? read_builtin(p->r, field_text(field)) : read_inline(p, field, name);
     if (workload && !json_get(workload_json(workload), "parts"))
         return workload;
     if (workload)
         error_set(p->r->err, ERR_INVALID, "%s is made of parts itself, and parts do not nest", field_text(field));
     field_blame(field, p->r->err);
     return NULL;
+}
+
+/* As scope_lookup, but a word that is no name is not worth the search for the nearest one. */
+static bool look_up_word(void *context, const char *name, const double *index, double *value, struct error *err)
+{
+    const struct plan *plan = ((const struct name_scope *)context)->plan;
+    const bool is_name =
+        strchr(name, '.') || settings_find(&plan->constants, name) || settings_find(&plan->params, name);
+    return is_name ? scope_lookup(context, name, index, value, err) : error_set(err, ERR_INVALID, "is no name");
 }
 
 /* A template gives text, and none leaves the default. A single word that means nothing here is a choice of the part's.
@@ -81,11 +110,10 @@ static bool add_param(struct resolver *r, const struct field *field, struct sett
         return expanded != NULL;
     }
     struct value value = {0};
-    if (!scope_number(&r->scope, field, &value.number, r->err)) {
-        if (!text || strpbrk(text, " ()*/+"))
-            return false;
-        value.text = (char *)text;
-    }
+    if (text && !strpbrk(text, " ()*/+"))
+        value.text = expr_evaluate(text, look_up_word, &r->scope, &value.number, r->err) ? NULL : (char *)text;
+    else if (!scope_number(&r->scope, field, &value.number, r->err))
+        return false;
     settings_add(params, field->key, value);
     return true;
 }
@@ -198,8 +226,7 @@ static bool add_phase(struct part_resolver *p, const struct field *phase)
 bool resolve_parts(struct resolver *r)
 {
     const struct field phases = field_member(&r->root, "phases"), parts = field_member(&r->root, "parts");
-    g_autoptr(GHashTable) workloads =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)workload_free);
+    g_autoptr(GHashTable) workloads = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)workload_free);
     struct part_resolver p = {r, g_array_new(false, false, sizeof(struct plan_part)), workloads, 0};
     r->plan->phases = g_new0(char *, PLAN_PHASES_MAX + 1);
     bool ok = phases.json || add_phase(&p, &(struct field){.key = ONLY_PHASE});
