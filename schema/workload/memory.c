@@ -1,4 +1,5 @@
 /* Searches the parameters of a workload that states its "memory": for the most that fits, and for the fewest GPUs. */
+#include "schema/footprint.h"
 #include "schema/workload/steps.h"
 
 #include <math.h>
@@ -85,4 +86,17 @@ char *memory_advice(const struct workload *workload, const struct config *config
         if (gpus > now->number && fits(&trial, gpus, true))
             return g_strdup_printf("The least %s that holds it is %d", trial.name, gpus);
     return g_strdup_printf("No %s up to %d holds it", trial.name, most);
+}
+
+bool footprint_resolve(const struct workload *workload, const struct config *config, const struct settings *params,
+                       struct plan *plan, struct error *err)
+{
+    *plan = (struct plan){0};
+    struct settings settled = {0};
+    const bool ok = memory_settle_max(workload, config, params, &settled, err) &&
+                    resolve_sizes(workload, config, &settled, true, plan, err);
+    if (ok)
+        plan->memory_advice = memory_advice(workload, config, &settled, plan);
+    settings_free(&settled);
+    return ok;
 }

@@ -1,5 +1,5 @@
 /* A workload's time for a job is the mean of what the store has measured: this sweep's own stored jobs, and recent jobs
- * of the same workload, parameters and mode on any GPU. */
+ * of the same workload, parameters and mode on any GPU. A job that is sure to fail takes none. */
 #include "server/sweeps/dry_run.h"
 
 #include "schema/retired.h"
@@ -7,6 +7,7 @@
 #include "server/store/status.h"
 #include "server/store/workloads.h"
 #include "server/sweeps/expander.h"
+#include "server/sweeps/failures.h"
 #include "server/sweeps/search/survey.h"
 
 #include <math.h>
@@ -77,6 +78,8 @@ static bool look_up(void *context, const struct design *design)
     const struct sweep *sweep = r->study->sweep;
     const int64_t before = r->stored_jobs;
     for (size_t i = 0; !r->failed && i < sweep->workload_count; i++) {
+        if (failure_is_sure(r->study, r->catalog, design, i))
+            continue;
         struct new_job job;
         int64_t cpu_us = 0;
         r->failed = !study_job(r->study, r->catalog, design, i, sweep->options.mode, &job, r->err) ||
@@ -149,6 +152,7 @@ cJSON *dry_run(struct store *store, const struct study *study, int64_t effort_us
     struct dry_run_walk r = {
         .store = store, .study = study, .catalog = workloads_catalog(store), .recent = recent, .err = err};
     const bool saw_all = survey_visit(study->goals, start_us + effort_us, look_up, &r);
+    failures_warn(study, r.catalog, &survey, g_get_monotonic_time() + effort_us / 2);
     cJSON *json = r.failed ? NULL : describe(&r, &survey, saw_all, status.slots);
     for (size_t i = 0; i < SWEEP_WORKLOADS_MAX; i++)
         g_free(r.tallies[i].job);

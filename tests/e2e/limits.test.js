@@ -100,6 +100,7 @@ it("a dry run stops checking when its effort is spent, and says so", async (test
   const file = { workloads: ["transformer-layer"], space, sampler: "random" };
   const { designs, warnings } = await server.api("/dry-runs?effort_ms=1", file);
   assert.equal(designs, 100);
-  assert.match(warnings.join(), /^there was no time to try every value[^,]*,[^,]*$/);
+  const unchecked = warnings.filter((text) => !/ will fail on .* batch \* tokens must be at most/.test(text));
+  assert.match(unchecked.join(), /^there was no time to try every value[^,]*,[^,]*$/);
   assert.deepEqual((await server.api("/dry-runs?effort_ms=1", tinySweep(2))).warnings, []);
 });

@@ -25,7 +25,7 @@ const REWORDINGS: [RegExp, string][] = [
 ];
 
 /** A message may also start with a name, whose letter case must stay. */
-const PLAIN_START = /^(an?|at|expected|it|makes|must|no|only|the|there|this|unknown|you) /;
+const PLAIN_START = /^(about|an?|at|every|expected|it|makes|must|no|only|the|there|this|unknown|you) /;
 
 export function inPageWords(message: string): string {
   const text = REWORDINGS.reduce((sofar, [pattern, words]) => sofar.replace(pattern, words), message);
