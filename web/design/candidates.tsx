@@ -1,6 +1,7 @@
 // The choices that were tried for a parameter that was "best".
 import { sort } from "d3-array";
 import type { Candidate } from "../api/types";
+import { errorCovering } from "../stock/margin";
 import { metricUnit } from "../text/names";
 import { smallPercent } from "../text/numbers";
 import { inUnit, unitFor } from "../text/units";
@@ -9,11 +10,12 @@ import type { Done, Shown } from "./load";
 
 const DROPPED = { bound: "Not run: it would take at least this long", sample: "Stopped early: its time is rough" };
 
-function lossOf({ time_us = NaN, time_error = 0, error, dropped }: Candidate, best: Candidate) {
+function lossOf({ time_us = NaN, time_error, error, dropped }: Candidate, best: Candidate) {
   if (dropped || error) return dropped ? DROPPED[dropped] : error;
-  const [loss, margin] = [time_us / best.time_us! - 1, Math.max(time_error, best.time_error ?? 0)];
+  const loss = time_us / best.time_us! - 1;
+  const margin = errorCovering(time_us, best.time_us!, [time_error, best.time_error]);
   if (loss === 0) return "As quick";
-  return `${smallPercent(loss)} more time${loss < margin ? `, within the sampling error of ${smallPercent(margin)}` : ""}`;
+  return `${smallPercent(loss)} more time${margin ? `, within the sampling error of ${smallPercent(margin)}` : ""}`;
 }
 
 /** The winner comes first, then the others by their time. */

@@ -1,6 +1,7 @@
 // Which of two designs is quicker, and why, in a sentence. It says nothing that their figures do not.
 import { greatest, sum } from "d3-array";
 import type { Result } from "../api/types";
+import { errorCovering } from "../stock/margin";
 import { gpuName, labelOf, lowered, partName } from "../text/names";
 import { count, smallPercent } from "../text/numbers";
 import { speedUp } from "../text/speed-up";
@@ -130,10 +131,14 @@ export function verdictOf(a: Done, b: Done, catalog: Catalog): Verdict {
   const [quick, slow] = timeOf(a.result) <= timeOf(b.result) ? [a, b] : [b, a];
   const ratio = timeOf(slow.result) / timeOf(quick.result);
   const change = Math.abs(timeOf(a.result) / timeOf(b.result) - 1);
-  const error = Math.max(a.result.metrics.time_error ?? 0, b.result.metrics.time_error ?? 0);
+  const error = errorCovering(
+    timeOf(a.result),
+    timeOf(b.result),
+    [a, b].map(({ result }) => result.metrics.time_error),
+  );
   if (change < CHANGE_MIN)
     return { claim: "The two take the same time", grounds: `, ${quantity(timeOf(a.result), "us")}.` };
-  if (change < error)
+  if (error)
     return {
       claim: "The two are too close to call",
       grounds: `: their times differ by ${smallPercent(change)}, within fast mode's sampling error of ${smallPercent(error)}.`,
