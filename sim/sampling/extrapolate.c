@@ -44,6 +44,7 @@ static struct counters scale(const struct counters *window, const struct tally *
     FOLLOW(mall_hits, loads);
     FOLLOW(mall_writes, loads);
     FOLLOW(mall_write_hits, loads);
+    FOLLOW(mall_mixed_bytes, loads);
     FOLLOW(hbm_bytes, loads);
     FOLLOW(hbm_write_bytes, loads);
     FOLLOW(hbm_activations, loads);
@@ -209,7 +210,7 @@ double extrapolate(struct sample_port *port, const struct counters *window, cons
     const struct config *config = port->config;
     const struct warming *warming = &skipped->warming;
     struct counters part = scale(window, &skipped->tally, windows);
-    const double scaled_hbm_bytes = part.hbm_bytes;
+    const double scaled_hbm_bytes = part.hbm_bytes, scaled_mall_hits = part.mall_hits;
     add_missed_lines(&part, warming->missed_lines * port->work_scale, config);
     replace_write_backs(&part, written_back_bytes(&part, window, skipped),
                         window->fabric_write_bytes > 0 ? window : total, warming, config);
@@ -219,6 +220,7 @@ double extrapolate(struct sample_port *port, const struct counters *window, cons
         part.hbm_bytes = warming->counts.hbm_bytes;
         part.hbm_write_bytes = warming->counts.hbm_write_bytes;
     }
+    part.mall_mixed_bytes *= ratio(part.mall_hits, scaled_mall_hits, 1);
     part.hbm_activations *= ratio(part.hbm_bytes, scaled_hbm_bytes, 1);
     part.hbm_turnarounds *= ratio(part.hbm_bytes, scaled_hbm_bytes, 1);
     follow_memory(&part, window, config);

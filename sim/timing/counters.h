@@ -25,6 +25,7 @@ struct counters {
     double l2_writes, mall_writes, mall_write_hits, fabric_write_bytes; /* parts of the above */
     double hbm_write_bytes;                                             /* likewise */
     double fabric_idle_bytes;        /* that writes of part of 64 bytes take up besides */
+    double mall_mixed_bytes;         /* that the slices serve at mall.mixed_rate */
     double dirtied_bytes;            /* what stores leave for the fabric to carry, now or later */
     double mall_dirty_growth;        /* how many more bytes of the MALL are dirty than before */
     double atomic_time, atomic_wait; /* that atomic requests take past the L1; what their turns on a line add to it */

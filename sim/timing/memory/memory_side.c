@@ -13,7 +13,7 @@ bool memory_side_init(struct memory_side *side, const struct config *config)
         .whole_line = (uint8_t)((1U << config->l2_line / SECTOR_BYTES) - 1),
         .map = address_map_of(config),
         .quarter_channels = buckets_of((uint32_t)(config->hbm_channels + QUARTERS_OF_CHIP - 1) / QUARTERS_OF_CHIP),
-        .slice_free = g_new0(ticks, config->hbm_channels),
+        .slices = g_new0(struct mall_slice, config->hbm_channels),
     };
     dram_init(&side->dram, config);
     for (int64_t xcd = 0; xcd < config->chip_xcds; xcd++)
@@ -40,7 +40,7 @@ void memory_side_destroy(struct memory_side *side)
         g_clear_pointer(&side->samples[i], set_sample_free);
     }
     dram_destroy(&side->dram);
-    g_free(side->slice_free);
+    g_free(side->slices);
 }
 
 /* The XCD's port has the parts of all the XCDs on it. */
@@ -56,10 +56,9 @@ void memory_side_set_clock(struct memory_side *side, double clock_mhz)
     const struct config *config = side->config;
     side->link_sector = sector_ticks(config->fabric_gb_per_s, clock_mhz);
     side->pair_sector = sector_ticks(config->fabric_gb_per_s * config->fabric_pair_writes, clock_mhz);
-    side->slice_sector =
-        side->has_mall
-            ? sector_ticks(config->mall_gb_per_s * config->mall_slice_rate / (double)config->hbm_channels, clock_mhz)
-            : 0;
+    const double even_part = config->mall_gb_per_s / (double)config->hbm_channels;
+    side->slice_sector = side->has_mall ? sector_ticks(even_part * config->mall_slice_rate, clock_mhz) : 0;
+    side->mixed_sector = sector_ticks(even_part * config->mall_mixed_rate, clock_mhz);
     for (int i = 0; i < DOMAINS_MAX && side->samples[i]; i++)
         side->samples[i]->era++;
     side->atomic = ticks_of_ns(config->mall_atomic_ns, clock_mhz);
@@ -86,7 +85,7 @@ void memory_side_reset(struct memory_side *side)
             cache_clear(&side->malls[i].tags);
     side->is_used = false;
     dram_reset(&side->dram);
-    memset(side->slice_free, 0, side->dram.channel_count * sizeof *side->slice_free);
+    memset(side->slices, 0, side->dram.channel_count * sizeof *side->slices);
     for (int i = 0; i < XCDS_MAX; i++)
         side->routes[i].link_free = side->port_free[i] = side->pair_free[i] = 0;
 }
@@ -209,13 +208,37 @@ static inline ticks cross_links(struct fabric_route *route, const struct crossin
     return MAX(MAX(link, port), MAX(pair, transfer->earliest));
 }
 
+/* A slice forgets the other kind after so many sectors, which covers the bursts in which the L2s' transfers come. */
+enum { MOST_TO_SLOW = 256 };
+
+/* Notes a read hit or a write. Returns whether it meets the other kind. */
+static inline bool meets_other_kind(struct mall_slice *slice, bool writes, unsigned sectors, unsigned reach)
+{
+    const bool meets = slice->to_slow[writes] >= sectors;
+    slice->to_slow[writes] -= meets * sectors;
+    slice->to_slow[!writes] = MIN(slice->to_slow[!writes] + reach * sectors, MOST_TO_SLOW);
+    return meets;
+}
+
+/* When the slice starts on the transfer. Misses, atomics and the writes that it does not keep never count as mixed. */
+static inline ticks take_slice(const struct memory_side *side, struct mall_slice *slice,
+                               const struct crossing *crossing, struct line_use use, bool fetches, ticks time,
+                               struct counters *counters)
+{
+    const bool counts = use.written ? side->has_mall && !use.reads && !use.non_temporal : !fetches,
+               is_mixed = counts && meets_other_kind(slice, use.written, crossing->sectors,
+                                                     (unsigned)side->config->mall_mixed_reach);
+    counters->mall_mixed_bytes += is_mixed * SECTOR_BYTES * crossing->sectors;
+    return reserve(&slice->free, time, MAX(crossing->slice, is_mixed * side->mixed_sector * crossing->sectors));
+}
+
 /* The rest of its way, for a transfer that the links let through at `taken`. */
 static inline __attribute__((always_inline)) struct served
 serve_at_slice(struct memory_side *side, const struct fabric_route *route, struct channel_address address,
-               struct line_use use, ticks time, ticks taken, ticks service, struct counters *counters)
+               struct line_use use, ticks time, ticks taken, const struct crossing *crossing, struct counters *counters)
 {
-    const ticks slice = reserve(&side->slice_free[address.channel], time, service);
     const struct line_change change = look_up(side, route, use, counters);
+    const ticks slice = take_slice(side, &side->slices[address.channel], crossing, use, change.fetches, time, counters);
     ticks data = 0;
     taken = MAX(taken, slice);
     if (change.fetches) {
@@ -242,7 +265,7 @@ VECTORISED struct served memory_side_serve(struct memory_side *side, const struc
     struct fabric_route *route = &side->routes[transfer->xcd];
     const struct crossing crossing = crossing_of(side, transfer->use, 1, counters);
     return serve_at_slice(side, route, locate(side, route, transfer->use.line), transfer->use, transfer->time,
-                          cross_links(route, &crossing, transfer), crossing.slice, counters);
+                          cross_links(route, &crossing, transfer), &crossing, counters);
 }
 
 /* Links that the XCD does not share cannot delay it, and delay the others as its own do. */
@@ -269,9 +292,8 @@ VECTORISED struct served memory_side_serve_mirrored(struct memory_side *side, co
         if (route->port_free == own->port_free || route->pair_free == own->pair_free)
             taken = cross_links(route, &crossing, transfer);
         use.line = line->line;
-        const struct served each =
-            serve_at_slice(side, route, addresses[line - lines], use, transfer->time - line->lead, taken - line->lead,
-                           crossing.slice, counters);
+        const struct served each = serve_at_slice(side, route, addresses[line - lines], use,
+                                                  transfer->time - line->lead, taken - line->lead, &crossing, counters);
         served = route == own ? each : served;
     }
     return served;
@@ -312,7 +334,10 @@ double memory_side_busy_us(const struct counters *c, const struct config *config
                  pair_ns = (c->fabric_write_bytes + c->fabric_idle_bytes) / xcds * fmin(xcds, 2) /
                            config->fabric_gb_per_s / config->fabric_pair_writes,
                  port_ns = bytes / xcds * fmin(xcds, (double)config->fabric_xcds_per_port) / port_gb_per_s(config, 0),
-                 slice_ns = bytes / config->mall_gb_per_s / config->mall_slice_rate / share,
+                 mixed = fmin(c->mall_mixed_bytes, bytes),
+                 slice_ns = ((bytes - mixed) / config->mall_slice_rate +
+                             mixed / fmin(config->mall_mixed_rate, config->mall_slice_rate)) /
+                            config->mall_gb_per_s / share,
                  atomic_ns = c->mall_atomics * config->mall_atomic_ns / (double)config->hbm_channels / share;
     return fmax(fmax(fmax(link_ns, pair_ns), atomic_ns), config->mall_size ? fmax(port_ns, slice_ns) : 0) / 1000;
 }

@@ -27,6 +27,11 @@ struct fabric_route {
     ticks latency[QUARTERS_OF_CHIP]; /* of a hit in the MALL, by its quarter */
 };
 
+struct mall_slice {
+    ticks free;
+    uint32_t to_slow[2]; /* sectors of read hits, and of writes, that the other kind has yet to slow */
+};
+
 struct memory_side {
     const struct config *config;
     bool has_mall;
@@ -37,8 +42,8 @@ struct memory_side {
     struct set_sample *samples[DOMAINS_MAX]; /* NULL, or what stands in for their tags */
     bool is_used;                            /* since it was last emptied */
     struct dram dram;
-    ticks *slice_free;
-    ticks link_sector, pair_sector, slice_sector, atomic; /* service times */
+    struct mall_slice *slices;
+    ticks link_sector, pair_sector, slice_sector, mixed_sector, atomic; /* service times */
     struct fabric_route routes[XCDS_MAX];
     ticks port_free[XCDS_MAX], pair_free[XCDS_MAX];
 };

@@ -32,7 +32,7 @@ static const struct {
     {"power[.](voltage_slope|nominal_mhz)", STAYS, FALLS},
     {"power[.].*|chip.clock_mhz", STAYS, RISES},
     {"area[.].*|.*[.]queue_(cycles|instructions)", RISES, RISES},
-    {".*(latency|_cycles|_us|_ns)|mfma.scale|scalar.shared_by", FALLS, FALLS},
+    {".*(latency|_cycles|_us|_ns)|mfma.scale|scalar.shared_by|mall.mixed_reach", FALLS, FALLS},
     {".*(size|ways|channels|bytes|gb_per_s|_rate|entries|gprs|_per_(cycle|cu|xcd|simd))", RISES, RISES},
     {"chip.xcds|link.count|lds.banks|l1.misses|tlb.walkers|fabric.pair_writes|hbm.bus_share|hbm.write_batch", RISES,
      RISES},

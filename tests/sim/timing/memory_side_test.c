@@ -88,6 +88,43 @@ START_TEST(a_burst_queues_at_the_narrowest_part_of_its_way)
 }
 END_TEST
 
+/* One of four slices gets 4 transfers and then 32 at once. It takes 1 ns for a line, or 4 where the two kinds meet. */
+#define SLICES "hbm.channels=4 fabric.xcds_per_port=8 mall.gb_per_s=512 mall.slice_rate=1 mall.mixed_rate=0.25 "
+enum { READ_HIT, WRITE, NON_TEMPORAL_WRITE };
+
+static const struct {
+    const char *words;
+    int first, then;
+    double ns;
+} mixtures[] = {
+    {SLICES, READ_HIT, READ_HIT, 4 + 32},
+    {SLICES, WRITE, WRITE, 4 + 32},
+    {SLICES "mall.mixed_reach=3", WRITE, READ_HIT, 4 + 12 * 4 + 20},
+    {SLICES "mall.mixed_reach=3", READ_HIT, WRITE, 4 + 12 * 4 + 20},
+    {SLICES "mall.mixed_reach=1", WRITE, READ_HIT, 4 + 4 * 4 + 28},
+    {SLICES, NON_TEMPORAL_WRITE, READ_HIT, 4 + 32},
+    {SLICES "mall.mixed_rate=2", WRITE, READ_HIT, 4 + 32},
+};
+
+START_TEST(read_hits_and_writes_slow_each_other_in_a_slice)
+{
+    static const struct line_use uses[] = {[READ_HIT] = {.line = 0, .reads = true},
+                                           [WRITE] = {.line = 1, .written = ALL_SECTORS},
+                                           [NON_TEMPORAL_WRITE] = {1, false, ALL_SECTORS, true}};
+    g_autoptr(RoundChip) chip = round_chip_new(mixtures[_i].words);
+    struct memory_side *side = hierarchy_side(chip->hierarchy);
+    struct counters counters = {0};
+    await_request(chip, 0, REQUEST(READ, 0));
+    for (int i = 0; i < 4 + 32; i++) {
+        const struct line_use use = uses[i < 4 ? mixtures[_i].first : mixtures[_i].then];
+        memory_side_serve(side, &(struct fabric_request){.time = chip->now, .use = use}, &counters);
+    }
+    const struct fabric_request next = {.time = chip->now, .use = uses[READ_HIT]};
+    assert_ns(cycles_of(memory_side_serve(side, &next, &(struct counters){0}).taken - chip->now), mixtures[_i].ns);
+    assert_ns(1000 * memory_side_busy_us(&counters, &chip->config), mixtures[_i].ns / 4);
+}
+END_TEST
+
 /* Of four quarters in a square, one is the XCD's own, two are one crossing away, and one is two. */
 START_TEST(each_crossing_to_another_quarter_takes_time)
 {
@@ -111,5 +148,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, an_address_has_the_channel_that_mi300_gives_it);
     add_table_test(tests, consecutive_lines_fill_any_number_of_channels_evenly, channel_counts);
     add_table_test(tests, a_burst_queues_at_the_narrowest_part_of_its_way, bursts);
+    add_table_test(tests, read_hits_and_writes_slow_each_other_in_a_slice, mixtures);
     add_loop_test(tests, each_crossing_to_another_quarter_takes_time, 0, 8);
 }

@@ -10,7 +10,8 @@ static const char round_keys[] =
     "l2.atomic_cycles=0 "
     "l2.queue_cycles=1000000 l2.snoop_cycles=0 fabric.gb_per_s=1000000 fabric.pair_writes=2 mall.size=4MiB "
     "mall.latency=210 "
-    "mall.remote_share=0 mall.gb_per_s=1000000 mall.slice_rate=100 mall.atomic_ns=0 hbm.latency=420 "
+    "mall.remote_share=0 mall.gb_per_s=1000000 mall.slice_rate=100 mall.mixed_rate=100 mall.atomic_ns=0 "
+    "hbm.latency=420 "
     "hbm.gb_per_s=1000000 hbm.bus_share=1 hbm.page=1GiB hbm.rcd_ns=0 hbm.rp_ns=0 hbm.rc_ns=0 hbm.faw_ns=0 "
     "hbm.row_gap_ns=0 hbm.turnaround_ns=0 hbm.refresh_us=1000 hbm.refresh_ns=0 ";
 
