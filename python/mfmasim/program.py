@@ -46,9 +46,15 @@ def options(**given: object) -> list[str]:
     return words
 
 
-def operand(name: Path) -> str:
+def path_text(argument: str, name: object) -> str:
+    if not isinstance(name, (str, os.PathLike)):
+        raise InputError(f"{argument}: must be a name or a path, not of type {type(name).__name__}")
+    return str(os.fspath(name))
+
+
+def operand(argument: str, name: Path) -> str:
     """So that it is not taken for an option."""
-    return re.sub("^-", "./-", os.fspath(name))
+    return re.sub("^-", "./-", path_text(argument, name))
 
 
 def error_of(status: int, said: str) -> Error:

@@ -12,6 +12,14 @@ if TYPE_CHECKING:
 Mode = Literal["fast", "exact"]
 
 
+def _param_columns(json: Mapping[str, Any]) -> dict[str, Any]:
+    return {f"param.{name}": value for name, value in json.get("params", {}).items()}
+
+
+def _without(json: Mapping[str, Any], left_out: str) -> dict[str, Any]:
+    return {key: value for key, value in json.items() if key != left_out}
+
+
 @dataclass(frozen=True, repr=False)
 class Figures:
     """Of one launch, or of a whole run. `json` is the program's object, whose members are attributes too."""
@@ -46,9 +54,8 @@ class Figures:
         """Flat, with the names that a sweep's rows have."""
         plain = {key: self.json[key] for key in ("workload", "gpu", "mode", "kernel", "configuration")
                  if key in self.json}
-        params = {f"param.{name}": value for name, value in self.json.get("params", {}).items()}
         stalls = {f"stall.{name}": share for name, share in self.stalls.items()}
-        return plain | params | {"bottleneck": self.bottleneck} | self.metrics | stalls
+        return plain | _param_columns(self.json) | {"bottleneck": self.bottleneck} | self.metrics | stalls
 
 
 def frame(rows: Iterable[Mapping[str, Any]]) -> "pandas.DataFrame":
@@ -63,12 +70,32 @@ class Launches(list[Figures]):
         return frame(launch.row() for launch in self)
 
 
+class Parts(list[dict[str, Any]]):
+    def to_pandas(self) -> "pandas.DataFrame":
+        """A row for each part, with a column for each of their parameters."""
+        return frame(_without(part, "params") | _param_columns(part) for part in self)
+
+
+class Phases(list[dict[str, Any]]):
+    def to_pandas(self) -> "pandas.DataFrame":
+        """A row for each phase, without its kinds."""
+        return frame(_without(phase, "kinds") for phase in self)
+
+
 class Result(Figures):
     """What `mfmasim run --json` prints."""
 
     @property
     def launches(self) -> Launches:
         return Launches(map(Figures, self.json["launches"]))
+
+    @property
+    def parts(self) -> Parts:
+        return Parts(self.json.get("parts", []))
+
+    @property
+    def phases(self) -> Phases:
+        return Phases(self.json.get("phases", []))
 
     def to_pandas(self) -> "pandas.DataFrame":
         """One row."""
@@ -79,7 +106,7 @@ def run(workload: program.Path, *, gpu: program.Path | None = None, set: program
         params: program.Settings = {}, mode: Mode | None = None, verify: bool = False, profile: bool = False,
         sensitivity: bool = False, dump: Mapping[str, program.Path] = {}, threads: int | None = None,
         progress: bool | None = None) -> Result:
-    """Simulates a built-in workload or a workload file. The arguments are the options of `mfmasim run`."""
+    """Simulates a built-in, a workload file or a model's config.json. The keywords are the options of `mfmasim run`."""
     options = program.options(gpu=gpu, set=set, param=params, mode=mode, verify=verify, profile=profile,
                               sensitivity=sensitivity, dump=dump, threads=threads, json=True)
-    return Result(program.call(["run", *options, program.operand(workload)], progress=progress))
+    return Result(program.call(["run", *options, program.operand("workload", workload)], progress=progress))

@@ -30,10 +30,10 @@ class Server:
     def sweep(self, sweep: Mapping[str, Any] | program.Path, *,
               workloads: Sequence[program.Path] | program.Path = (), share: bool = False) -> "Sweep":
         """Submits a sweep file, or what one would hold. `workloads` take the place of its own."""
-        names = [workloads] if isinstance(workloads, (str, os.PathLike)) else workloads
-        words = program.options(share=share) + [f"--workload={os.fspath(each)}" for each in names]
+        names = [workloads] if isinstance(workloads, (str, os.PathLike, Mapping)) else workloads
+        words = program.options(share=share) + [f"--workload={program.path_text('workloads', each)}" for each in names]
         if not isinstance(sweep, Mapping):
-            return Sweep(self, self._call("sweep", *words, program.operand(sweep))["id"])
+            return Sweep(self, self._call("sweep", *words, program.operand("sweep", sweep))["id"])
         return Sweep(self, self._call("sweep", *words, "/dev/stdin", given=_file_text(sweep))["id"])
 
     def get(self, id: int) -> "Sweep":

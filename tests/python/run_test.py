@@ -1,5 +1,6 @@
 """`mfmasim.run` must say what the command says."""
 
+import json
 import os
 import signal
 import unittest
@@ -33,6 +34,21 @@ class Run(unittest.TestCase):
             with self.assertRaises(kind) as caught:
                 mfmasim.run("gemm", set={key: value})
             self.assertEqual(f"mfmasim: {caught.exception}\n", command("run", "gemm", f"--set={key}={value}").stderr)
+
+    def test_refuses_what_is_no_path(self):
+        with self.assertRaisesRegex(mfmasim.InputError, "^workload: must be a name or a path, not of type dict$"):
+            mfmasim.run({"model_type": "llama"})
+
+    def test_gives_a_models_parts_and_phases_as_frames(self):
+        with open("config.json", "w") as file:
+            json.dump({"model_type": "llama", "hidden_size": 512, "intermediate_size": 1024, "num_hidden_layers": 2,
+                       "num_attention_heads": 8, "vocab_size": 2048}, file)
+        result = mfmasim.run("config.json", params={"input": 16, "output": 2})
+        parts, phases = result.parts.to_pandas(), result.phases.to_pandas()
+        self.assertEqual((result.parts, list(phases["name"])), (result.json["parts"], ["prefill", "decode"]))
+        self.assertIn(512, list(parts["param.k"]))
+        for frame in (parts, phases):
+            self.assertAlmostEqual(frame["time_us"].sum() / result.metrics["time_us"], 1)
 
     def test_warnings_are_pythons(self):
         with self.assertWarnsRegex(mfmasim.SimulationWarning, "hbm.read_efficiency") as caught:
