@@ -14,7 +14,7 @@ static bool needs_baseline(const struct view *view)
 /* Of the block's first trial. Any other baseline that the block needs is in it. */
 static size_t block_of_baseline(const struct view *view, size_t number)
 {
-    const size_t per_block = result_table_block_rows(view->table.width) / view->table.width;
+    const size_t per_block = result_table_block_trials(view->table.width);
     return baseline_of_trial(view->study->sweep, &view->table, number * per_block) / per_block;
 }
 

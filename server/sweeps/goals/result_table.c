@@ -3,9 +3,14 @@
 
 #include <math.h>
 
+size_t result_table_block_trials(size_t width)
+{
+    return (BLOCK_ROWS_MIN + width - 1) / width;
+}
+
 size_t result_table_block_rows(size_t width)
 {
-    return (BLOCK_ROWS_MIN + width - 1) / width * width;
+    return result_table_block_trials(width) * width;
 }
 
 size_t result_table_blocks(const struct result_table *table)

@@ -17,6 +17,7 @@ struct result_table {
 };
 
 size_t result_table_block_rows(size_t width);
+size_t result_table_block_trials(size_t width);
 size_t result_table_blocks(const struct result_table *table);
 
 /* Returns the number of rows in the block. */

@@ -168,7 +168,7 @@ void scores_read_each(const struct goals *goals, const struct result_table *tabl
     *scores =
         (struct scores){count, objectives, g_new0(uint8_t, count + 1), g_new(double, (count + 1) * objectives), {0}};
     for (size_t block = 0; block < result_table_blocks(table); block++) {
-        const size_t first = block * result_table_block_rows(table->width) / table->width;
+        const size_t first = block * result_table_block_trials(table->width);
         score_block(goals, table, block, scores->states + first, scores->costs + first * objectives, scores->met);
     }
 }

@@ -104,8 +104,7 @@ static void read_configured(const struct block_reading *r, const struct goal_ter
 /* From the block's end, a run of trials with one baseline at a time. */
 static void read_baseline_results(const struct block_reading *r, size_t column, double *values)
 {
-    const size_t width = r->table->width, per_block = result_table_block_rows(width) / width,
-                 first = r->block * per_block;
+    const size_t width = r->table->width, per_block = result_table_block_trials(width), first = r->block * per_block;
     double cells[BLOCK_ROWS_MAX];
     for (size_t end = first + r->trials, loaded = SIZE_MAX; end > first;) {
         const size_t baseline = baseline_of_trial(r->sweep, r->table, end - 1);
@@ -121,7 +120,7 @@ static void read_baseline_results(const struct block_reading *r, size_t column, 
 
 static bool holds_a_baseline(const struct block_reading *r)
 {
-    const size_t first = r->block * result_table_block_rows(r->table->width) / r->table->width;
+    const size_t first = r->block * result_table_block_trials(r->table->width);
     return !first || baseline_of_trial(r->sweep, r->table, first + r->trials - 1) >= first;
 }
 
