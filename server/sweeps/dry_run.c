@@ -28,6 +28,7 @@ struct dry_run_walk {
     struct store *store;
     const struct study *study;
     struct catalog *catalog;
+    struct failure_counts *failures;
     GHashTable *recent; /* struct cost, by work_of */
     int64_t designs, stored_designs, stored_jobs;
     struct dry_run_tally tallies[SWEEP_WORKLOADS_MAX];
@@ -77,8 +78,10 @@ static bool look_up(void *context, const struct design *design)
     struct dry_run_walk *r = context;
     const struct sweep *sweep = r->study->sweep;
     const int64_t before = r->stored_jobs;
+    bool fails[SWEEP_WORKLOADS_MAX];
+    failures_count(r->failures, design, fails);
     for (size_t i = 0; !r->failed && i < sweep->workload_count; i++) {
-        if (failure_is_sure(r->study, r->catalog, design, i))
+        if (fails[i])
             continue;
         struct new_job job;
         int64_t cpu_us = 0;
@@ -151,8 +154,10 @@ cJSON *dry_run(struct store *store, const struct study *study, int64_t effort_us
     retired_warn(retired_named_in(definition), study->warnings);
     struct dry_run_walk r = {
         .store = store, .study = study, .catalog = workloads_catalog(store), .recent = recent, .err = err};
+    r.failures = failure_counts_new(study, r.catalog);
     const bool saw_all = survey_visit(study->goals, start_us + effort_us, look_up, &r);
-    failures_warn(study, r.catalog, &survey, g_get_monotonic_time() + effort_us / 2);
+    failures_warn(r.failures, &survey, saw_all);
+    failure_counts_free(r.failures);
     cJSON *json = r.failed ? NULL : describe(&r, &survey, saw_all, status.slots);
     for (size_t i = 0; i < SWEEP_WORKLOADS_MAX; i++)
         g_free(r.tallies[i].job);

@@ -9,9 +9,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-/* So many give a share to within a percent or two. */
-enum { DESIGNS_TRIED_MAX = 4096 };
-
 enum failure { FAILS_NOT, FAILS_DESIGN, FAILS_PARAMS, FAILS_MEMORY, FAILURE_COUNT };
 
 struct failure_tally {
@@ -19,7 +16,7 @@ struct failure_tally {
     char *example;
 };
 
-struct failure_walk {
+struct failure_counts {
     const struct study *study;
     struct catalog *catalog;
     int64_t designs;
@@ -75,29 +72,47 @@ static char *place_text(const struct study *study, const struct design *design)
         const struct axis *axis = &study->sweep->axes[i];
         if (axis->count == 1)
             continue;
-        const struct value value = axis->values[design->at[i]];
-        const bool is_size = g_str_equal(study->columns.items[columns_find(&study->columns, axis->name)].unit, "bytes");
-        char number[MAX((int)SIZE_TEXT_MAX, (int)JSON_NUMBER_MAX)];
-        g_string_append_printf(text, "%s%s=%s", text->len ? ", " : " at ", axis->name,
-                               value.text ?: (is_size ? size_format : json_format_number)(value.number, number));
+        g_autofree char *value = column_spell(study_axis_column(study, axis), axis->values[design->at[i]]);
+        g_string_append_printf(text, "%s%s=%s", text->len ? ", " : " at ", axis->name, value);
     }
     return g_string_free(text, false);
 }
 
-static bool count_failures(void *context, const struct design *design)
+struct failure_counts *failure_counts_new(const struct study *study, struct catalog *catalog)
 {
-    struct failure_walk *walk = context;
-    enum failure failure = FAILS_NOT;
-    for (size_t i = 0; failure != FAILS_DESIGN && i < walk->study->sweep->workload_count; i++) {
-        struct error reason;
-        failure = foresee(walk->study, walk->catalog, design, i, &reason);
-        struct failure_tally *tally = &walk->tallies[i][failure];
-        if (failure != FAILS_NOT && !tally->designs++) {
-            g_autofree char *place = place_text(walk->study, design);
-            tally->example = g_strdup_printf("%s%s: %s", *place ? ", as" : "", place, reason.message);
-        }
+    struct failure_counts *counts = g_new(struct failure_counts, 1);
+    *counts = (struct failure_counts){.study = study, .catalog = catalog};
+    return counts;
+}
+
+void failure_counts_free(struct failure_counts *counts)
+{
+    for (size_t i = 0; i < SWEEP_WORKLOADS_MAX; i++)
+        for (enum failure failure = FAILS_DESIGN; failure < FAILURE_COUNT; failure++)
+            g_free(counts->tallies[i][failure].example);
+    g_free(counts);
+}
+
+static enum failure count_job(struct failure_counts *counts, const struct design *design, size_t workload)
+{
+    struct error reason;
+    const enum failure failure = foresee(counts->study, counts->catalog, design, workload, &reason);
+    struct failure_tally *tally = &counts->tallies[workload][failure];
+    if (failure != FAILS_NOT && !tally->designs++) {
+        g_autofree char *place = place_text(counts->study, design);
+        tally->example = g_strdup_printf("%s%s: %s", *place ? ", as" : "", place, reason.message);
     }
-    return ++walk->designs < DESIGNS_TRIED_MAX;
+    return failure;
+}
+
+void failures_count(struct failure_counts *counts, const struct design *design, bool *fails)
+{
+    enum failure failure = FAILS_NOT;
+    for (size_t i = 0; i < counts->study->sweep->workload_count; i++) {
+        failure = failure == FAILS_DESIGN ? failure : count_job(counts, design, i);
+        fails[i] = failure != FAILS_NOT;
+    }
+    counts->designs++;
 }
 
 /* `who` is the subject. A design that cannot be built fails on every workload. */
@@ -133,22 +148,19 @@ static char *count_text(int64_t failing, int64_t tried, int64_t designs, bool ex
                            round((double)failing * (double)designs / (double)tried), designs, failing, tried);
 }
 
-void failures_warn(const struct study *study, struct catalog *catalog, const struct survey *survey, int64_t deadline_us)
+void failures_warn(const struct failure_counts *counts, const struct survey *survey, bool saw_all)
 {
-    g_autofree struct failure_walk *walk = g_new(struct failure_walk, 1);
-    *walk = (struct failure_walk){.study = study, .catalog = catalog};
-    const bool saw_all = survey_visit(study->goals, deadline_us, count_failures, walk);
-    const int64_t designs = MAX(survey->designs, walk->designs);
+    const struct study *study = counts->study;
+    const int64_t designs = MAX(survey->designs, counts->designs);
     for (size_t i = 0; i < study->sweep->workload_count; i++)
         for (enum failure failure = FAILS_DESIGN; failure < FAILURE_COUNT; failure++) {
-            const struct failure_tally *tally = &walk->tallies[i][failure];
+            const struct failure_tally *tally = &counts->tallies[i][failure];
             if (!tally->designs)
                 continue;
             g_autofree char *who =
-                count_text(tally->designs, walk->designs, designs, saw_all && walk->designs == designs);
+                count_text(tally->designs, counts->designs, designs, saw_all && counts->designs == designs);
             warn(study, who, i, failure, tally->example);
-            g_free(tally->example);
         }
     if (explorer_has_baseline(study->goals))
-        warn_of_baseline(study, catalog);
+        warn_of_baseline(study, counts->catalog);
 }

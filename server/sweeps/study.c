@@ -36,6 +36,11 @@ void study_free(struct study *study)
     g_clear_pointer(&study->warnings, cJSON_Delete);
 }
 
+struct column *study_axis_column(const struct study *study, const struct axis *axis)
+{
+    return &study->columns.items[columns_find(&study->columns, axis->name)];
+}
+
 /* An axis has the index of its value, which the columns list, and a solved key its value. */
 static char *print_axes(const struct sweep *sweep, const struct design *design, const struct workload *workload)
 {

@@ -21,6 +21,8 @@ bool study_load(struct store *store, int64_t id, struct study *study, struct err
 bool study_load_whole(struct store *store, int64_t id, struct study *study, struct error *err);
 void study_free(struct study *study);
 
+struct column *study_axis_column(const struct study *study, const struct axis *axis);
+
 /* The job of a design, or of the baseline if that is NULL, on workload number `index`. A design that the workload does
  * not suit makes a job with an `error`. Free the job even after a failure. */
 bool study_job(const struct study *study, struct catalog *catalog, const struct design *design, size_t index,

@@ -242,3 +242,10 @@ int columns_find_objective(const struct columns *columns, const char *objective)
     const int own = columns_find(columns, name);
     return own >= 0 ? own : columns_find(columns, objective);
 }
+
+char *column_spell(const struct column *column, struct value value)
+{
+    char text[MAX((int)SIZE_TEXT_MAX, (int)JSON_NUMBER_MAX)];
+    return g_strdup(value.text
+                        ?: (g_str_equal(column->unit, "bytes") ? size_format : json_format_number)(value.number, text));
+}

@@ -43,6 +43,9 @@ struct column {
 /* The first in its JSON list of values, or NULL if it has none. */
 const cJSON *column_first_value(const struct column *column);
 
+/* An axis's value, as a user would type it. Free with g_free. */
+char *column_spell(const struct column *column, struct value value);
+
 /* What sweep_columns gave, and then FINISHED_COLUMN. */
 struct columns {
     cJSON *json;
