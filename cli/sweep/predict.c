@@ -62,6 +62,10 @@ static void print_prediction(const cJSON *sweep, const cJSON *prediction)
             printf("Simulated already, in %s mode.\n", listing_text(prediction, "mode"));
         else
             printf("Predicted from %.0f designs, with the mean error to expect.\n", json_number(workload, "designs"));
+        for (const cJSON *axis = json_get(workload, "between")->child; axis; axis = axis->next) {
+            g_autofree char *name = service_printable(axis->valuestring);
+            printf("No design of the sweep has this %s, and a step between its values is not seen.\n", name);
+        }
         if (!*reason)
             print_figures(sweep, workload);
         if (workload->next)

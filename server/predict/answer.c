@@ -2,6 +2,8 @@
 #include "server/predict/answer.h"
 
 #include "server/predict/features.h"
+#include "server/predict/formulas.h"
+#include "server/predict/gaps.h"
 #include "server/results/privacy.h"
 #include "server/store/lookup.h"
 #include "server/sweeps/fields.h"
@@ -18,6 +20,7 @@ struct workload_answer {
     struct asked_design asked;
     struct config config;
     struct new_job job;
+    int64_t row_job;
     bool is_private, is_simulated;
     char *reason; /* why it has no figures, or NULL */
 };
@@ -50,9 +53,11 @@ static bool admit(struct workload_answer *answer)
     if (obstacle)
         return decline(answer, "the sweep leaves this design out, since it fails \"%s\"", obstacle);
     struct error why;
-    return (sweep_config(sweep, &asked->design, &answer->config, &why) &&
-            (!answer->all->model->is_current || sim_check_design(&answer->config, &why))) ||
-           decline(answer, "this design fails: %s", why.message);
+    if (!sweep_config(sweep, &asked->design, &answer->config, &why) ||
+        (answer->all->model->is_current && !sim_check_design(&answer->config, &why)))
+        return decline(answer, "this design fails: %s", why.message);
+    return question_keeps_baseline(answer->all->question, &asked->design, &answer->config) ||
+           decline(answer, "%s", asked->why_outside.message);
 }
 
 static bool look_up(struct workload_answer *answer, struct error *err)
@@ -64,6 +69,7 @@ static bool look_up(struct workload_answer *answer, struct error *err)
                    study->sweep->options.mode, &answer->job, err))
         return false;
     if (answer->job.spec && (!store_find_figures(store, answer->job.input_hash, &figures, err) ||
+                             !store_find_row_job(store, study->id, answer->job.input_hash, &answer->row_job, err) ||
                              !store_find_failure(store, study->id, answer->job.input_hash, &failure, err)))
         return false;
     answer->is_simulated = figures != NULL;
@@ -88,36 +94,32 @@ static bool is_predictable(struct workload_answer *answer, const struct workload
         return decline(answer, "the designs nearest to this one failed");
     for (size_t i = 0; i < sweep->axis_count; i++)
         if (!regression_covers(model->figures, i, features[i])) {
-            g_autofree char *value =
-                ruler_spell(&answer->all->question->rulers[i], sweep->axes[i].values[answer->asked.design.at[i]]);
+            g_autofree char *value = column_spell(answer->all->question->rulers[i].column,
+                                                  sweep->axes[i].values[answer->asked.design.at[i]]);
             return decline(answer, "no design with a result has %s at or near %s", sweep->axes[i].name, value);
         }
     return true;
 }
 
-static void know_exactly(const struct workload_answer *answer, const char *name, double value)
+static void hold_below(struct regression_estimate *figure, double limit)
 {
-    answer->all->values[cell_at(answer, name)] = value;
-    answer->all->errors[cell_at(answer, name)] = 0;
-}
-
-static void hold_below(const struct workload_answer *answer, const char *name, double limit)
-{
-    double *value = &answer->all->values[cell_at(answer, name)];
-    *value = *value > limit ? limit : *value;
+    figure->value = figure->value > limit ? limit : figure->value;
 }
 
 /* A regression overshoots where a figure runs into a limit, and does not know that energy is power times time. */
-static void apply_what_is_known(const struct workload_answer *answer)
+static void apply_what_is_known(const struct workload_answer *answer, struct regression_estimate *figures)
 {
     const struct config *config = &answer->config;
-    double *values = answer->all->values;
-    know_exactly(answer, "area_mm2", sim_area_mm2(config));
-    know_exactly(answer, "cost_usd", sim_cost_usd(config));
-    hold_below(answer, "clock_mhz", config->chip_clock_mhz);
+    const struct columns *columns = &answer->study->columns;
+    struct regression_estimate *power = &figures[columns_find(columns, "power_w")];
+    figures[columns_find(columns, "area_mm2")] = (struct regression_estimate){sim_area_mm2(config), 0};
+    figures[columns_find(columns, "cost_usd")] = (struct regression_estimate){sim_cost_usd(config), 0};
+    hold_below(&figures[columns_find(columns, "clock_mhz")], config->chip_clock_mhz);
     if (config->power_cap_w > 0 && config->power_regime == REGIME_SUSTAINED)
-        hold_below(answer, "power_w", config->power_cap_w);
-    values[cell_at(answer, "energy_j")] = values[cell_at(answer, "power_w")] * values[cell_at(answer, "time_us")] / 1e6;
+        hold_below(power, config->power_cap_w);
+    figures[columns_find(columns, "energy_j")].value =
+        power->value * figures[columns_find(columns, "time_us")].value / 1e6;
+    formulas_apply(answer->study, answer->all->question->catalog, &answer->asked.design, answer->workload, figures);
 }
 
 static bool predict(struct workload_answer *answer)
@@ -136,14 +138,25 @@ static bool predict(struct workload_answer *answer)
         return false;
     g_autofree struct regression_estimate *estimates = g_new(struct regression_estimate, study->columns.count);
     regression_predict(model->figures, features, estimates);
+    gaps_raise_errors(answer->all->question, model, &answer->asked, estimates);
+    for (size_t c = 0; c < study->columns.count; c++)
+        if (g_str_equal(study->columns.items[c].unit, "share"))
+            hold_below(&estimates[c], 1);
+    if (answer->all->model->is_current)
+        apply_what_is_known(answer, estimates);
     for (size_t c = 0, at = answer->workload; c < study->columns.count; c++, at += study->sweep->workload_count) {
-        const bool is_past_whole = g_str_equal(study->columns.items[c].unit, "share") && estimates[c].value > 1;
-        answer->all->values[at] = is_past_whole ? 1 : estimates[c].value;
+        answer->all->values[at] = estimates[c].value;
         answer->all->errors[at] = estimates[c].error;
     }
-    if (answer->all->model->is_current)
-        apply_what_is_known(answer);
     return true;
+}
+
+static void add_between(const struct workload_answer *answer, cJSON *names)
+{
+    const struct sweep *sweep = answer->study->sweep;
+    for (size_t i = 0; !answer->reason && !answer->is_simulated && i < sweep->axis_count; i++)
+        if (answer->all->model->workloads[answer->workload].applies[i] && answer->asked.places[i].index == AXIS_UNSET)
+            cJSON_AddItemToArray(names, cJSON_CreateString(sweep->axes[i].name));
 }
 
 /* Expressions read the design from its cells. */
@@ -184,6 +197,9 @@ bool answer_workload(const struct answering *answering, size_t workload, cJSON *
     add_design(&answer, cJSON_AddObjectToObject(json, "set"));
     cJSON_AddBoolToObject(json, "simulated", answer.is_simulated);
     cJSON_AddNumberToObject(json, "designs", (double)answering->model->workloads[workload].designs);
+    add_between(&answer, cJSON_AddArrayToObject(json, "between"));
+    cJSON_AddItemToObject(json, "row_job",
+                          answer.row_job ? cJSON_CreateNumber((double)answer.row_job) : cJSON_CreateNull());
     cJSON_AddItemToObject(json, "reason", answer.reason ? cJSON_CreateString(answer.reason) : cJSON_CreateNull());
     cJSON_AddRawToObject(json, "job", answer.job.spec && !answer.is_private ? answer.job.spec : "null");
     new_job_free(&answer.job);

@@ -35,7 +35,7 @@ void model_shelf_free(struct model_shelf *shelf)
     g_free(shelf);
 }
 
-static void model_free(void *value)
+static void model_clear(void *value)
 {
     struct sweep_model *model = value;
     for (size_t w = 0; w < model->width; w++) {
@@ -43,7 +43,11 @@ static void model_free(void *value)
         regression_free(model->workloads[w].failures);
     }
     g_free(model->baseline);
-    g_free(model);
+}
+
+void model_release(void *model)
+{
+    g_atomic_rc_box_release_full(model, model_clear);
 }
 
 /* Two metrics speak of a simulation, and not of a design. One that some design lacks cannot be told for another. */
@@ -125,7 +129,7 @@ static struct sweep_model *learn(struct store *store, const struct study *study,
                                  struct error *err)
 {
     const size_t width = study->sweep->workload_count;
-    struct sweep_model *model = g_malloc0(sizeof *model + width * sizeof *model->workloads);
+    struct sweep_model *model = g_atomic_rc_box_alloc0(sizeof *model + width * sizeof *model->workloads);
     struct view *view = view_open(store, study);
     struct row_sampler *sampler = row_sampler_new(view, rulers);
     model->baseline = row_sampler_baseline(sampler);
@@ -141,7 +145,7 @@ static struct sweep_model *learn(struct store *store, const struct study *study,
     row_sampler_free(sampler);
     if (view_close(view, err) && ok)
         return model;
-    model_free(model);
+    model_release(model);
     return NULL;
 }
 
@@ -158,8 +162,16 @@ static GByteArray *key_of(const struct study *study)
     return key;
 }
 
-struct sweep_model *model_take(struct model_shelf *shelf, struct store *store, const struct study *study,
-                               const struct ruler *rulers, struct error *err)
+static size_t bytes_of(const struct study *study, const struct sweep_model *model)
+{
+    size_t bytes = study->columns.count * model->width * sizeof *model->baseline;
+    for (const struct workload_model *each = model->workloads; each < model->workloads + model->width; each++)
+        bytes += sizeof *each + regression_bytes(each->figures) + regression_bytes(each->failures);
+    return bytes;
+}
+
+struct sweep_model *model_acquire(struct model_shelf *shelf, struct store *store, const struct study *study,
+                                  const struct ruler *rulers, struct error *err)
 {
     struct stored_sweep sweep;
     if (!store_read_sweep(store, study->id, &sweep, err))
@@ -172,23 +184,13 @@ struct sweep_model *model_take(struct model_shelf *shelf, struct store *store, c
     g_mutex_lock(&shelf->locks[study->id % SHELF_LOCKS]);
     struct sweep_model *model = memo_take(shelf->models, key);
     if (model && memcmp(model->version, version, sizeof version) != 0)
-        g_clear_pointer(&model, model_free);
-    model = model ?: learn(store, study, rulers, err);
-    if (!model) {
-        g_mutex_unlock(&shelf->locks[study->id % SHELF_LOCKS]);
-        return NULL;
+        g_clear_pointer(&model, model_release);
+    if (!model && (model = learn(store, study, rulers, err))) {
+        memcpy(model->version, version, sizeof version);
+        model->is_current = is_current;
     }
-    memcpy(model->version, version, sizeof version);
-    model->is_current = is_current;
-    return model;
-}
-
-void model_put_back(struct model_shelf *shelf, const struct study *study, struct sweep_model *model)
-{
-    size_t bytes = study->columns.count * model->width * sizeof *model->baseline;
-    for (const struct workload_model *each = model->workloads; each < model->workloads + model->width; each++)
-        bytes += sizeof *each + regression_bytes(each->figures) + regression_bytes(each->failures);
-    g_autoptr(GByteArray) key = key_of(study);
-    memo_put(shelf->models, key, model, bytes, model_free);
+    if (model)
+        memo_put(shelf->models, key, g_atomic_rc_box_acquire(model), bytes_of(study, model), model_release);
     g_mutex_unlock(&shelf->locks[study->id % SHELF_LOCKS]);
+    return model;
 }

@@ -24,7 +24,7 @@ struct sweep_model {
 struct model_shelf *model_shelf_new(void);
 void model_shelf_free(struct model_shelf *shelf);
 
-/* Others who want the sweep's model wait until it is put back, so that it is learned once. NULL on error. */
-struct sweep_model *model_take(struct model_shelf *shelf, struct store *store, const struct study *study,
-                               const struct ruler *rulers, struct error *err);
-void model_put_back(struct model_shelf *shelf, const struct study *study, struct sweep_model *model);
+/* Others who want the sweep's model wait while it is learned, and then share it. NULL on error. */
+struct sweep_model *model_acquire(struct model_shelf *shelf, struct store *store, const struct study *study,
+                                  const struct ruler *rulers, struct error *err);
+void model_release(void *model);

@@ -58,19 +58,19 @@ static cJSON *ask(const struct predicting *predicting, const struct question *qu
     const struct study *study = predicting->study;
     g_auto(GStrv) private = store_private_labels(predicting->store, predicting->user, study->id, err);
     struct sweep_model *model =
-        private ? model_take(predicting->shelf, predicting->store, study, question->rulers, err) : NULL;
+        private ? model_acquire(predicting->shelf, predicting->store, study, question->rulers, err) : NULL;
     if (!model)
         return NULL;
     struct answering answering = {
         .store = predicting->store, .question = question, .model = model, .private = (const char *const *)private};
     cJSON *json = reply_to(&answering, err);
-    model_put_back(predicting->shelf, study, model);
+    model_release(model);
     return json;
 }
 
 cJSON *predict_design(const struct predicting *predicting, const struct settings *set, struct error *err)
 {
-    struct ruler *rulers = rulers_new(predicting->study->sweep);
+    struct ruler *rulers = rulers_new(predicting->study);
     struct question question = {
         .study = predicting->study, .rulers = rulers, .catalog = workloads_catalog(predicting->store)};
     const bool ok =
@@ -84,17 +84,14 @@ cJSON *predict_design(const struct predicting *predicting, const struct settings
 cJSON *predict_axes(const struct predicting *predicting, struct error *err)
 {
     struct study *study = predicting->study;
-    struct ruler *rulers = rulers_new(study->sweep);
-    struct sweep_model *model =
-        check_sweep(study->sweep, err) ? model_take(predicting->shelf, predicting->store, study, rulers, err) : NULL;
-    cJSON *json = model ? cJSON_CreateObject() : NULL;
-    if (model) {
-        model_put_back(predicting->shelf, study, model);
-        const struct question question = {
-            .study = study, .rulers = rulers, .catalog = workloads_catalog(predicting->store)};
-        cJSON_AddItemToObject(json, "axes", stops_of_axes(&question));
-        catalog_free(question.catalog);
-    }
+    if (!check_sweep(study->sweep, err))
+        return NULL;
+    struct ruler *rulers = rulers_new(study);
+    const struct question question = {
+        .study = study, .rulers = rulers, .catalog = workloads_catalog(predicting->store)};
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddItemToObject(json, "axes", stops_of_axes(&question));
+    catalog_free(question.catalog);
     rulers_free(rulers);
     return json;
 }

@@ -74,15 +74,10 @@ static bool read_setting(struct question *question, const struct setting *settin
     return ruler_find(&question->rulers[i], &sweep->gpu, setting->value, &question->places[i], err);
 }
 
-static struct column *column_of(const struct study *study, const struct axis *axis)
-{
-    return &study->columns.items[columns_find(&study->columns, axis->name)];
-}
-
-static void make_room(struct study *study)
+void question_make_room(struct study *study)
 {
     for (struct axis *axis = study->sweep->axes; axis < study->sweep->axes + study->sweep->axis_count; axis++) {
-        struct column *column = column_of(study, axis);
+        struct column *column = study_axis_column(study, axis);
         axis->values = g_renew(struct value, axis->values, axis->count + 1);
         column->levels = g_renew(struct level, column->levels, column->level_count + 1);
         column->levels[column->level_count++] = (struct level){.text = g_strdup(""), .value = NAN};
@@ -92,7 +87,7 @@ static void make_room(struct study *study)
 bool question_read(struct question *question, const struct settings *set, struct error *err)
 {
     const struct sweep *sweep = question->study->sweep;
-    make_room(question->study);
+    question_make_room(question->study);
     for (size_t i = 0; i < set->count; i++)
         if (!read_setting(question, &set->items[i], err))
             return false;
@@ -101,6 +96,18 @@ bool question_read(struct question *question, const struct settings *set, struct
             !complete_group(question, sweep->axes[i].leader, err))
             return false;
     return true;
+}
+
+static struct config baseline_gpu(const struct question *question)
+{
+    const struct sweep *sweep = question->study->sweep;
+    const struct axis *gpus = sweep_find_axis(sweep, AXIS_GPU_NAME);
+    if (!gpus || !question->is_set[gpus - sweep->axes])
+        return sweep->gpu;
+    const char *name = gpus->values[question->places[gpus - sweep->axes].index].text;
+    struct config preset;
+    struct error unknown;
+    return !g_str_equal(name, sweep->gpu.gpu) && config_init(&preset, name, &unknown) ? preset : sweep->gpu;
 }
 
 /* A default may be an expression, so the workload is resolved. */
@@ -117,8 +124,9 @@ static cJSON *baseline_param(const struct question *question, const char *key, s
     struct job_spec spec;
     struct candidates candidates;
     cJSON *json = NULL;
-    if (sweep_job(sweep, NULL, index, workload, &spec, &unsuited) &&
-        catalog_resolve(question->catalog, &spec, &candidates, &unsuited)) {
+    const bool has_job = sweep_job(sweep, NULL, index, workload, &spec, &unsuited);
+    spec.config = baseline_gpu(question);
+    if (has_job && catalog_resolve(question->catalog, &spec, &candidates, &unsuited)) {
         const struct value *usual = settings_find(&candidates.plan->params, key);
         json = usual ? json_from_value(*usual) : NULL;
         candidates_free(&candidates);
@@ -135,12 +143,27 @@ cJSON *question_baseline_value(const struct question *question, size_t axis, siz
         return cJSON_CreateString(sweep->gpu.gpu);
     size_t offset;
     const struct param_def *def = sweep->axes[axis].kind == AXIS_CONFIG ? param_find(key, &offset) : NULL;
-    if (def)
-        return param_to_json(def, param_load(def, &sweep->gpu, offset));
+    if (def) {
+        const struct config gpu = baseline_gpu(question);
+        return param_to_json(def, param_load(def, &gpu, offset));
+    }
     cJSON *value = baseline_param(question, key, workload);
     for (size_t other = 0; !value && other < sweep->workload_count; other++)
         value = baseline_param(question, key, other);
     return value;
+}
+
+bool question_keeps_baseline(const struct question *question, const struct design *design, const struct config *config)
+{
+    const struct sweep *sweep = question->study->sweep;
+    const struct config gpu = baseline_gpu(question);
+    bool keeps = true;
+    for (size_t i = 0, offset; keeps && i < sweep->axis_count; i++)
+        if (sweep->axes[i].kind == AXIS_CONFIG && design->at[i] == AXIS_UNSET) {
+            const struct param_def *def = param_find(sweep->axes[i].key, &offset);
+            keeps = param_load(def, config, offset) == param_load(def, &gpu, offset);
+        }
+    return keeps;
 }
 
 static bool place_baseline(const struct question *question, size_t axis, size_t workload, struct axis_place *place,
@@ -163,7 +186,7 @@ static int index_of(const struct question *question, size_t i, size_t workload, 
     if (place.index != AXIS_UNSET)
         return place.index;
     axis->values[axis->count] = (struct value){.number = place.number};
-    struct level *level = &column_of(question->study, axis)->levels[axis->count];
+    struct level *level = &study_axis_column(question->study, axis)->levels[axis->count];
     level->value = workload && !isnan(level->value) ? level->value : place.number;
     return (int)axis->count;
 }

@@ -16,16 +16,26 @@ static int ascending(const void *a, const void *b)
     return ORDERING(*(const double *)a, *(const double *)b);
 }
 
-static struct ruler ruler_of(const struct axis *axis)
+static bool is_whole(const struct axis *axis, const double *numbers)
 {
-    struct ruler ruler = {.axis = axis, .is_size = axis->kind == AXIS_CONFIG && config_key_is_size(axis->key)};
+    size_t offset;
+    if (axis->kind == AXIS_CONFIG)
+        return param_find(axis->key, &offset)->kind != KIND_REAL;
+    bool whole = true;
+    for (size_t i = 0; i < axis->count; i++)
+        whole &= numbers[i] == floor(numbers[i]);
+    return whole;
+}
+
+static struct ruler ruler_of(const struct axis *axis, const struct column *column)
+{
+    struct ruler ruler = {.axis = axis, .column = column};
     g_autofree double *numbers = g_new(double, axis->count);
     struct error is_name;
-    for (size_t i = 0; i < axis->count; i++) {
+    for (size_t i = 0; i < axis->count; i++)
         if (!read_number(axis, axis->values[i], &numbers[i], &is_name))
-            return (struct ruler){.axis = axis};
-        ruler.is_size |= !value_number(axis->values[i], &(double){0}, &is_name);
-    }
+            return ruler;
+    ruler.is_whole = is_whole(axis, numbers);
     ruler.sorted = g_memdup2(numbers, axis->count * sizeof *numbers);
     ruler.numbers = g_steal_pointer(&numbers);
     qsort(ruler.sorted, axis->count, sizeof *ruler.sorted, ascending);
@@ -35,11 +45,12 @@ static struct ruler ruler_of(const struct axis *axis)
     return ruler;
 }
 
-struct ruler *rulers_new(const struct sweep *sweep)
+struct ruler *rulers_new(const struct study *study)
 {
+    const struct sweep *sweep = study->sweep;
     struct ruler *rulers = g_new0(struct ruler, sweep->axis_count + 1);
     for (size_t i = 0; i < sweep->axis_count; i++)
-        rulers[i] = ruler_of(&sweep->axes[i]);
+        rulers[i] = ruler_of(&sweep->axes[i], study_axis_column(study, &sweep->axes[i]));
     return rulers;
 }
 
@@ -50,12 +61,6 @@ void rulers_free(struct ruler *rulers)
         g_free(ruler->sorted);
     }
     g_free(rulers);
-}
-
-char *ruler_spell(const struct ruler *ruler, struct value value)
-{
-    char text[MAX(SIZE_TEXT_MAX, JSON_NUMBER_MAX)];
-    return g_strdup(value.text ?: (ruler->is_size ? size_format : json_format_number)(value.number, text));
 }
 
 static bool is_same_name(struct value a, struct value b)
@@ -91,8 +96,8 @@ static bool refuse_name(const struct ruler *ruler, struct value value, struct er
     g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(0, g_free, true);
     for (size_t i = 0; i < ruler->axis->count; i++)
         if (ruler_listed(ruler, i).index == (int)i)
-            g_ptr_array_add(names, ruler_spell(ruler, ruler->axis->values[i]));
-    g_autofree char *given = ruler_spell(ruler, value), *list = g_strjoinv(", ", (char **)names->pdata);
+            g_ptr_array_add(names, column_spell(ruler->column, ruler->axis->values[i]));
+    g_autofree char *given = column_spell(ruler->column, value), *list = g_strjoinv(", ", (char **)names->pdata);
     return error_set(err, ERR_INVALID, "%s: \"%.100s\" is outside the sweep's space, which has %.1000s",
                      ruler->axis->name, given, list);
 }
@@ -104,9 +109,9 @@ static bool check_spanned(const struct ruler *ruler, double number, struct error
     const bool inside = number >= sorted[0] && number <= sorted[ruler->count - 1];
     if (inside && !(sorted[0] == 0 && number > 0 && number < sorted[1]))
         return true;
-    g_autofree char *given = ruler_spell(ruler, (struct value){.number = number}),
-                    *low = ruler_spell(ruler, (struct value){.number = sorted[inside]}),
-                    *high = ruler_spell(ruler, (struct value){.number = sorted[ruler->count - 1]});
+    g_autofree char *given = column_spell(ruler->column, (struct value){.number = number}),
+                    *low = column_spell(ruler->column, (struct value){.number = sorted[inside]}),
+                    *high = column_spell(ruler->column, (struct value){.number = sorted[ruler->count - 1]});
     return error_set(err, ERR_INVALID, "%s: %s is outside the sweep's space, which has %s%s..%s", ruler->axis->name,
                      given, inside ? "0 and " : "", low, high);
 }
@@ -139,6 +144,18 @@ bool ruler_find(const struct ruler *ruler, const struct config *gpu, struct valu
         return false;
     *place = place_of(ruler, value);
     return check_spanned(ruler, value.number, err);
+}
+
+struct ruler_gap ruler_gap_at(const struct ruler *ruler, struct axis_place place)
+{
+    const double *above = ruler->sorted + 1;
+    while (*above < place.number)
+        above++;
+    struct ruler_gap gap = {.below = place_of(ruler, (struct value){.number = above[-1]}),
+                            .above = place_of(ruler, (struct value){.number = *above})};
+    const double from = ruler_feature(ruler, gap.below);
+    gap.share = (ruler_feature(ruler, place) - from) / (ruler_feature(ruler, gap.above) - from);
+    return gap;
 }
 
 double ruler_feature(const struct ruler *ruler, struct axis_place place)

@@ -23,6 +23,16 @@ bool store_find_failure(struct store *store, int64_t sweep, const char *input_ha
     return read_end(store, db, err);
 }
 
+bool store_find_row_job(struct store *store, int64_t sweep, const char *input_hash, int64_t *id, struct error *err)
+{
+    struct db *db = read_begin(store);
+    *id = db_int(db,
+                 "SELECT jobs.id FROM runs JOIN jobs INDEXED BY jobs_by_run ON run = runs.id"
+                 " WHERE input_hash = ?1 AND sweep = ?2 AND jobs.state = 'done' LIMIT 1",
+                 SQL_TEXT(input_hash), SQL_INT(sweep));
+    return read_end(store, db, err);
+}
+
 bool store_find_job(struct store *store, const char *input_hash, int64_t user, int64_t *id, struct error *err)
 {
     struct db *db = read_begin(store);

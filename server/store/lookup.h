@@ -11,6 +11,9 @@ bool store_find_figures(struct store *store, const char *input_hash, char **figu
 /* *error is why such a job of the sweep failed, to be freed with g_free, or NULL if none did. */
 bool store_find_failure(struct store *store, int64_t sweep, const char *input_hash, char **error, struct error *err);
 
+/* *id is such a job of the sweep that is done, or 0. */
+bool store_find_row_job(struct store *store, int64_t sweep, const char *input_hash, int64_t *id, struct error *err);
+
 /* *id is a job of a built-in workload with that input, or 0. The furthest along comes first, and then the user's. */
 bool store_find_job(struct store *store, const char *input_hash, int64_t user, int64_t *id, struct error *err);
 

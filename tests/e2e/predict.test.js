@@ -167,6 +167,60 @@ describe("a prediction", () => {
     await server.refuses(`/sweeps/${sweep.id}/predict`, { set: { "mall.size": "64KiB" } }, 400, /0 and 1MiB\.\.4MiB/);
   });
 
+  it("follows a model's batch between three values, with figures that agree", async () => {
+    const sizes = { hidden_size: 512, intermediate_size: 1024, num_hidden_layers: 2, vocab_size: 2048 };
+    const heads = { num_attention_heads: 8, num_key_value_heads: 4 };
+    const { id } = await server.api("/workloads", { model_type: "llama", ...sizes, ...heads });
+    const sweep = await server.runSweep({
+      workloads: [{ workload: id, params: { input: 16, output: 4 } }],
+      space: { "param.tp": [1, 2, 4], "param.batch": [1, 4, 16] },
+    });
+    const answers = [];
+    for (let batch = 1; batch <= 16; batch++) answers.push(await predictOne(server, sweep, { "param.batch": batch }));
+    for (const [i, { metrics, errors }] of answers.entries()) {
+      assertNear(metrics.tokens_per_s, (4e6 * (i + 1)) / metrics.time_us, 1e-9);
+      assertNear(metrics.joules_per_token, metrics.energy_j / (4 * (i + 1)), 1e-9);
+      assertNear(metrics.ttft_ms + 3 * metrics.tpot_ms, 1000 * metrics.latency_s, 0.01);
+      assert.equal(errors.weights, 0);
+      assert.ok(!i || metrics.latency_s > answers[i - 1].metrics.latency_s, `the latency falls at ${i + 1}`);
+    }
+    for (const { metrics, errors, job, between } of [2, 6, 8, 12].map((batch) => answers[batch - 1])) {
+      const real = (await server.runJob(job)).result.metrics;
+      assertNear(metrics.tokens_per_s, real.tokens_per_s, Math.min(errors.tokens_per_s, 0.06));
+      assert.deepEqual(between, ["param.batch"]);
+    }
+    assert.deepEqual((await server.api(`/sweeps/${sweep.id}/axes`)).axes[0].stops, [1, 2, 4]);
+  });
+
+  it("allows for the rounds in which CUs take work, which a grid of powers of two hides", async () => {
+    const sweep = await server.runSweep({
+      workloads: [{ workload: "gemm", params: { m: 512, n: 512, k: 512, type: "f64" } }],
+      space: { "mfma.cores_per_cu": [2, 8], "chip.cus_per_xcd": [4, 8, 16, 38] },
+    });
+    const pairs = [];
+    for (const cus of (await server.api(`/sweeps/${sweep.id}/axes`)).axes[1].stops) {
+      const answer = await predictOne(server, sweep, { "mfma.cores_per_cu": 8, "chip.cus_per_xcd": cus });
+      assert.equal(answer.simulated, answer.row_job !== null);
+      if (!answer.simulated) pairs.push([answer, (await server.runJob(answer.job)).result.metrics]);
+    }
+    assertHonest(pairs, "time_us");
+  });
+
+  it("does not give the figures of the sweep's set as the baseline's", async () => {
+    const set = { "l2.size": "2MiB" };
+    await server.runJob({ ...TINY, set });
+    const sweep = await server.runSweep({ workloads: [TINY], set, space: { "l2.size": ["8MiB", "16MiB", "32MiB"] } });
+    await server.refuses(`/sweeps/${sweep.id}/predict`, {}, 400, /4MiB is outside .* that is the baseline's value/);
+  });
+
+  it("leaves an axis at the chosen GPU's own value", async () => {
+    const space = { gpu: ["mi300x", "mi210"], "l2.size": ["4MiB", "8MiB"] };
+    const sweep = await server.runSweep({ workloads: [TINY], space });
+    assert.equal((await predictOne(server, sweep, { gpu: "mi210" })).set["l2.size"], 2 ** 23);
+    const { axes } = await server.api(`/sweeps/${sweep.id}/axes`);
+    assert.deepEqual([axes[1].baselines, axes[1].baselines_by_gpu], [[2 ** 22], { mi210: [2 ** 23] }]);
+  });
+
   it("learns a design once, however many rows repeat it", async () => {
     const sweep = await server.runSweep({
       workloads: [{ workload: "pointer-chase", params: { bytes: 4096 } }, CHAIN],
@@ -187,7 +241,7 @@ describe("on made-up results, a prediction", () => {
   before(async () => (server = await startServer(box, { workers: 0 })));
   after(() => box.close());
 
-  it("waits for results, and then knows its error between the values of a grid", async () => {
+  it("waits for results, and then follows a smooth figure between the values of a grid", async () => {
     const space = {
       "chip.cus_per_xcd": [8, 20, 50],
       "chip.clock_mhz": [1200, 1700, 2400],
@@ -199,15 +253,18 @@ describe("on made-up results, a prediction", () => {
     assert.match((await predictOne(server, waiting, {})).reason, /needs the results of 9 .* has 0$/);
     await fillWithMadeUp(server, file);
     await server.finishedSweep(waiting);
-    const pairs = [];
+    const misses = [];
     for (let i = 1; i <= 20; i++) {
       const between = ([axis, values], d) => {
         const number = values[0] * (values.at(-1) / values[0]) ** ((i * Math.sqrt([2, 3, 5, 7][d])) % 1);
         return [axis, d === 3 ? number : Math.round(number)];
       };
       const set = Object.fromEntries(Object.entries(space).map(between));
-      pairs.push([await predictOne(server, waiting, set), madeUpFigures(set).metrics]);
+      const { metrics, errors } = await predictOne(server, waiting, set);
+      misses.push(Math.abs(metrics.time_us / madeUpFigures(set).metrics.time_us - 1));
+      // The error allows for steps between two counts of CUs, which this formula lacks.
+      assert.ok(misses.at(-1) <= errors.time_us);
     }
-    assert.ok(assertHonest(pairs, "time_us") < 0.04);
+    assert.ok(mean(misses) < 0.01);
   });
 });

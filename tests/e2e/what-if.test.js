@@ -20,8 +20,8 @@ describe("the what-if card", () => {
   });
   after(() => Promise.all([browser.close(), box.close()]));
 
-  async function open(test, query = "") {
-    const { page, errors } = await signedIn(browser, test, server, `/sweeps/${sweep.id}${query}`);
+  async function open(test, { id } = sweep) {
+    const { page, errors } = await signedIn(browser, test, server, `/sweeps/${id}`);
     const card = page.getByRole("region", { name: "What if" });
     const [scale, clock] = [0, 1].map((i) => card.getByRole("slider").nth(i));
     const settled = (source) => card.locator('.outcome[aria-busy="false"] .source', { hasText: source }).waitFor();
@@ -35,11 +35,20 @@ describe("the what-if card", () => {
     await settled("Simulated");
     assert.equal(await clock.getAttribute("aria-valuetext"), "2,100 MHz");
     assert.match(await time.textContent(), /same/);
+    assert.deepEqual(await card.locator("dt").allTextContents(), [
+      "Instruction latency",
+      "Time",
+      "Power",
+      "Energy",
+      "Area",
+      "Cost",
+    ]);
 
     await scale.press("ArrowRight");
     await scale.press("ArrowRight");
     await settled("Predicted");
-    assert.match(await time.textContent(), /≈.*\+\d+%.*error [\d.]+%/);
+    assert.match(await time.textContent(), /≈.*\+\d+%.*Mean error ±[\d.]+%/);
+    await card.getByText("None has this MFMA cycle scale").waitFor();
     const predicted = await timeUs();
     await page.waitForURL(/if=/);
     await page.reload();
@@ -54,8 +63,27 @@ describe("the what-if card", () => {
     assert.ok(Math.abs(predicted / real.result.metrics.time_us - 1) < 0.04);
     assert.doesNotMatch(await time.textContent(), /≈|error/);
     await button(card, "Open this design").click();
-    await page.waitForURL(/\/jobs\/\d+/);
+    await page.waitForURL(new RegExp(`/jobs/\\d+\\?sweep=${sweep.id}&workload=mfma-latency$`));
     assert.deepEqual((await server.api(new URL(page.url()).pathname)).set, { "mfma.scale": 1.5 });
+    assert.deepEqual(errors, []);
+  });
+
+  it("starts at each GPU's own values, and does not call less work better", async (test) => {
+    const space = { gpu: ["mi300x", "mi210"], "param.count": [256, 1024], "l2.size": ["4MiB", "8MiB"] };
+    const other = await server.runSweep({ workloads: [job], space, baseline: true });
+    const { page, errors, card, settled, time } = await open(test, other);
+    const [gpu, count, l2] = [0, 1, 2].map((i) => card.getByRole("slider").nth(i));
+    await count.press("Home");
+    await card.getByText("Not the same count as stock.").waitFor();
+    assert.match(await time.textContent(), /[-−]\d+%/);
+    assert.equal(await time.locator(".better").count(), 0);
+    await gpu.press("End");
+    await card.getByTitle("Stock MI210: 8 MiB").waitFor();
+    assert.equal(await l2.getAttribute("aria-valuetext"), "8 MiB");
+    await settled("Simulated");
+    await button(card, "Open this design").click();
+    await page.waitForURL(/\/jobs\/\d+$/);
+    assert.equal((await server.api(new URL(page.url()).pathname)).sweep, other.id);
     assert.deepEqual(errors, []);
   });
 

@@ -1,13 +1,15 @@
 // What if: a slider for each axis, the figures that the server predicts there, and a button that simulates the design.
-import { useMemo, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { get, runJobs, submitJob } from "../api/client";
 import type { Prediction, Value, WhatIfAxes, WhatIfAxis } from "../api/types";
 import { useLoad } from "../api/use-load";
 import { go, useRestlessChoice } from "../shell/location";
-import { capital, gpuName } from "../text/names";
+import { inPageWords } from "../text/messages";
+import { gpuName } from "../text/names";
 import { plural } from "../text/numbers";
 import { setting } from "../text/units";
 import { Action } from "../ui/action";
+import { OtherWork } from "./other-work";
 import type { Study } from "./study";
 import { designAt, type Dial, dialsOf, readPositions, writePositions } from "./what-if-dials";
 import { WhatIfFigures } from "./what-if-figures";
@@ -18,10 +20,11 @@ const valueText = (study: Study, name: string, value?: Value | null) =>
 
 function Slider({ study, dial, at, onMove }: { study: Study; dial: Dial; at: number; onMove: (at: number) => void }) {
   const label = dial.axes.map(({ name }) => study.field(name).label).join(", ");
-  const textOf = (value: (axis: WhatIfAxis) => Value | null | undefined) =>
-    dial.axes.map((axis) => valueText(study, axis.name, value(axis))).join(", ");
+  const textOf = (value: (axis: WhatIfAxis, i: number) => Value | null | undefined) =>
+    dial.axes.map((axis, i) => valueText(study, axis.name, value(axis, i))).join(", ");
   const text = textOf(({ stops }) => stops[at]);
-  const stockText = textOf(({ baselines }) => baselines[study.workload]);
+  const stockText = textOf((_, i) => dial.stockValues[i]);
+  const stockName = dial.gpu ? `Stock ${gpuName(dial.gpu)}` : study.stock.name;
   return (
     <div class="dial">
       <span>{label}</span>
@@ -35,7 +38,7 @@ function Slider({ study, dial, at, onMove }: { study: Study; dial: Dial; at: num
         onInput={(event) => onMove(event.currentTarget.valueAsNumber)}
       />
       {dial.stock >= 0 ? (
-        <small class="stock-mark" title={`${study.stock.name}: ${stockText}`}>
+        <small class="stock-mark" title={`${stockName}: ${stockText}`}>
           <span style={{ left: `${(100 * dial.stock) / (dial.count - 1)}%` }}>◇</span>
         </small>
       ) : (
@@ -47,7 +50,10 @@ function Slider({ study, dial, at, onMove }: { study: Study; dial: Dial; at: num
 
 /** Where the figures come from, and what they are compared with. */
 function Source({ study, prediction: { workloads, mode } }: { study: Study; prediction: Prediction }) {
-  const { simulated, designs } = workloads[study.workload]!;
+  const { simulated, designs, between } = workloads[study.workload]!;
+  const unseen = new Intl.ListFormat("en", { type: "disjunction" }).format(
+    between.map((name) => study.field(name).label),
+  );
   return (
     <p>
       <span class={`source ${simulated ? "" : "predicted"}`}>{simulated ? "Simulated" : "Predicted"}</span>{" "}
@@ -55,20 +61,26 @@ function Source({ study, prediction: { workloads, mode } }: { study: Study; pred
         {simulated
           ? `in ${mode} mode.`
           : `from ${plural(designs, "design")}, with the mean error that cross-validation gives.`}
+        {unseen && ` None has this ${unseen}, and a step between their values is not seen.`}
         {study.stockFigures(mode) && ` Changes are from ◇\u00a0${study.stock.name}.`}
       </small>
     </p>
   );
 }
 
-function Outcome({ study, prediction }: { study: Study; prediction: Prediction }) {
+function Outcome({ study, axes, prediction }: { study: Study; axes: WhatIfAxis[]; prediction: Prediction }) {
   const figures = prediction.workloads[study.workload]!;
-  if (figures.reason) return <p class="no-figures">{capital(figures.reason)}.</p>;
+  if (figures.reason) return <p class="no-figures">{inPageWords(figures.reason)}</p>;
+  const params = axes
+    .filter(({ name, baselines }) => figures.set[name] !== baselines[study.workload])
+    .map(({ name }) => study.field(name))
+    .filter((field) => field.isParameter && study.applies(field));
   const solved = study.fieldsOf(({ kind }) => kind === "solved");
   return (
     <>
       <Source study={study} prediction={prediction} />
-      <WhatIfFigures study={study} figures={figures} mode={prediction.mode} />
+      <WhatIfFigures study={study} figures={figures} mode={prediction.mode} isOtherWork={params.length > 0} />
+      <OtherWork study={study} params={params} />
       {solved.map(({ name, label }) => (
         <small>
           {label}, solved: <b>{valueText(study, name, figures.set[name])}</b>
@@ -90,9 +102,10 @@ interface ButtonProps {
 
 /** Overall figures need every workload, so all are simulated. */
 function SimulateButton({ study, prediction, isStale, onSimulated }: ButtonProps) {
-  const { job, simulated } = prediction?.workloads[study.workload] ?? {};
+  const { job, simulated, row_job } = prediction?.workloads[study.workload] ?? {};
   const missing = prediction?.workloads.flatMap((each) => (each.job && !each.simulated ? [each.job] : [])) ?? [];
-  const open = async () => go(`/jobs/${(await submitJob(job!)).id}`);
+  const place = new URLSearchParams({ sweep: `${study.sweep.id}`, workload: study.label });
+  const open = async () => go(row_job ? `/jobs/${row_job}` : `/jobs/${(await submitJob(job!)).id}?${place.toString()}`);
   const simulate = () => runJobs(missing).finally(onSimulated);
   return (
     <Action
@@ -107,8 +120,8 @@ function SimulateButton({ study, prediction, isStale, onSimulated }: ButtonProps
 }
 
 function Card({ study, axes }: { study: Study; axes: WhatIfAxis[] }) {
-  const dials = useMemo(() => dialsOf(axes, study.workload), [axes, study.workload]);
   const [choice, setChoice] = useRestlessChoice("if");
+  const dials = dialsOf(axes, study.workload, choice);
   const [runs, setRuns] = useState(0);
   const positions = readPositions(dials, choice);
   const { prediction, error, isStale } = usePrediction(study.sweep.id, designAt(dials, positions), study, runs);
@@ -134,7 +147,7 @@ function Card({ study, axes }: { study: Study; axes: WhatIfAxis[] }) {
         )}
       </div>
       <div class="outcome" aria-live="polite" aria-busy={isStale}>
-        {prediction ? <Outcome study={study} prediction={prediction} /> : <p class="no-figures">{error}</p>}
+        {prediction ? <Outcome {...{ study, axes, prediction }} /> : <p class="no-figures">{error}</p>}
       </div>
     </section>
   );

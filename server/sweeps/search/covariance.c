@@ -1,5 +1,5 @@
-/* The smooth shape is rational quadratic. The rough one falls as a Matern 3/2 does near 0, and adds a random walk along
- * each dimension. Weights are found by coordinate search on the marginal likelihood of a sample. */
+/* The smooth shape is rational quadratic. The rough one falls as a Matern 3/2 does near 0, and adds a trend and a
+ * random walk along each dimension. Weights are found by coordinate search on the marginal likelihood of a sample. */
 #include "server/sweeps/search/covariance.h"
 
 #include "base/series.h"
@@ -8,6 +8,10 @@
 #include <math.h>
 
 enum { TUNING_PLACES = 96, STEPS_MAX = 3 };
+
+/* Of a rough covariance's weight, times the square of its dimension's widest gap. A few values are as likely with no
+ * tie between them, and then a figure would fall back to its mean between any two. */
+#define GAP_WEIGHT_MAX 0.25
 
 struct weight_range {
     double start, low, high;
@@ -20,6 +24,12 @@ static const struct shape_ranges {
     [COVARIANCE_ROUGH] = {{0.125, 1.0 / 8192, 64}, {1e-2, 1e-8, 1}, {1e-5, 1e-8, 1}},
 };
 
+/* It stops a little past the known range, so that the numbers of names do not swamp the rest. */
+static double trend_at(double coordinate)
+{
+    return MIN(coordinate, 1.25) - 0.5;
+}
+
 static void roughen(const double *roughness, const struct places *places, const double *place, size_t first,
                     double *restrict out)
 {
@@ -31,7 +41,7 @@ static void roughen(const double *roughness, const struct places *places, const 
         const double *others = places->at[d], own = place[d], weight = roughness[d];
         for (size_t i = first; i < places->count; i++) {
             const double nearness = 1 - fabs(others[i] - own);
-            out[i] += weight * MAX(nearness, 0);
+            out[i] += weight * MAX(nearness, 0) + trend_at(others[i]) * trend_at(own);
         }
     }
 }
@@ -79,14 +89,15 @@ struct covariance_tuning {
     struct places places;
     double targets[PLACES_MAX];
     struct cholesky factor;
-    double least; /* misfit so far */
+    double highest[PLACE_DIMENSIONS_MAX]; /* of each dimension's weight */
+    double least;                         /* misfit so far */
 };
 
 static struct weight_range range_of(const struct covariance_tuning *tuning, size_t index)
 {
     const struct shape_ranges *ranges = &shape_ranges[tuning->covariance.shape];
     if (index < tuning->places.dimensions)
-        return ranges->dimension;
+        return (struct weight_range){ranges->dimension.start, ranges->dimension.low, tuning->highest[index]};
     return index + 1 < tuning->covariance.count ? ranges->roughness : ranges->noise;
 }
 
@@ -125,6 +136,18 @@ static void take_evenly(struct covariance_tuning *tuning, const struct places *p
     }
 }
 
+static double widest_gap(const double *values, size_t count)
+{
+    double widest = 0;
+    for (size_t i = 0; i < count; i++) {
+        double gap = INFINITY;
+        for (size_t j = 0; j < count; j++)
+            gap = values[j] > values[i] ? MIN(gap, values[j] - values[i]) : gap;
+        widest = isfinite(gap) ? MAX(widest, gap) : widest;
+    }
+    return MIN(widest, 1);
+}
+
 struct covariance covariance_tune(enum covariance_shape shape, const struct places *places, const double *targets)
 {
     static const double factors[] = {4, 2};
@@ -132,6 +155,10 @@ struct covariance covariance_tune(enum covariance_shape shape, const struct plac
     const size_t count = (shape == COVARIANCE_ROUGH ? 2 : 1) * places->dimensions + 1;
     tuning->covariance = (struct covariance){.shape = shape, .count = count};
     take_evenly(tuning, places, targets);
+    for (size_t d = 0; d < places->dimensions; d++) {
+        const double gap = shape == COVARIANCE_ROUGH ? widest_gap(places->at[d], places->count) : 0;
+        tuning->highest[d] = fmin(shape_ranges[shape].dimension.high, gap ? GAP_WEIGHT_MAX / (gap * gap) : INFINITY);
+    }
     for (size_t i = 0; i < count; i++)
         tuning->covariance.weights[i] = range_of(tuning, i).start;
     tuning->least = misfit(tuning);

@@ -16,7 +16,7 @@ struct places {
 
 enum covariance_shape {
     COVARIANCE_SMOOTH, /* carries trends far, as a search needs to */
-    COVARIANCE_ROUGH,  /* follows knees, and the steps of one dimension, such as those of dispatch rounds */
+    COVARIANCE_ROUGH,  /* follows power laws, knees, and the steps of one dimension, such as dispatch rounds */
 };
 
 struct covariance {
