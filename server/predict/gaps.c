@@ -35,9 +35,8 @@ void gaps_raise_errors(const struct question *question, const struct workload_mo
                        const struct asked_design *asked, struct regression_estimate *figures)
 {
     const size_t count = question->study->columns.count;
-    g_autofree struct regression_estimate *low = g_new(struct regression_estimate, count),
-                                          *high = g_new(struct regression_estimate, count);
-    g_autofree double *errors = g_new0(double, count);
+    struct regression_estimate *low = g_new(struct regression_estimate, 2 * count), *high = low + count;
+    double *errors = g_new0(double, count);
     for (size_t i = 0; i < question->study->sweep->axis_count; i++) {
         const struct ruler *ruler = &question->rulers[i];
         if (!model->applies[i] || !ruler->is_whole || asked->places[i].index != AXIS_UNSET)
@@ -52,4 +51,6 @@ void gaps_raise_errors(const struct question *question, const struct workload_mo
     }
     for (size_t c = 0; c < count; c++)
         figures[c].error = fmax(figures[c].error, errors[c]);
+    g_free(errors);
+    g_free(low);
 }

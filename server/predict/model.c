@@ -185,7 +185,9 @@ struct sweep_model *model_acquire(struct model_shelf *shelf, struct store *store
     struct sweep_model *model = memo_take(shelf->models, key);
     if (model && memcmp(model->version, version, sizeof version) != 0)
         g_clear_pointer(&model, model_release);
-    if (!model && (model = learn(store, study, rulers, err))) {
+    const bool is_new = !model;
+    model = model ?: learn(store, study, rulers, err);
+    if (model && is_new) {
         memcpy(model->version, version, sizeof version);
         model->is_current = is_current;
     }
