@@ -58,9 +58,7 @@ function Source({ study, prediction: { workloads, mode } }: { study: Study; pred
     <p>
       <span class={`source ${simulated ? "" : "predicted"}`}>{simulated ? "Simulated" : "Predicted"}</span>{" "}
       <small>
-        {simulated
-          ? `in ${mode} mode.`
-          : `from ${plural(designs, "design")}, with the mean error that cross-validation gives.`}
+        {simulated ? `in ${mode} mode.` : `from ${plural(designs, "design")}, with the mean error to expect.`}
         {unseen && ` None has this ${unseen}, and a step between their values is not seen.`}
         {study.stockFigures(mode) && ` Changes are from ◇\u00a0${study.stock.name}.`}
       </small>
