@@ -13,27 +13,32 @@ struct formula_scope {
     double *values; /* for each column */
 };
 
+/* As in a run, constants and parameters hide metrics. The scope is not tried first, since its refusals are slow. */
 static bool look_up_name(void *context, const char *name, const double *index, double *value, struct error *err)
 {
     struct formula_scope *scope = context;
-    if (scope_lookup(&scope->names, name, index, value, err))
-        return true;
-    const int column = index ? -1 : columns_find(scope->columns, name);
-    *value = column >= 0 && scope->columns->items[column].kind == COLUMN_METRIC ? scope->values[column] : NAN;
-    return isfinite(*value);
+    const struct plan *plan = scope->names.plan;
+    const int column = columns_find(scope->columns, name);
+    if (index || column < 0 || scope->columns->items[column].kind != COLUMN_METRIC ||
+        settings_find(&plan->constants, name) || settings_find(&plan->params, name))
+        return scope_lookup(&scope->names, name, index, value, err);
+    *value = scope->values[column];
+    return isfinite(*value) || error_set(err, ERR_INVALID, "%s is not predicted", name);
 }
 
-/* From the figures, of which the one in column `shaken` is off by its error. Marks the metrics that it worked out. */
+/* From the figures, of which the one in column `shaken` is off by its error. With none shaken, it tries every metric,
+ * and marks those that it can work out. */
 static void work_out(struct formula_scope *scope, const struct regression_estimate *figures, size_t shaken,
                      bool *is_worked_out)
 {
-    for (size_t c = 0; c < scope->columns->count; c++)
+    const size_t count = scope->columns->count;
+    for (size_t c = 0; c < count; c++)
         scope->values[c] = figures[c].value * (c == shaken ? 1 + figures[c].error : 1);
     for (const cJSON *metric = scope->metrics->child; metric; metric = metric->next) {
         const int column = columns_find(scope->columns, metric->string);
         struct error needs_a_run;
         double value;
-        if (column >= 0 && cJSON_IsString(metric) &&
+        if (column >= 0 && (shaken == count || is_worked_out[column]) && cJSON_IsString(metric) &&
             expr_evaluate(metric->valuestring, look_up_name, scope, &value, &needs_a_run)) {
             scope->values[column] = value;
             is_worked_out[column] = true;
