@@ -74,8 +74,6 @@ void plan_free(struct plan *plan)
         g_free(plan->buffers[i].expect.reference);
         g_free(plan->buffers[i].variable);
         g_free(plan->buffers[i].init.targets);
-        g_free(plan->buffers[i].init.made);
-        g_free(plan->buffers[i].expect.contents.made);
     }
     for (size_t i = 0; i < plan->launch_count; i++)
         free_launch(&plan->launches[i]);
@@ -188,6 +186,10 @@ static void put_contents(GByteArray *record, const struct plan_contents *content
     PUT(record, contents->fill);
     PUT(record, contents->stride_bytes);
     put_text(record, contents->file_hash);
+    if (contents->kind == INIT_ROUTING) {
+        PUT(record, contents->routing);
+        PUT(record, contents->table);
+    }
 }
 
 static void put_buffer(GByteArray *record, const struct plan_buffer *buffer)

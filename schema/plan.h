@@ -4,6 +4,7 @@
 #include "schema/asset.h"
 #include "schema/collective.h"
 #include "schema/config.h"
+#include "schema/routing_tables.h"
 #include "schema/scalar.h"
 
 enum {
@@ -33,6 +34,7 @@ enum init_kind {
     INIT_FILL,
     INIT_FILE,
     INIT_CYCLE, /* u64 buffers: a pointer every `stride_bytes`, all on one random cycle */
+    INIT_ROUTING,
 };
 
 /* Each aligned eight bytes of a file that hold `base` to `base + bytes` are a pointer that far into the buffer. */
@@ -50,7 +52,8 @@ struct plan_contents {
     char file_hash[HASH_TEXT_SIZE]; /* INIT_FILE */
     struct plan_target *targets;    /* INIT_FILE: by base */
     size_t target_count;
-    void *made; /* INIT_FILE: `data` again, where it is no file's and the plan owns it */
+    struct routing_spec routing; /* INIT_ROUTING */
+    enum routing_table table;    /* INIT_ROUTING */
 };
 
 /* What --verify compares a buffer with: |got - want| <= atol + rtol * |want|. */

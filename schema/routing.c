@@ -10,67 +10,69 @@
 /* Draws are averaged until they hold so many pairs. A large one varies little by itself. */
 enum { DRAWN_PAIRS = 1 << 18, DRAWS_MAX = 256 };
 
+enum { KEPT_LOADS_MAX = 1024 };
+
 /* Reading an expert's weights takes about as long as multiplying so many rows by them. */
 enum { WEIGHTS_ROWS = 128 };
 
 /* Experts go by their popularity here, from the most popular. */
-struct lottery {
+struct picker {
     const struct routing_spec *spec;
     struct random_generator random;
-    uint32_t *starts; /* of each expert's tickets, and then their end */
-    uint32_t *guide;  /* by a ticket's upper bits: the first expert that may hold it */
-    uint64_t *taker;  /* by expert: the last token that picked it */
+    uint32_t *starts;     /* of each expert's interval of 0..2^POINT_BITS, which is as long as it is popular */
+    uint32_t *guide;      /* by a point's upper bits: the first expert that may hold it */
+    uint64_t *last_token; /* by expert: that picked it */
     uint64_t token;
 };
 
-enum { TICKET_BITS = 31, GUIDE_BITS = 12, GUIDE_SHIFT = TICKET_BITS - GUIDE_BITS };
+enum { POINT_BITS = 31, GUIDE_BITS = 12, GUIDE_SHIFT = POINT_BITS - GUIDE_BITS };
 
-static struct lottery lottery_new(const struct routing_spec *spec)
+static struct picker picker_new(const struct routing_spec *spec)
 {
-    const struct lottery lottery = {spec,
-                                    {mix(spec->seed)},
-                                    g_new0(uint32_t, spec->experts + 1),
-                                    g_new(uint32_t, 1 << GUIDE_BITS),
-                                    g_new0(uint64_t, spec->experts + 1),
-                                    0};
+    const struct picker picker = {spec,
+                                  {mix(spec->seed)},
+                                  g_new0(uint32_t, spec->experts + 1),
+                                  g_new(uint32_t, 1 << GUIDE_BITS),
+                                  g_new0(uint64_t, spec->experts + 1),
+                                  0};
     double total = 0, sum = 0;
     for (uint64_t i = 1; i <= spec->experts; i++)
         total += pow((double)i, -spec->skew);
     for (uint64_t i = 1; i <= spec->experts; i++) {
         sum += pow((double)i, -spec->skew);
-        lottery.starts[i] = (uint32_t)ldexp(sum / total, TICKET_BITS);
+        picker.starts[i] = (uint32_t)ldexp(sum / total, POINT_BITS);
     }
     for (uint32_t i = 0, expert = 0; i < 1 << GUIDE_BITS; i++) {
-        while (expert + 1 < spec->experts && lottery.starts[expert + 1] <= i << GUIDE_SHIFT)
+        while (expert + 1 < spec->experts && picker.starts[expert + 1] <= i << GUIDE_SHIFT)
             expert++;
-        lottery.guide[i] = expert;
+        picker.guide[i] = expert;
     }
-    return lottery;
+    return picker;
 }
 
-static void lottery_free(struct lottery *lottery)
+static void picker_free(struct picker *picker)
 {
-    g_free(lottery->starts);
-    g_free(lottery->guide);
-    g_free(lottery->taker);
+    g_free(picker->starts);
+    g_free(picker->guide);
+    g_free(picker->last_token);
 }
 
-/* Tickets are drawn only from the first expert that is left on. Under a steep skew, nearly all would be void. */
-static void draw_token(struct lottery *lottery, uint32_t *loads)
+/* Points are drawn only from the first expert that is left on. Under a steep skew, nearly all would be redrawn. */
+static void draw_token(struct picker *picker, uint32_t *loads)
 {
-    const uint64_t token = ++lottery->token;
-    for (uint32_t picked = 0, first = 0; picked < lottery->spec->top_k;) {
-        const uint32_t least = lottery->starts[first],
-                       ticket = least + (uint32_t)random_below(&lottery->random, (1U << TICKET_BITS) - least);
-        uint32_t expert = lottery->guide[ticket >> GUIDE_SHIFT];
-        while (lottery->starts[expert + 1] <= ticket)
+    const uint64_t token = ++picker->token;
+    for (uint32_t picked = 0, first = 0; picked < picker->spec->top_k;) {
+        const uint32_t least = picker->starts[first],
+                       point = least + (uint32_t)random_below(&picker->random, (1U << POINT_BITS) - least);
+        uint32_t expert = picker->guide[point >> GUIDE_SHIFT];
+        while (picker->starts[expert + 1] <= point)
             expert++;
-        if (lottery->taker[expert] == token)
+        if (picker->last_token[expert] == token)
             continue;
-        lottery->taker[expert] = token;
+        picker->last_token[expert] = token;
         loads[expert]++;
         picked++;
-        while (lottery->taker[first] == token)
+        while (picker->last_token[first] == token)
             first++;
     }
 }
@@ -111,15 +113,15 @@ static int busiest_first(const void *a, const void *b)
 }
 
 /* Adds a draw's loads to `sums`: the busiest GPU's first, and each GPU's from its lightest expert. */
-static void add_draw(struct lottery *lottery, uint64_t *sums)
+static void add_draw(struct picker *picker, uint64_t *sums)
 {
-    const struct routing_spec *spec = lottery->spec;
+    const struct routing_spec *spec = picker->spec;
     const uint64_t held = spec->experts / spec->gpus;
     g_autofree uint32_t *loads = g_new0(uint32_t, held * spec->gpus);
     g_autofree struct gpu_share *shares = g_new0(struct gpu_share, spec->gpus);
     for (uint64_t token = 0; token < spec->tokens; token++)
-        draw_token(lottery, loads);
-    shuffle(loads, spec->experts, &lottery->random);
+        draw_token(picker, loads);
+    shuffle(loads, spec->experts, &picker->random);
     for (uint64_t gpu = 0; gpu < spec->gpus; gpu++) {
         uint32_t *own = loads + gpu * held;
         sort_lightest_first(own, held);
@@ -139,31 +141,61 @@ static uint32_t *typical_loads(const struct routing_spec *spec)
     const uint64_t draws = CLAMP(DRAWN_PAIRS / (spec->tokens * spec->top_k), 1, DRAWS_MAX),
                    held = spec->experts / spec->gpus;
     g_autofree uint64_t *sums = g_new0(uint64_t, spec->experts);
-    struct lottery lottery = lottery_new(spec);
+    struct picker picker = picker_new(spec);
     for (uint64_t i = 0; i < draws; i++)
-        add_draw(&lottery, sums);
+        add_draw(&picker, sums);
     uint32_t *loads = g_new(uint32_t, spec->experts);
     for (uint64_t i = 0, sum = draws / 2; i < spec->experts; sum += sums[i++])
         loads[i] = (uint32_t)((sum + sums[i]) / draws - sum / draws);
     for (uint64_t gpu = 0; gpu < spec->gpus; gpu++)
-        shuffle(loads + gpu * held, held, &lottery.random);
-    lottery_free(&lottery);
+        shuffle(loads + gpu * held, held, &picker.random);
+    picker_free(&picker);
     return loads;
 }
 
-static bool token_has(const struct routing *routing, uint64_t token, int32_t expert)
+/* A sweep resolves one routing for every design and every tile, so the loads are kept. */
+static uint32_t *recall_loads(struct routing_spec spec)
+{
+    static GMutex lock;
+    static GHashTable *kept;
+    spec.tile = 0;
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&lock);
+    kept = kept ?: g_hash_table_new_full(routing_spec_hash, routing_spec_equal, g_free, g_free);
+    uint32_t *loads = g_hash_table_lookup(kept, &spec);
+    if (!loads) {
+        if (g_hash_table_size(kept) == KEPT_LOADS_MAX)
+            g_hash_table_remove_all(kept);
+        g_hash_table_insert(kept, g_memdup2(&spec, sizeof spec), loads = typical_loads(&spec));
+    }
+    return g_memdup2(loads, spec.experts * sizeof *loads);
+}
+
+unsigned routing_spec_hash(const void *spec)
+{
+    const struct routing_spec *s = spec;
+    return (unsigned)mix_pair(mix_pair(s->tokens, s->experts), mix_pair(s->seed, s->tile));
+}
+
+int routing_spec_equal(const void *a, const void *b)
+{
+    const struct routing_spec *x = a, *y = b;
+    return x->tokens == y->tokens && x->experts == y->experts && x->top_k == y->top_k && x->gpus == y->gpus &&
+           x->tile == y->tile && x->seed == y->seed && x->skew == y->skew;
+}
+
+static bool has_expert(const int32_t *choices, uint64_t top_k, int32_t expert)
 {
     bool has = false;
-    for (uint64_t i = 0; i < routing->spec.top_k; i++)
-        has |= routing->choices[token * routing->spec.top_k + i] == expert;
+    for (uint64_t i = 0; i < top_k; i++)
+        has |= choices[i] == expert;
     return has;
 }
 
 /* Dealt out in turn, no expert comes to a token twice. Exchanges that keep it so then undo the order. */
-static void deal(struct routing *routing)
+int32_t *routing_deal(const struct routing *routing)
 {
     const uint64_t tokens = routing->spec.tokens, top_k = routing->spec.top_k;
-    int32_t *choices = routing->choices = g_new0(int32_t, tokens *top_k);
+    int32_t *choices = g_malloc0_n(tokens * top_k, sizeof *choices);
     for (uint32_t expert = 0, dealt = 0; expert < routing->spec.experts; expert++)
         for (uint32_t i = 0; i < routing->loads[expert]; i++, dealt++)
             choices[dealt % tokens * top_k + dealt / tokens] = (int32_t)expert;
@@ -173,23 +205,24 @@ static void deal(struct routing *routing)
             const uint64_t partner = random_below(&random, tokens);
             int32_t *other = choices + partner * top_k + random_below(&random, top_k);
             const int32_t expert = *own;
-            if (!token_has(routing, token, *other) && !token_has(routing, partner, expert)) {
+            if (!has_expert(choices + token * top_k, top_k, *other) &&
+                !has_expert(choices + partner * top_k, top_k, expert)) {
                 *own = *other;
                 *other = expert;
             }
         }
+    return choices;
 }
 
 struct routing *routing_new(const struct routing_spec *spec)
 {
     struct routing *routing = g_new(struct routing, 1);
-    *routing = (struct routing){*spec, .loads = typical_loads(spec)};
+    *routing = (struct routing){*spec, .loads = recall_loads(*spec)};
     for (uint64_t expert = 0; expert < spec->experts / spec->gpus; expert++) {
         routing->pairs += routing->loads[expert];
         routing->active_experts += routing->loads[expert] > 0;
         routing->tiles += (routing->loads[expert] + spec->tile - 1) / spec->tile;
     }
-    deal(routing);
     return routing;
 }
 
@@ -198,6 +231,5 @@ void routing_free(struct routing *routing)
     if (!routing)
         return;
     g_free(routing->loads);
-    g_free(routing->choices);
     g_free(routing);
 }

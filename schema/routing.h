@@ -24,14 +24,20 @@ struct routing_spec {
     double skew; /* the n-th most popular expert's popularity is n^-skew */
 };
 
+/* For a hash table whose keys are specs. */
+unsigned routing_spec_hash(const void *spec);
+int routing_spec_equal(const void *a, const void *b);
+
 /* A pair is a token with one of its experts. This GPU's pairs, sorted by expert and then by token, are its rows.
  * Each expert's begin a new tile. */
 struct routing {
     struct routing_spec spec;
     uint32_t *loads;                       /* by expert: its tokens */
-    int32_t *choices;                      /* by token: its experts, best first */
     uint64_t pairs, active_experts, tiles; /* on this GPU */
 };
 
 struct routing *routing_new(const struct routing_spec *spec);
 void routing_free(struct routing *routing);
+
+/* For each token its experts, best first. The caller frees them. */
+int32_t *routing_deal(const struct routing *routing);

@@ -83,6 +83,9 @@ void contents_make(const struct contents *contents, uint64_t offset, size_t size
         memset(bytes, 0, size);
     else if (contents->plan.kind == INIT_FILE)
         make_from_file(contents, offset, size, bytes);
+    else if (contents->plan.kind == INIT_ROUTING)
+        routing_table_read(&contents->plan.routing, contents->plan.table, contents->type, offset / element,
+                           size / element, bytes);
     else
         for (size_t i = 0; i < size / element; i++)
             make_element(contents, offset / element + i, element, bytes + i * element);

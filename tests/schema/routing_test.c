@@ -1,4 +1,4 @@
-#include "schema/routing.h"
+#include "schema/routing_tables.h"
 
 #include "tests/schema/support.h"
 
@@ -51,11 +51,12 @@ START_TEST(each_token_has_distinct_experts_that_make_up_the_loads)
 {
     const struct routing_spec *spec = &shapes[_i];
     struct routing *routing = routing_new(spec);
+    g_autofree int32_t *choices = routing_deal(routing);
     uint32_t *loads = g_new0(uint32_t, spec->experts);
     for (uint64_t pair = 0; pair < spec->tokens * spec->top_k; pair++) {
-        loads[routing->choices[pair]]++;
+        loads[choices[pair]]++;
         for (uint64_t other = pair - pair % spec->top_k; other < pair; other++)
-            ck_assert_int_ne(routing->choices[other], routing->choices[pair]);
+            ck_assert_int_ne(choices[other], choices[pair]);
     }
     ck_assert_mem_eq(loads, routing->loads, spec->experts * sizeof *loads);
     g_free(loads);
@@ -67,6 +68,13 @@ END_TEST
 #define TABLE(type, count, name)                                                                                       \
     "'buffers': {'x': {'type': '" type "', 'count': " count ", 'init': {'routing': '" name "'}}}"
 
+static void *read_table(const struct plan_buffer *buffer, uint64_t first, uint64_t count)
+{
+    void *elements = g_malloc_n(count, scalar_bytes(buffer->type));
+    routing_table_read(&buffer->init.routing, buffer->init.table, buffer->type, first, count, elements);
+    return elements;
+}
+
 /* All three tokens go to both experts. */
 START_TEST(tables_fill_buffers)
 {
@@ -76,11 +84,32 @@ START_TEST(tables_fill_buffers)
     const uint32_t want_tiles[] = {4, 0, 2, 0, 1, 1, 2, 1, 1, 0}, want_tokens[] = {0, 1, 2, 0, 0, 1, 2, 0};
     ck_assert_double_eq(tiles.flops, 6);
     ck_assert_uint_eq(tiles.buffers[0].count, G_N_ELEMENTS(want_tiles));
-    ck_assert_mem_eq(tiles.buffers[0].init.data, want_tiles, sizeof want_tiles);
-    ck_assert_mem_eq(tokens.buffers[0].init.data, want_tokens, sizeof want_tokens);
-    ck_assert_str_ne(tiles.buffers[0].init.file_hash, tokens.buffers[0].init.file_hash);
+    g_autofree void *got_tiles = read_table(tiles.buffers, 0, G_N_ELEMENTS(want_tiles)),
+                    *got_tokens = read_table(tokens.buffers, 0, G_N_ELEMENTS(want_tokens));
+    ck_assert_mem_eq(got_tiles, want_tiles, sizeof want_tiles);
+    ck_assert_mem_eq(got_tokens, want_tokens, sizeof want_tokens);
+    char hashes[2][HASH_TEXT_SIZE];
+    plan_contents_hash(&tiles.buffers[0].init, hashes[0]);
+    plan_contents_hash(&tokens.buffers[0].init, hashes[1]);
+    ck_assert_str_ne(hashes[0], hashes[1]);
     plan_free(&tiles);
     plan_free(&tokens);
+}
+END_TEST
+
+/* The buffer has 400 GB. The piece starts inside one token, holds the last, and runs past the table's end. */
+START_TEST(a_table_is_made_only_as_far_as_it_is_read)
+{
+    enum { TOKENS = 32768, EXPERTS = 4096, MORE = 5 };
+    struct plan plan =
+        plan_with("'routing': {'tokens': 32768, 'experts': 4096, 'top_k': 1}, " TABLE("f32", "1e11", "logits"), "");
+    g_autofree float *logits = read_table(plan.buffers, (TOKENS - 1) * EXPERTS - MORE, EXPERTS + 2 * MORE);
+    int32_t chosen;
+    routing_table_read(&plan.buffers[0].init.routing, ROUTING_CHOICES, TYPE_I32, TOKENS - 1, 1, (uint8_t *)&chosen);
+    for (int expert = 0; expert < EXPERTS; expert++)
+        ck_assert(expert == chosen ? logits[MORE + expert] > 0 : logits[MORE + expert] < 0);
+    ck_assert_float_eq(logits[MORE + EXPERTS], 0);
+    plan_free(&plan);
 }
 END_TEST
 
@@ -88,7 +117,7 @@ static const struct {
     const char *members, *message;
 } refusals[] = {
     {TABLE("u32", "6", "rows"), "buffers.x.init.routing: the workload has no \"routing\""},
-    {ROUTING ", " TABLE("u32", "5", "rows"), "rows need a buffer of 6 to"},
+    {ROUTING ", " TABLE("u32", "5", "rows"), "rows need a buffer of at least 6 elements, not 5"},
     {ROUTING ", " TABLE("f32", "6", "rows"), "rows need a buffer of i32 or u32, not f32"},
     {ROUTING ", " TABLE("u8", "6", "logits"), "logits need a buffer of f16, bf16 or f32, not u8"},
     {ROUTING ", " TABLE("u32", "6", "loads"), "buffers.x.init.routing"},
@@ -113,5 +142,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, skew_is_a_zipf_exponent);
     add_table_test(tests, each_token_has_distinct_experts_that_make_up_the_loads, shapes);
     tcase_add_test(tests, tables_fill_buffers);
+    tcase_add_test(tests, a_table_is_made_only_as_far_as_it_is_read);
     add_table_test(tests, refuses, refusals);
 }
