@@ -1,35 +1,12 @@
 #include "sim/sampling/offsets.h"
 
+#include "sim/sampling/sightings.h"
 #include "sim/timing/cu/coalesce.h"
 
 #include <stdlib.h>
 
 #define ERRATIC 0.25
 enum { LAST_READS_MAX = 1 << 16, FOOTPRINT_ACCESSES_MIN = 4 };
-
-/* Accesses at a constant stride. The addresses are those of the first: its first lane's, and the mean of its lanes'. */
-struct run {
-    int64_t first, mean, stride;
-    uint64_t lanes, count;
-    uint64_t start, period; /* their numbers among the op's accesses are start + i * period */
-};
-
-/* What one op of one wavefront accessed. */
-struct sighting {
-    uint32_t op;
-    bool writes;
-    const struct region *region;
-    GArray *runs; /* of struct run, by their start */
-    uint64_t count;
-    double lanes;         /* over all its accesses */
-    unsigned first_lines; /* that the first of them touches */
-    bool is_gathered;     /* it reads rows that lie otherwise on another XCD */
-};
-
-struct sightings {
-    GArray *list;    /* of struct sighting, in the order of their first accesses */
-    uint32_t *place; /* per op: its index in the list, plus one */
-};
 
 struct offset_finder {
     const struct sample_port *port;
@@ -40,8 +17,8 @@ struct offset_finder {
     struct sightings own, other, *hearing;
     GArray *found;     /* of struct offsets, beside own.list */
     GHashTable *known; /* of struct offsets */
-    bool may_gather;
-    double compared[XCDS_MAX], irregular[XCDS_MAX], gathered[XCDS_MAX];
+    bool follows_data;
+    double compared[XCDS_MAX], irregular[XCDS_MAX], gathered[XCDS_MAX], unmatched[XCDS_MAX];
     double lines[XCDS_MAX], more_lines[XCDS_MAX]; /* that like accesses touch here; what they touch there beyond that */
     uint64_t effort;
     unsigned searches;
@@ -51,39 +28,6 @@ struct offset_finder {
     GHashTable *last_read;      /* by an op's first line and its XCD: the last workgroup that began there, plus one */
     double footprints[XCDS_MAX];
 };
-
-static struct sighting *sighting_at(const struct sightings *sightings, guint index)
-{
-    return &g_array_index(sightings->list, struct sighting, index);
-}
-
-static struct run *run_at(const struct sighting *sighting, guint index)
-{
-    return &g_array_index(sighting->runs, struct run, index);
-}
-
-/* A fast-forward over iterations of several trips gives a run for each trip, and those take turns. */
-static void add_run(struct sighting *sighting, const struct access_run *heard)
-{
-    const struct device_access *access = heard->first;
-    uint64_t sum = 0;
-    for (unsigned lane = 0; lane < WAVE_LANES; lane++)
-        sum += access->address[lane] & -(access->lanes >> lane & 1);
-    const struct run *last = sighting->runs->len ? run_at(sighting, sighting->runs->len - 1) : NULL;
-    const bool takes_turns = last && last->count > 1 && last->count == heard->count;
-    const struct run run = {.first = (int64_t)access->address[__builtin_ctzll(access->lanes)],
-                            .mean = (int64_t)sum / __builtin_popcountll(access->lanes),
-                            .stride = heard->stride_bytes,
-                            .lanes = access->lanes,
-                            .count = heard->count,
-                            .start = takes_turns ? last->start + 1 : sighting->count,
-                            .period = takes_turns ? last->period + 1 : 1};
-    g_array_append_val(sighting->runs, run);
-    for (guint back = 1; back <= run.period; back++)
-        run_at(sighting, sighting->runs->len - back)->period = run.period;
-    sighting->count += run.count;
-    sighting->lanes += (double)run.count * __builtin_popcountll(run.lanes);
-}
 
 static void hear(void *context, const struct access_run *run)
 {
@@ -96,12 +40,13 @@ static void hear(void *context, const struct access_run *run)
         coalesce(run->first, run->first->lane_bytes, finder->port->line_shift, finder->port->line_shift, &lines);
         const struct sighting fresh = {.op = run->op,
                                        .first_lines = lines.count,
+                                       .piece_bytes = finder->follows_data ? access_piece_bytes(run->first) : 0,
                                        .writes = op_writes_device_memory(&kernel->program->ops[run->op]),
                                        .region = memory_region_at(kernel->memory, first),
                                        .runs = g_array_sized_new(false, false, sizeof(struct run), 4)};
         sightings->place[run->op] = g_array_append_val(sightings->list, fresh)->len;
     }
-    add_run(sighting_at(sightings, sightings->place[run->op] - 1), run);
+    sighting_add(sighting_at(sightings, sightings->place[run->op] - 1), run);
 }
 
 static guint hash(const void *offsets)
@@ -128,14 +73,14 @@ static struct sightings sightings_new(const struct sample_port *port)
 }
 
 struct offset_finder *offset_finder_new(const struct sample_port *port, const struct stand_ins *stand_ins,
-                                        const double *shares, bool may_gather)
+                                        const double *shares)
 {
     struct offset_finder *finder = g_new(struct offset_finder, 1);
     *finder = (struct offset_finder){
         .port = port,
         .xcds = (unsigned)config_xcds(port->config),
         .stand_ins = *stand_ins,
-        .may_gather = may_gather,
+        .follows_data = port->launch->kernel->slice->heavy_ops > 0,
         .last_read = g_hash_table_new(NULL, NULL),
         .functional = functional_new(port->launch, (unsigned)config_xcds(port->config)),
         .own = sightings_new(port),
@@ -182,22 +127,6 @@ static const struct sighting *first_like(const struct sightings *sightings, cons
         if (sighting_at(sightings, i)->region == like->region && sighting_at(sightings, i)->writes == like->writes)
             return sighting_at(sightings, i);
     return NULL;
-}
-
-/* The op's access of that number, as the first of a run. */
-static struct run access_at(const struct sighting *sighting, uint64_t number)
-{
-    guint low = 0;
-    for (guint high = sighting->runs->len; low + 1 < high;) {
-        const guint middle = (low + high) / 2;
-        *(run_at(sighting, middle)->start <= number ? &low : &high) = middle;
-    }
-    const struct run *latest = run_at(sighting, low);
-    struct run run = *(latest - (latest->period - (number - latest->start) % latest->period) % latest->period);
-    const int64_t bytes = run.stride * (int64_t)((number - run.start) / run.period);
-    run.first += bytes;
-    run.mean += bytes;
-    return run;
 }
 
 static int64_t lines_apart(const struct offset_finder *finder, int64_t own, int64_t other)
@@ -267,7 +196,8 @@ static void compare(struct offset_finder *finder, unsigned xcd, const struct off
             stray = place ? stray_share(finder, own, other, offsets->lines[xcd]) : 0;
         }
         /* Gathered rows have no one offset. That of their middles keeps the mirrored ones among the true ones. */
-        if (finder->may_gather && other && stray > 0 && !own->writes && !is_coherent) {
+        if (finder->follows_data && other && stray > 0 && !is_coherent &&
+            (own->is_gathered || sightings_read_rows(&finder->own, own))) {
             offsets->lines[xcd] = (int32_t)lines_apart(finder, run_at(own, 0)->mean, run_at(other, 0)->mean);
             own->is_gathered = true;
             finder->gathered[xcd] += known ? 0 : own->lanes;
@@ -283,7 +213,8 @@ static void compare(struct offset_finder *finder, unsigned xcd, const struct off
         if (is_coherent)
             stray = ceil(stray);
         finder->compared[xcd] += known ? 0 : own->lanes;
-        finder->irregular[xcd] += own->lanes * (known ? !known->lines[xcd] && abs(offsets->lines[xcd]) > 1 : stray);
+        double *sum = finder->follows_data && !other && !own->writes ? finder->unmatched : finder->irregular;
+        sum[xcd] += own->lanes * (known ? !known->lines[xcd] && abs(offsets->lines[xcd]) > 1 : stray);
     }
 }
 
@@ -386,7 +317,15 @@ double offset_finder_irregular_share(const struct offset_finder *finder)
 {
     double worst = 0;
     for (unsigned xcd = 0; xcd < finder->xcds; xcd++)
-        worst = fmax(worst, fmax(finder->irregular[xcd] / fmax(finder->compared[xcd], 1),
+        worst = fmax(worst, finder->irregular[xcd] / fmax(finder->compared[xcd], 1));
+    return worst;
+}
+
+double offset_finder_ragged_share(const struct offset_finder *finder)
+{
+    double worst = 0;
+    for (unsigned xcd = 0; xcd < finder->xcds; xcd++)
+        worst = fmax(worst, fmax(finder->unmatched[xcd] / fmax(finder->compared[xcd], 1),
                                  fabs(finder->more_lines[xcd]) / fmax(finder->lines[xcd], 1)));
     return worst;
 }

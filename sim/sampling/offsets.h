@@ -20,21 +20,23 @@ struct stand_ins {
     uint8_t of[XCDS_MAX]; /* the timed XCD that stands for each */
 };
 
-/* `shares` has, for each XCD, what its workgroups access over what those of its stand-in do. With `may_gather`, loads
- * that no one offset describes count as gathered, and not as irregular. */
+/* `shares` has, for each XCD, what its workgroups access over what those of its stand-in do. */
 struct offset_finder *offset_finder_new(const struct sample_port *port, const struct stand_ins *stand_ins,
-                                        const double *shares, bool may_gather);
+                                        const double *shares);
 void offset_finder_free(struct offset_finder *finder);
 
 /* Fills in the table, which has an entry per op, for the ops that the wavefront reaches and that have none. Equal
  * offsets are one object, which the finder owns. False where the launch must stop. */
 bool offsets_find(struct offset_finder *finder, uint64_t group, uint32_t wave, const struct offsets **table);
 
-/* Of all accesses compared so far, the share that no one offset describes, or by which they touch more or fewer lines,
- * on the XCD where that is largest. */
+/* Of all accesses compared so far, the share that no one offset describes, on the XCD where that is largest. */
 double offset_finder_irregular_share(const struct offset_finder *finder);
 
-/* The share of them that is gathered, over all XCDs. */
+/* Likewise for those that are at no wrong offset, but straddle more or fewer lines there; or, in a kernel that follows
+ * data, load from a buffer that the other wavefront does not read at all. */
+double offset_finder_ragged_share(const struct offset_finder *finder);
+
+/* The share of them that gathers long rows which the data choose, over all XCDs. Those do not count as irregular. */
 double offset_finder_gathered_share(const struct offset_finder *finder);
 
 /* Whether, over the first SEARCHES_JUDGED searches, neighbours' addresses had little to do with each other, as in a

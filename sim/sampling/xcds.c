@@ -2,7 +2,6 @@
 
 #define OUTLIER_WORK 4          /* times the mean */
 #define IRREGULAR_SHARE_MAX 0.1 /* of the accesses, at the edges of a grid; none if they follow data */
-#define GATHERED_SHARE_MAX 0.6  /* in a product that gathers the rows of one factor */
 #define SMALL_LAUNCH 1e7        /* instructions: a second attempt times all XCDs rather than half, or unlike ones */
 #define XCDS_ALIKE 1.05
 #define NEARLY_LAST 0.98 /* of the most work, and of the latest finish, on any XCD */
@@ -101,6 +100,15 @@ static double accesses_per_group(const struct work *work)
     return work->tally.of[TALLY_VMEM] / MAX(work->groups, 1);
 }
 
+/* A list of gathered rows has ragged edges, as a grid has. */
+static bool offsets_tell_enough(const struct offset_finder *finder, bool follows_data)
+{
+    const bool gathers = offset_finder_gathered_share(finder) > 0;
+    return offset_finder_irregular_share(finder) <= (follows_data ? 0 : IRREGULAR_SHARE_MAX) &&
+           offset_finder_ragged_share(finder) <= (follows_data && !gathers ? 0 : IRREGULAR_SHARE_MAX) &&
+           !offset_finder_is_erratic(finder);
+}
+
 /* Makes the finder for the plan's stand-ins, and keeps it only if their addresses tell the others'. It looks at so many
  * XCDs from the first. False where the launch must stop. */
 static bool try_stand_ins(const struct planner *planner, unsigned first, unsigned count)
@@ -112,17 +120,14 @@ static bool try_stand_ins(const struct planner *planner, unsigned first, unsigne
     double shares[XCDS_MAX];
     for (unsigned xcd = 0; xcd < planner->port->xcds; xcd++)
         shares[xcd] = fmin(accesses_per_group(&xcds[xcd]) / accesses_per_group(&xcds[stand_ins->of[xcd]]), 1);
-    const bool follows_data = launch->kernel->slice->heavy_ops,
-               may_gather = follows_data && planner->census->all.tally.of[TALLY_MFMA] > 0;
-    struct offset_finder *finder = offset_finder_new(planner->port, stand_ins, shares, may_gather);
+    struct offset_finder *finder = offset_finder_new(planner->port, stand_ins, shares);
     const struct offsets **table = g_new0(const struct offsets *, launch->kernel->program->op_count);
     bool ok = true;
     for (uint64_t i = 0; ok && i < MIN(groups, SEARCHES_JUDGED); i++)
         ok = offsets_find(finder, mix(i) % groups * planner->port->xcds + first + i % count,
                           (uint32_t)(i % launch->waves), table);
     g_free((void *)table);
-    if (offset_finder_irregular_share(finder) > (follows_data && !may_gather ? 0 : IRREGULAR_SHARE_MAX) ||
-        offset_finder_gathered_share(finder) > GATHERED_SHARE_MAX || offset_finder_is_erratic(finder))
+    if (!offsets_tell_enough(finder, launch->kernel->slice->heavy_ops > 0))
         g_clear_pointer(&finder, offset_finder_free);
     planner->plan->finder = finder;
     return ok;

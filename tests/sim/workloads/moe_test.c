@@ -86,7 +86,7 @@ START_TEST(fast_mode_times_one_xcd_of_the_gathering_product)
                    fast = succeeded(try_workload("moe", GATHERING " --fast"));
     const struct metrics *sampled = &fast->result.launches[GATE_UP].metrics;
     ck_assert_double_lt(sampled->simulated_fraction, 0.3);
-    assert_near(sampled->time_us, exact->result.launches[GATE_UP].metrics.time_us, 0.04);
+    assert_near(sampled->time_us, exact->result.launches[GATE_UP].metrics.time_us, MIN(sampled->time_error, 0.04));
 }
 END_TEST
 
