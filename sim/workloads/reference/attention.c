@@ -3,13 +3,6 @@
 #include "sim/workloads/reference/products.h"
 #include "sim/workloads/reference/references.h"
 
-uint64_t input_optional_size(struct inputs *in, const char *name)
-{
-    const struct plan *plan = in->device->plan;
-    const bool present = settings_find(&plan->params, name) || settings_find(&plan->constants, name);
-    return present && input_number(in, name) != 0 ? input_size(in, name) : 0;
-}
-
 /* One key head's keys and values, and room for a query and its scores. A latent head's values are its keys. */
 struct head {
     uint64_t dim, v_dim, v_pitch;

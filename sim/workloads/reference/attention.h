@@ -3,9 +3,6 @@
 
 #include "sim/workloads/reference/inputs.h"
 
-/* A parameter that a workload need not have. Without it, 0. */
-uint64_t input_optional_size(struct inputs *in, const char *name);
-
 /* Reads the buffers q, k and v through `open`. `seq` names the number of queries in a sequence. */
 void reference_attention(struct inputs *in, input_opener open, const char *seq, bool causal, double *out);
 

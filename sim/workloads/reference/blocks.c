@@ -17,8 +17,7 @@ static struct block_matrix open_matrix(struct inputs *in)
     const uint64_t rows = input_size(in, "rows"), width = input_size(in, "width");
     const double count = (double)blocks_scale_count(rows, width);
     input_require(in, width % BLOCK_ITEMS == 0, "whole blocks along a row");
-    return (struct block_matrix){rows, width / BLOCK_ITEMS,
-                                 input_array(in, input_computed(in, "out_scales", count), count)};
+    return (struct block_matrix){rows, width / BLOCK_ITEMS, input_array(in, input_computed, "out_scales", count)};
 }
 
 /* E2M1's largest exponent is 2. */
@@ -54,7 +53,7 @@ void blocks_pack(struct inputs *in, const double *values, double *bytes)
 {
     const struct block_matrix matrix = open_matrix(in);
     const double count = (double)(matrix.rows * matrix.blocks) * BLOCK_ITEMS / 2;
-    const double *devices = input_array(in, input_computed(in, "out", count), count);
+    const double *devices = input_array(in, input_computed, "out", count);
     if (!input_ready(in, count))
         return;
     for (uint64_t i = 0; i < in->result_count; i++) {

@@ -31,6 +31,13 @@ uint64_t input_size(struct inputs *in, const char *name)
     return (uint64_t)CLAMP(value, 1, UINT32_MAX);
 }
 
+uint64_t input_optional_size(struct inputs *in, const char *name)
+{
+    const struct plan *plan = in->device->plan;
+    const bool present = settings_find(&plan->params, name) || settings_find(&plan->constants, name);
+    return present && input_number(in, name) != 0 ? input_size(in, name) : 0;
+}
+
 struct reference_source input_initial(struct inputs *in, const char *buffer, double count)
 {
     const struct plan *plan = in->device->plan;
@@ -60,8 +67,9 @@ double *input_scratch(struct inputs *in, double count)
     return array;
 }
 
-double *input_array(struct inputs *in, struct reference_source source, double count)
+double *input_array(struct inputs *in, input_opener open, const char *buffer, double count)
 {
+    const struct reference_source source = open(in, buffer, count);
     double *values = input_scratch(in, count);
     if (values)
         source_read(source, 0, (uint64_t)count, values);

@@ -24,6 +24,9 @@ struct reference_source {
 double input_number(struct inputs *in, const char *name);
 uint64_t input_size(struct inputs *in, const char *name);
 
+/* A parameter that a workload need not have. Without it, 0. */
+uint64_t input_optional_size(struct inputs *in, const char *name);
+
 /* These take counts as doubles, in which a product of sizes cannot wrap round. */
 struct reference_source input_initial(struct inputs *in, const char *buffer, double count);
 struct reference_source input_computed(struct inputs *in, const char *buffer, double count);
@@ -34,8 +37,8 @@ typedef struct reference_source (*input_opener)(struct inputs *in, const char *b
 /* Zeros. */
 double *input_scratch(struct inputs *in, double count);
 
-/* A source's first elements. */
-double *input_array(struct inputs *in, struct reference_source source, double count);
+/* A buffer's first elements. */
+double *input_array(struct inputs *in, input_opener open, const char *buffer, double count);
 
 /* Fails unless `holds`. Returns whether the reference can go on. */
 bool input_require(struct inputs *in, bool holds, const char *need);

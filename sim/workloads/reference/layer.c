@@ -9,7 +9,7 @@
 static double *token_rows(struct inputs *in, input_opener open, const char *buffer, const char *width)
 {
     const double count = (double)(input_size(in, "rows") * input_size(in, width));
-    return input_array(in, open(in, buffer, count), count);
+    return input_array(in, open, buffer, count);
 }
 
 static bool ready_for_rows(struct inputs *in, const char *width)

@@ -5,16 +5,6 @@
 
 enum { BAND_ROWS = 32, CHUNK_BITS = 128, CHUNK_ITEMS_MAX = 32, TILE_WORDS = 2 };
 
-static const double *initial(struct inputs *in, const char *buffer, double count)
-{
-    return input_array(in, input_initial(in, buffer, count), count);
-}
-
-static const double *computed(struct inputs *in, const char *buffer, double count)
-{
-    return input_array(in, input_computed(in, buffer, count), count);
-}
-
 /* Whether a table's entry lies from 0 to before `end`. */
 static bool is_index(struct inputs *in, double index, uint64_t end)
 {
@@ -25,8 +15,8 @@ void reference_moe_weights(struct inputs *in, double *result)
 {
     const uint64_t tokens = input_size(in, "tokens"), experts = input_size(in, "experts"),
                    top_k = input_size(in, "top_k");
-    const double *logits = initial(in, "logits", (double)(tokens * experts)),
-                 *choices = initial(in, "choices", (double)(tokens * top_k));
+    const double *logits = input_array(in, input_initial, "logits", (double)(tokens * experts)),
+                 *choices = input_array(in, input_initial, "choices", (double)(tokens * top_k));
     if (!input_ready(in, (double)(tokens * top_k)))
         return;
     for (uint64_t token = 0; token < tokens; token++, choices += top_k, result += top_k) {
@@ -122,7 +112,7 @@ static void multiply_row(const struct grouped_product *p, const double *row, uin
 static void multiply_tiles(struct inputs *in, const struct grouped_product *p, double *result)
 {
     const uint64_t tile_m = input_size(in, "tile_m"), count = p->rows / tile_m;
-    const double *tiles = initial(in, "tiles", (double)(1 + TILE_WORDS * count));
+    const double *tiles = input_array(in, input_initial, "tiles", (double)(1 + TILE_WORDS * count));
     if (!input_require(in, p->length <= p->in_pitch && p->columns <= p->out_pitch, "a width of at least ffn"))
         return;
     for (uint64_t i = 0; i < count; i++) {
@@ -146,8 +136,9 @@ void reference_moe_active(struct inputs *in, double *result)
                    rows = input_size(in, "routed_rows");
     const struct grouped_product product = {
         .weights = open_weights(in, "w_up", "up_scales", input_size(in, "up_bands"), hidden),
-        .in = computed(in, input_number(in, "quantises") != 0 ? "quantised" : "x", (double)(tokens * hidden)),
-        .in_rows = initial(in, "row_tokens", (double)rows),
+        .in = input_array(in, input_computed, input_number(in, "quantises") != 0 ? "quantised" : "x",
+                          (double)(tokens * hidden)),
+        .in_rows = input_array(in, input_initial, "row_tokens", (double)rows),
         .in_count = tokens,
         .in_pitch = hidden,
         .length = hidden,
@@ -169,7 +160,7 @@ void reference_moe_down(struct inputs *in, double *result)
                    rows = input_size(in, "routed_rows");
     const struct grouped_product product = {
         .weights = open_weights(in, "w_down", "down_scales", input_size(in, "down_bands"), ffn),
-        .in = computed(in, "active", (double)(rows * width)),
+        .in = input_array(in, input_computed, "active", (double)(rows * width)),
         .in_count = rows,
         .in_pitch = width,
         .length = ffn,
@@ -186,9 +177,9 @@ void reference_moe_y(struct inputs *in, double *result)
 {
     const uint64_t tokens = input_size(in, "tokens"), hidden = input_size(in, "hidden"),
                    top_k = input_size(in, "top_k"), rows = input_size(in, "routed_rows");
-    const double *down = computed(in, "down", (double)((1 + rows) * hidden)),
-                 *weights = computed(in, "weights", (double)(tokens * top_k)),
-                 *pair_rows = initial(in, "pair_rows", (double)(tokens * top_k));
+    const double *down = input_array(in, input_computed, "down", (double)((1 + rows) * hidden)),
+                 *weights = input_array(in, input_computed, "weights", (double)(tokens * top_k)),
+                 *pair_rows = input_array(in, input_initial, "pair_rows", (double)(tokens * top_k));
     if (!input_ready(in, (double)(tokens * hidden)))
         return;
     for (uint64_t pair = 0; pair < tokens * top_k; pair++)

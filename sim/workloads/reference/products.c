@@ -111,8 +111,7 @@ static struct factor_rows scaled_matrix(struct inputs *in, struct factor factor,
     if (!in->failed)
         input_require(in, in->device->plan->buffers[elements.buffer].type == TYPE_U8, "elements that are packed in u8");
     const double count = (double)batch_of(in) * (double)blocks_scale_count(rows, length);
-    return (struct factor_rows){elements, rows, length, (unsigned)bits,
-                                input_array(in, input_initial(in, scales, count), count)};
+    return (struct factor_rows){elements, rows, length, (unsigned)bits, input_array(in, input_initial, scales, count)};
 }
 
 void reference_scaled_gemm(struct inputs *in, double *result)

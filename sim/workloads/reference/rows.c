@@ -8,7 +8,7 @@
 
 void reference_normalise(struct inputs *in, const char *gain, uint64_t width, double *values, uint64_t count)
 {
-    const double *gains = input_array(in, input_initial(in, gain, (double)width), (double)width);
+    const double *gains = input_array(in, input_initial, gain, (double)width);
     for (uint64_t first = 0; !in->failed && first + width <= count; first += width) {
         double *row = values + first, squares = 0;
         for (uint64_t i = 0; i < width; i++)
@@ -38,7 +38,7 @@ static uint64_t element_count(struct inputs *in)
 static double *initial_rows(struct inputs *in, const char *buffer, double widths)
 {
     const double count = widths * (double)element_count(in);
-    return input_array(in, input_initial(in, buffer, count), count);
+    return input_array(in, input_initial, buffer, count);
 }
 
 static double rounded(enum scalar_type type, double value)
@@ -51,7 +51,7 @@ static double rounded(enum scalar_type type, double value)
 static double *normalised(struct inputs *in)
 {
     const double count = (double)element_count(in);
-    double *values = input_number(in, "residual") != 0 ? input_array(in, input_computed(in, "residual", count), count)
+    double *values = input_number(in, "residual") != 0 ? input_array(in, input_computed, "residual", count)
                                                        : initial_rows(in, "x", 1);
     reference_normalise(in, "gain", input_size(in, "width"), values, element_count(in));
     return values;

@@ -8,7 +8,7 @@ void reference_embedding(struct inputs *in, double *result)
 {
     const uint64_t rows = input_size(in, "rows"), width = input_size(in, "width"),
                    vocabulary = input_size(in, "vocabulary");
-    const double *tokens = input_array(in, input_initial(in, "tokens", (double)rows), (double)rows);
+    const double *tokens = input_array(in, input_initial, "tokens", (double)rows);
     const struct reference_source table = input_initial(in, "table", (double)(vocabulary * width));
     if (!input_ready(in, (double)(rows * width)))
         return;
@@ -38,7 +38,7 @@ void reference_sampling(struct inputs *in, double *result)
     const uint64_t rows = input_size(in, "rows"), vocabulary = input_size(in, "vocabulary");
     const double temperature = input_number(in, "temperature"), seed = input_number(in, "seed");
     const struct reference_source logits = input_initial(in, "x", (double)(rows * vocabulary));
-    const double *drawn = input_array(in, input_computed(in, "out", (double)rows), (double)rows);
+    const double *drawn = input_array(in, input_computed, "out", (double)rows);
     double *scores = input_scratch(in, (double)vocabulary);
     if (!input_ready(in, (double)rows))
         return;
