@@ -40,7 +40,7 @@ struct Problem {
     // From a score to a power of two.
     DEVICE float scale() const
     {
-        return 1.44269504F * __builtin_amdgcn_rsqf(float(head_dim));
+        return log2_e * __builtin_amdgcn_rsqf(float(head_dim));
     }
 };
 

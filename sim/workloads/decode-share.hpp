@@ -89,17 +89,17 @@ template <typename Type, u32 tile_rows> struct Share {
             const float factor = __builtin_amdgcn_rcpf(parts[0].total);
             vec<float, 4 * runs> values;
             unrolled<4 * runs>([&](u32 i) { values[i] = parts[i / 4].sums[i % 4] * factor; });
-            return store_words(queries(p.out, p.v_head_dim * 2), offset(row, p.v_head_dim * 2) + column * 2,
-                               packed<Type>(values));
+            return store_checked(queries(p.out, p.v_head_dim * 2), offset(row, p.v_head_dim * 2) + column * 2,
+                                 packed<Type>(values));
         }
         const u32 row_bytes = p.splits * p.v_head_dim * 4;
         const u32 start = offset(row, row_bytes) + (split * p.v_head_dim + column) * 4;
         unrolled<runs>([&](u32 i) {
-            store_words(queries(p.partial, row_bytes), start + i * chunk_bytes,
-                        __builtin_bit_cast(chunk, parts[i].sums));
+            store_checked(queries(p.partial, row_bytes), start + i * chunk_bytes,
+                          __builtin_bit_cast(chunk, parts[i].sums));
         });
         if (column == 0)
-            store_words(queries(p.weights, p.splits * 8), offset(row, p.splits * 8) + split * 8,
-                        __builtin_bit_cast(vec<u32, 2>, vec<float, 2>{parts[0].peak, parts[0].total}));
+            store_checked(queries(p.weights, p.splits * 8), offset(row, p.splits * 8) + split * 8,
+                          __builtin_bit_cast(vec<u32, 2>, vec<float, 2>{parts[0].peak, parts[0].total}));
     }
 };

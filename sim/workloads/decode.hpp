@@ -10,7 +10,7 @@
 // of every row's values.
 #pragma once
 
-#include "sim/workloads/decode-parts.hpp"
+#include "sim/workloads/decode-registers.hpp"
 #include "sim/workloads/decode-share.hpp"
 #include "sim/workloads/units.hpp"
 
@@ -68,7 +68,7 @@ template <typename Type, typename Cache, u32 rows, u32 dim, u32 v_dim, bool late
         const u32 offset = scoring ? share.offset(own_row, p.head_dim * 2) + first * 2 : nowhere;
         unrolled<dim / 32>([&](u32 i) {
             const u32 element = i * 8 / lane_keys * keys + i * 8 % lane_keys;
-            octets[i] = load_words<chunk_bytes>(range, first + element < p.head_dim ? offset : nowhere, element * 2);
+            octets[i] = load_checked<chunk>(range, first + element < p.head_dim ? offset : nowhere, element * 2);
         });
     }
 
@@ -87,8 +87,8 @@ template <typename Type, typename Cache, u32 rows, u32 dim, u32 v_dim, bool late
     {
         const u32 offset = (key + staged_key) * key_bytes + staged_chunk * chunk_bytes;
         held_keys[pass] =
-            load_words<chunk_bytes>(share.cache(p.k, key_bytes), offset + pass % key_passes * key_lanes * chunk_bytes,
-                                    pass / key_passes * pass_keys * key_bytes);
+            load_checked<chunk>(share.cache(p.k, key_bytes), offset + pass % key_passes * key_lanes * chunk_bytes,
+                                pass / key_passes * pass_keys * key_bytes);
     }
 
     // Stores a pass of the tile that is held, and loads that of the tile at `next`.

@@ -17,6 +17,8 @@ using chunk = vec<u32, 4>; // the 16 bytes that a lane moves at a time
 constexpr u32 wave_lanes = 64, chunk_bytes = sizeof(chunk);
 constexpr u32 xcds = 8; // workgroups go to a chip's XCDs in turn, and none has more
 
+constexpr float log2_e = 1.44269504F;
+
 DEVICE u32 thread_id()
 {
     u32 id = __builtin_amdgcn_workitem_id_x();
@@ -52,6 +54,36 @@ DEVICE __amdgpu_buffer_rsrc_t checked_range(const void *start, u32 bytes)
 {
     constexpr u32 raw_buffer = 0x00020000; // 32-bit data, no swizzle
     return __builtin_amdgcn_make_buffer_rsrc((void *)start, 0, bytes, raw_buffer);
+}
+
+// An offset that lies outside every checked range, even with a row's bytes added.
+constexpr u32 nowhere = 1U << 31;
+
+// `uniform` is a further offset, which all lanes share.
+template <typename T> DEVICE T load_checked(__amdgpu_buffer_rsrc_t range, u32 offset, u32 uniform = 0)
+{
+    if constexpr (sizeof(T) == 1)
+        return __builtin_bit_cast(T, __builtin_amdgcn_raw_buffer_load_b8(range, offset, uniform, 0));
+    else if constexpr (sizeof(T) == 2)
+        return __builtin_bit_cast(T, __builtin_amdgcn_raw_buffer_load_b16(range, offset, uniform, 0));
+    else if constexpr (sizeof(T) == 4)
+        return __builtin_bit_cast(T, __builtin_amdgcn_raw_buffer_load_b32(range, offset, uniform, 0));
+    else if constexpr (sizeof(T) == 8)
+        return __builtin_bit_cast(T, __builtin_amdgcn_raw_buffer_load_b64(range, offset, uniform, 0));
+    else
+        return __builtin_bit_cast(T, __builtin_amdgcn_raw_buffer_load_b128(range, offset, uniform, 0));
+}
+
+template <typename T> DEVICE void store_checked(__amdgpu_buffer_rsrc_t range, u32 offset, T value)
+{
+    if constexpr (sizeof(T) == 2)
+        __builtin_amdgcn_raw_buffer_store_b16(__builtin_bit_cast(u16, value), range, offset, 0, 0);
+    else if constexpr (sizeof(T) == 4)
+        __builtin_amdgcn_raw_buffer_store_b32(__builtin_bit_cast(u32, value), range, offset, 0, 0);
+    else if constexpr (sizeof(T) == 8)
+        __builtin_amdgcn_raw_buffer_store_b64(__builtin_bit_cast(vec<u32, 2>, value), range, offset, 0, 0);
+    else
+        __builtin_amdgcn_raw_buffer_store_b128(__builtin_bit_cast(chunk, value), range, offset, 0, 0);
 }
 
 // Waits for the workgroup, and for its LDS traffic, but not for global loads that are in flight.

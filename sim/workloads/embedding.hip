@@ -11,8 +11,6 @@ KERNEL(threads) embedding(const u32 *tokens, const u8 *table, u8 *out, u32 vocab
     const auto to = checked_range(out + u64(group_id()) * row_bytes, row_bytes);
     const u32 first = (__builtin_amdgcn_workgroup_id_y() * loads * threads + thread_id()) * chunk_bytes;
     chunk held[loads];
-    unrolled<loads>(
-        [&](u32 i) { held[i] = __builtin_amdgcn_raw_buffer_load_b128(from, first + i * threads * chunk_bytes, 0, 0); });
-    unrolled<loads>(
-        [&](u32 i) { __builtin_amdgcn_raw_buffer_store_b128(held[i], to, first + i * threads * chunk_bytes, 0, 0); });
+    unrolled<loads>([&](u32 i) { held[i] = load_checked<chunk>(from, first + i * threads * chunk_bytes); });
+    unrolled<loads>([&](u32 i) { store_checked(to, first + i * threads * chunk_bytes, held[i]); });
 }

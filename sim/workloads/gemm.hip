@@ -15,10 +15,7 @@ template <typename Item, typename Out> DEVICE void add_splits(const Item *partia
     for (u32 start = 0; start < splits; start += batch)
         unrolled<batch>([&](u32 i) {
             const auto range = checked_range(partial + (start + i) * count + first, start + i < splits ? bytes : 0);
-            if constexpr (sizeof(Item) == 4)
-                sum += __builtin_bit_cast(Item, __builtin_amdgcn_raw_buffer_load_b32(range, offset, 0, 0));
-            else
-                sum += __builtin_bit_cast(Item, __builtin_amdgcn_raw_buffer_load_b64(range, offset, 0, 0));
+            sum += load_checked<Item>(range, offset);
         });
     if (offset < bytes)
         c[first + thread_id()] = result_of<Out>(sum);

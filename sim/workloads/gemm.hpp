@@ -39,17 +39,9 @@ template <typename Out> struct Target {
     // `value` is an element, or a chunk that does not straddle the edge.
     template <typename T> DEVICE void put(u32 y, u32 x, T value) const
     {
-        constexpr u32 size = sizeof(Out), outside = 1U << 31;
+        constexpr u32 size = sizeof(Out);
         const auto range = checked_range(corner, rows * n * size);
-        const u32 offset = y * n * size + (x < columns ? x * size : outside);
-        if constexpr (sizeof value == 2)
-            __builtin_amdgcn_raw_buffer_store_b16(__builtin_bit_cast(u16, value), range, offset, 0, 0);
-        else if constexpr (sizeof value == 4)
-            __builtin_amdgcn_raw_buffer_store_b32(__builtin_bit_cast(u32, value), range, offset, 0, 0);
-        else if constexpr (sizeof value == 8)
-            __builtin_amdgcn_raw_buffer_store_b64(__builtin_bit_cast(vec<u32, 2>, value), range, offset, 0, 0);
-        else
-            __builtin_amdgcn_raw_buffer_store_b128(value, range, offset, 0, 0);
+        store_checked(range, y * n * size + (x < columns ? x * size : nowhere), value);
     }
 
     DEVICE void put_chunk(u32 y, u32 x, chunk bits) const

@@ -8,9 +8,7 @@
 #include "sim/workloads/moe-routing.hpp"
 #include "sim/workloads/moe-units.hpp"
 
-constexpr u32 outside = 1U << 31; // an offset that fails every range check
-
-struct Product {
+struct GroupedProduct {
     const u8 *in;
     const chunk *weights;
     const u8 *scales;
@@ -29,7 +27,7 @@ struct PlacedTile : Tile {
 };
 
 // A wavefront's sums: of `parts` fragments of rows, with `bands` of weights.
-template <typename Type, bool gated, u32 size, u32 parts, u32 bands> struct Sums {
+template <typename Type, bool gated, u32 size, u32 parts, u32 bands> struct ExpertSums {
     using Core = ExpertUnit<Type, size>;
     using Out = __type_pack_element<gated, Half<Type>, typename Type::In>;
     static constexpr u32 band_parts = band_rows / size, band_quads = band_parts * Core::items / 4;
@@ -59,18 +57,16 @@ template <typename Type, bool gated, u32 size, u32 parts, u32 bands> struct Sums
     DEVICE vec<Out, 8> results(u32 part, u32 first, float scale)
     {
         const octet x = pair(part, first, 0, scale);
-        vec<Out, 8> items;
-        store((Out *)&items, 0, gated ? times_sigmoid(x, x) * pair(part, first, gated * quads, scale) : x);
-        return items;
+        return narrowed<Out>(gated ? times_sigmoid(x, x) * pair(part, first, gated * quads, scale) : x);
     }
 
     // Results pass through the wavefront's own piece of LDS, to leave in whole chunks. A row's padding gets zeros.
-    DEVICE void write(const Product &p, const PlacedTile &tile, u32 first_band, u8 *lds)
+    DEVICE void write(const GroupedProduct &p, const PlacedTile &tile, u32 first_band, u8 *lds)
     {
         constexpr u32 pass_rows = out_chunks * size < wave_lanes ? size : wave_lanes / out_chunks;
         const u32 lane = lane_id(), left = first_band * band_columns, own = lane / size * 4;
         const u32 row = lane / out_chunks, byte = lane % out_chunks * chunk_bytes, x = left * sizeof(Out) + byte;
-        const u32 offset = x < p.out_pitch && row < size ? row * p.out_pitch + x : outside;
+        const u32 offset = x < p.out_pitch && row < size ? row * p.out_pitch + x : nowhere;
         const auto range = checked_range(p.out + u64(tile.first) * p.out_pitch, tile.rows * p.out_pitch);
         unrolled<parts>([&](u32 part) {
             vec<Out, 8> items;
@@ -85,8 +81,7 @@ template <typename Type, bool gated, u32 size, u32 parts, u32 bands> struct Sums
             team_barrier<wave_lanes>();
             unrolled<size / pass_rows>([&](u32 pass) {
                 const chunk bits = *(const chunk *)(lds + (row % size + pass * pass_rows) * pitch + byte);
-                __builtin_amdgcn_raw_buffer_store_b128(bits, range,
-                                                       offset + (part * size + pass * pass_rows) * p.out_pitch, 0, 0);
+                store_checked(range, offset + (part * size + pass * pass_rows) * p.out_pitch, bits);
             });
             team_barrier<wave_lanes>();
         });
@@ -94,12 +89,12 @@ template <typename Type, bool gated, u32 size, u32 parts, u32 bands> struct Sums
 };
 
 // Where a row of the tile starts in the input. Past the tile's end, the first token's stands in.
-template <bool gated> DEVICE u32 row_offset(const Product &p, const PlacedTile &tile, u32 row)
+template <bool gated> DEVICE u32 row_offset(const GroupedProduct &p, const PlacedTile &tile, u32 row)
 {
     if constexpr (!gated)
         return row * p.in_pitch;
-    const u32 token = __builtin_amdgcn_raw_buffer_load_b32(
-        checked_range(p.tokens + tile.first, tile.rows * sizeof(u32)), row * sizeof(u32), 0, 0);
+    const u32 token =
+        load_checked<u32>(checked_range(p.tokens + tile.first, tile.rows * sizeof(u32)), row * sizeof(u32));
     return token * p.in_pitch;
 }
 
@@ -108,7 +103,7 @@ struct Input {
     u32 bytes;
 };
 
-template <bool gated> DEVICE Input input_of(const Product &p, const PlacedTile &tile)
+template <bool gated> DEVICE Input input_of(const GroupedProduct &p, const PlacedTile &tile)
 {
     return gated ? Input{p.in, p.in_rows * p.in_pitch}
                  : Input{p.in + u64(tile.first) * p.in_pitch, tile.rows * p.in_pitch};

@@ -18,27 +18,6 @@ struct Tiles {
     Tile of[];
 };
 
-// Lane i gets the result for lanes 0 to i. 0 must change nothing.
-template <typename Operation> DEVICE u32 scan_lanes(u32 value, Operation operation)
-{
-    constexpr u32 row_shift_right = 0x110, broadcast_15 = 0x142, broadcast_31 = 0x143;
-    const auto step = [&]<u32 control, u32 rows>() {
-        value = operation(value, u32(__builtin_amdgcn_update_dpp(0U, value, control, rows, 0xf, false)));
-    };
-    step.template operator()<row_shift_right + 1, 0xf>();
-    step.template operator()<row_shift_right + 2, 0xf>();
-    step.template operator()<row_shift_right + 4, 0xf>();
-    step.template operator()<row_shift_right + 8, 0xf>();
-    step.template operator()<broadcast_15, 0xa>();
-    step.template operator()<broadcast_31, 0xc>();
-    return value;
-}
-
-DEVICE u32 of_last_lane(u32 value)
-{
-    return __builtin_amdgcn_readlane(value, wave_lanes - 1);
-}
-
 constexpr u32 choosing_waves = 4;
 
 // A wavefront takes a token's best experts, and the softmax of their logits as their weights.
@@ -52,9 +31,7 @@ DEVICE void choose(const Item *logits, u32 *chosen, float *weights, u32 tokens, 
     // A key is a logit's bits, in the order of integers, above the expert's number.
     const auto range = checked_range(logits + u64(token) * experts, experts * sizeof(Item));
     u32 keys[lane_experts], last = 0, own = 0;
-    unrolled<lane_experts>([&](u32 i) {
-        keys[i] = __builtin_amdgcn_raw_buffer_load_b16(range, (i * wave_lanes + lane) * sizeof(Item), 0, 0);
-    });
+    unrolled<lane_experts>([&](u32 i) { keys[i] = load_checked<u16>(range, (i * wave_lanes + lane) * sizeof(Item)); });
     unrolled<lane_experts>([&](u32 i) {
         const u32 expert = i * wave_lanes + lane, ordered = keys[i] ^ (keys[i] & sign ? 0xffff : sign);
         keys[i] = expert < experts ? ordered << 16 | expert : 0;
@@ -63,20 +40,18 @@ DEVICE void choose(const Item *logits, u32 *chosen, float *weights, u32 tokens, 
     for (u32 rank = 0; rank < top_k; rank++) {
         u32 best = 0; // the keys below the last wrap round, and so pass all that have been taken
         unrolled<lane_experts>([&](u32 i) { best = larger(best, keys[i] - last); });
-        last += of_last_lane(scan_lanes(best, Larger()));
+        last += over_wave(best, Larger());
         own = lane == rank ? last : own;
     }
     const auto logit = [](u32 key) {
         return float(__builtin_bit_cast(Item, u16(key >> 16 ^ (key >> 31 ? sign : 0xffff))));
     };
     const float lead = logit(own) - logit(__builtin_amdgcn_readfirstlane(own));
-    const float weight = lane < top_k ? __builtin_amdgcn_exp2f(1.44269504F * lead) : 0;
-    const u32 total = of_last_lane(scan_lanes(__builtin_bit_cast(u32, weight), [](u32 a, u32 b) {
-        return __builtin_bit_cast(u32, __builtin_bit_cast(float, a) + __builtin_bit_cast(float, b));
-    }));
+    const float weight = lane < top_k ? __builtin_amdgcn_exp2f(log2_e * lead) : 0;
+    const float total = over_wave(weight, Plus());
     if (lane < top_k) {
         chosen[token * top_k + lane] = own & 0xffff;
-        weights[token * top_k + lane] = weight * __builtin_amdgcn_rcpf(__builtin_bit_cast(float, total));
+        weights[token * top_k + lane] = weight * __builtin_amdgcn_rcpf(total);
     }
 }
 
@@ -94,8 +69,7 @@ struct Sort {
         for (u32 start = first; start < end; start += batch * wave_lanes) {
             u32 experts[batch];
             unrolled<batch>([&](u32 i) {
-                experts[i] = __builtin_amdgcn_raw_buffer_load_b32(
-                    range, (start + i * wave_lanes + lane_id()) * sizeof(u32), 0, 0);
+                experts[i] = load_checked<u32>(range, (start + i * wave_lanes + lane_id()) * sizeof(u32));
             });
             unrolled<batch>([&](u32 i) {
                 if (const u32 pair = start + i * wave_lanes + lane_id(); pair < end)

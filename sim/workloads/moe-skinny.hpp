@@ -9,7 +9,7 @@
 template <typename Type, bool gated, u32 tile_m, u32 tile_n> struct Skinny {
     static constexpr u32 size = 16, parts = tile_m / size, bands = tile_n / band_rows;
     using Core = ExpertUnit<Type, size>;
-    using Results = Sums<Type, gated, size, parts, bands>;
+    using Results = ExpertSums<Type, gated, size, parts, bands>;
     static constexpr u32 depth = Core::token_chunks > 2 || parts > 2 ? 2 : 4;
     static constexpr u32 step_bytes = Core::lane_groups * Core::token_chunks * chunk_bytes;
     using Weights = WeightStream<Core, bands, depth>;
@@ -26,8 +26,8 @@ template <typename Type, bool gated, u32 tile_m, u32 tile_n> struct Skinny {
         weights.load(step);
         unrolled<parts * Core::token_chunks>([&](u32 i) {
             const u32 part = i / Core::token_chunks, piece = i % Core::token_chunks;
-            rows[step][part].of[piece] = __builtin_amdgcn_raw_buffer_load_b128(
-                range, offsets[part] + step * step_bytes + piece * Core::piece_bytes, 0, 0);
+            rows[step][part].of[piece] =
+                load_checked<chunk>(range, offsets[part] + step * step_bytes + piece * Core::piece_bytes);
         });
         keep_order();
     }
@@ -70,7 +70,7 @@ template <typename Type, bool gated, u32 tile_m, u32 tile_n> struct Skinny {
     }
 
     // The grid is columns by tiles. Each wavefront needs LDS for its sums.
-    DEVICE static void run(const Product &p)
+    DEVICE static void run(const GroupedProduct &p)
     {
         extern SHARED chunk storage[];
         const u32 index = __builtin_amdgcn_workgroup_id_y();
@@ -86,7 +86,7 @@ template <typename Type, bool gated, u32 tile_m, u32 tile_n> struct Skinny {
         unrolled<parts>([&](u32 part) {
             const u32 row = part * size + lane_id() % size;
             own.offsets[part] = row_offset<gated>(p, tile, row) + first * step_bytes +
-                                lane_id() / size * Core::lane_bytes + (row < tile.rows ? 0 : outside);
+                                lane_id() / size * Core::lane_bytes + (row < tile.rows ? 0 : nowhere);
         });
         const u64 start = u64(tile.expert) * p.bands;
         own.weights.aim(p.weights, p.scales, start + band, start + p.bands, p.row_chunks, first * Weights::step_chunks,

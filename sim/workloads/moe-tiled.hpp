@@ -8,7 +8,7 @@ template <typename Type, bool gated, u32 tile_m, u32 tile_n> struct Tiled {
     static constexpr u32 size = 32, parts = tile_m / size, bands = 2, waves = tile_n / (bands * band_rows);
     static constexpr u32 threads = waves * wave_lanes;
     using Core = ExpertUnit<Type, size>;
-    using Results = Sums<Type, gated, size, parts, bands>;
+    using Results = ExpertSums<Type, gated, size, parts, bands>;
     using Rows = Stage<tile_m, threads>;
     static constexpr u32 step_bytes = Core::lane_groups * Core::token_chunks * chunk_bytes,
                          steps = slab_bytes / step_bytes;
@@ -85,7 +85,7 @@ template <typename Type, bool gated, u32 tile_m, u32 tile_n> struct Tiled {
     }
 
     // The grid is columns by tiles, so XCDs share out the columns. Where those are few, each takes a run of tiles.
-    DEVICE static void run(const Product &p)
+    DEVICE static void run(const GroupedProduct &p)
     {
         constexpr u32 out_bytes = waves * Results::lds_bytes, in_bytes = tile_m * slab_bytes;
         SHARED chunk storage[(in_bytes > out_bytes ? in_bytes : out_bytes) / chunk_bytes];

@@ -131,13 +131,11 @@ template <typename Core, u32 bands, u32 depth> struct WeightStream {
         unrolled<parts>([&](u32 part) {
             const u32 index = step * step_chunks * band_rows + part % band_parts * Core::fragment;
             unrolled<Core::weight_chunks>([&](u32 i) {
-                held[step][part].of[i] = __builtin_amdgcn_raw_buffer_load_b128(
-                    ranges[part / band_parts], offset + index * chunk_bytes + i * Core::lane_groups * band_chunk_bytes,
-                    0, 0);
+                held[step][part].of[i] = load_checked<chunk>(
+                    ranges[part / band_parts], offset + index * chunk_bytes + i * Core::lane_groups * band_chunk_bytes);
             });
-            scales[step][part] = Core::has_scales ? __builtin_amdgcn_raw_buffer_load_b8(scale_ranges[part / band_parts],
-                                                                                        scale_offset + index, 0, 0)
-                                                  : 0;
+            scales[step][part] =
+                Core::has_scales ? load_checked<u8>(scale_ranges[part / band_parts], scale_offset + index) : 0;
         });
     }
 

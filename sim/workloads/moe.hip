@@ -25,7 +25,7 @@ sort_pairs(const u32 *choices, int *rows, u32 *tokens, Tiles *tiles, u32 pairs, 
 
 // `waves` is how many must fit on a SIMD, which limits the registers.
 #define PRODUCT_KERNEL(name, threads, waves, ...)                                                                      \
-    KERNEL(threads) __attribute__((amdgpu_waves_per_eu(waves))) name(Product p)                                        \
+    KERNEL(threads) __attribute__((amdgpu_waves_per_eu(waves))) name(GroupedProduct p)                                 \
     {                                                                                                                  \
         __VA_ARGS__::run(p);                                                                                           \
     }

@@ -1,15 +1,11 @@
 // For the kernels between a model's products, in which a thread works on eight neighbouring elements of a row.
 #pragma once
 
+#include "sim/workloads/pack.hpp"
 #include "sim/workloads/reduce.hpp"
 #include "sim/workloads/scaled.hpp"
 
 using octet = vec<float, 8>;
-
-template <typename T> DEVICE octet widened(vec<T, 8> items)
-{
-    return __builtin_convertvector(items, octet);
-}
 
 template <typename T> DEVICE octet load(const T *items, u64 index)
 {
@@ -18,39 +14,8 @@ template <typename T> DEVICE octet load(const T *items, u64 index)
 
 template <typename T> DEVICE void store(T *items, u64 index, octet values)
 {
-    ((vec<T, 8> *)items)[index] = __builtin_convertvector(values, vec<T, 8>);
+    ((vec<T, 8> *)items)[index] = narrowed<T>(values);
 }
-
-DEVICE octet clamped(octet values, float limit)
-{
-    unrolled<8>([&](u32 i) { values[i] = __builtin_amdgcn_fmed3f(values[i], -limit, limit); });
-    return values;
-}
-
-// i8 counts in 64ths, and saturates.
-template <> DEVICE void store(i8::In *items, u64 index, octet values)
-{
-    const octet steps = clamped(__builtin_elementwise_roundeven(values * 64), 127);
-    ((vec<i8::In, 8> *)items)[index] = __builtin_convertvector(steps, vec<i8::In, 8>);
-}
-
-#if defined(__gfx942__) || defined(__gfx950__)
-// The conversion would overflow to NaN.
-template <> DEVICE void store(f8::In *items, u64 index, octet values)
-{
-#if defined(__gfx942__)
-    values = clamped(values, 240);
-#else
-    values = clamped(values, 448);
-#endif
-    vec<int, 2> words = 0;
-    unrolled<2>([&](u32 i) {
-        words[i] = __builtin_amdgcn_cvt_pk_fp8_f32(values[4 * i], values[4 * i + 1], words[i], false);
-        words[i] = __builtin_amdgcn_cvt_pk_fp8_f32(values[4 * i + 2], values[4 * i + 3], words[i], true);
-    });
-    ((vec<int, 2> *)items)[index] = words;
-}
-#endif
 
 // A matrix that a GEMM of this type takes as its A.
 template <typename Type> struct GemmInput {
@@ -91,10 +56,17 @@ DEVICE u32 octet_in_row()
     return __builtin_amdgcn_workgroup_id_y() * row_threads + thread_id();
 }
 
+// One over the root mean square of `count` elements, from the sum of their squares.
+DEVICE float inverse_rms(float squares, u32 count)
+{
+    constexpr float epsilon = 1e-5F;
+    return __builtin_amdgcn_rsqf(squares * __builtin_amdgcn_rcpf(count) + epsilon);
+}
+
 // x / (1 + e^-slope)
 DEVICE octet times_sigmoid(octet x, octet slope)
 {
-    unrolled<8>([&](u32 i) { x[i] *= __builtin_amdgcn_rcpf(1 + __builtin_amdgcn_exp2f(-1.44269504F * slope[i])); });
+    unrolled<8>([&](u32 i) { x[i] *= __builtin_amdgcn_rcpf(1 + __builtin_amdgcn_exp2f(-log2_e * slope[i])); });
     return x;
 }
 

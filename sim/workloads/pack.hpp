@@ -1,64 +1,89 @@
-// Between floats and the 16 or 8 bits in which attention keeps its queries, keys, values and weights.
+// Between floats and the 16 or 8 bits in which a model keeps its activations.
 #pragma once
 
 #include "sim/workloads/types.hpp"
 
-// Before gfx950 no instruction makes bf16, so a tie rounds away from zero, which takes a third of the instructions.
-template <typename Type> DEVICE u32 pack_pair(float low, float high)
+template <typename T> DEVICE vec<float, 8> widened(vec<T, 8> items)
 {
-#if !defined(__gfx950__)
-    if constexpr (__is_same(Type, bf16))
-        return __builtin_amdgcn_perm(__builtin_bit_cast(u32, high) + 0x8000, __builtin_bit_cast(u32, low) + 0x8000,
-                                     0x07060302);
-#endif
-    return __builtin_bit_cast(u32, __builtin_convertvector(vec<float, 2>{low, high}, vec<typename Type::In, 2>));
+    return __builtin_convertvector(items, vec<float, 8>);
 }
 
-// Two weights, which lie between 0 and 1, by the cheapest conversion.
-template <typename Type> DEVICE u32 pack_weights(float low, float high)
+template <int count> DEVICE vec<float, count> clamped(vec<float, count> values, float limit)
 {
-#if !defined(__gfx950__)
-    if constexpr (__is_same(Type, f16))
-        return __builtin_bit_cast(u32, __builtin_amdgcn_cvt_pkrtz(low, high));
+    unrolled<count>([&](u32 i) { values[i] = __builtin_amdgcn_fmed3f(values[i], -limit, limit); });
+    return values;
+}
+
+#if defined(__gfx950__)
+constexpr float largest_f8 = 448;
+#else
+constexpr float largest_f8 = 240;
 #endif
-    return pack_pair<Type>(low, high);
+
+// A value beyond largest_f8 becomes NaN.
+template <int count> DEVICE vec<u32, count / 4> pack_f8([[maybe_unused]] vec<float, count> values)
+{
+    vec<u32, count / 4> words = 0;
+    FROM_CDNA3(unrolled<count / 4>([&](u32 i) {
+        words[i] = __builtin_amdgcn_cvt_pk_fp8_f32(values[4 * i], values[4 * i + 1], 0, false);
+        words[i] = __builtin_amdgcn_cvt_pk_fp8_f32(values[4 * i + 2], values[4 * i + 3], words[i], true);
+    }));
+    return words;
+}
+
+// Two floats' upper halves, which are their bf16 rounded toward zero.
+DEVICE u32 upper_halves(u32 high, u32 low)
+{
+    return __builtin_amdgcn_perm(high, low, 0x07060302);
+}
+
+// Before gfx950 no instruction makes bf16, and the compiler's own sequence spends most of its length on NaNs.
+template <int count> DEVICE vec<u32, count / 2> pack_bf16(vec<float, count> values)
+{
+    auto bits = __builtin_bit_cast(vec<u32, count>, values);
+    bits += 0x7fff + (bits >> 16 & 1);
+    vec<u32, count / 2> words;
+    unrolled<count / 2>([&](u32 i) { words[i] = upper_halves(bits[2 * i + 1], bits[2 * i]); });
+    return words;
+}
+
+// To the nearest, and a tie to the even one. f8 and i8 saturate, and i8 counts in 64ths.
+template <typename T, int count> DEVICE vec<T, count> narrowed(vec<float, count> values)
+{
+    if constexpr (__is_same(T, f8::In))
+        return __builtin_bit_cast(vec<T, count>, pack_f8(clamped(values, largest_f8)));
+    else if constexpr (__is_same(T, i8::In))
+        return __builtin_convertvector(clamped(__builtin_elementwise_roundeven(values * 64), 127), vec<T, count>);
+#if !defined(__gfx950__)
+    else if constexpr (__is_same(T, bf16::In))
+        return __builtin_bit_cast(vec<T, count>, pack_bf16(values));
+#endif
+    else
+        return __builtin_convertvector(values, vec<T, count>);
+}
+
+// The same two, for elements that are held as words.
+template <typename Type> DEVICE vec<float, 8> unpacked(chunk bits)
+{
+    return widened(__builtin_bit_cast(vec<typename Type::In, 8>, bits));
 }
 
 template <typename Type, int count> DEVICE auto packed(vec<float, count> values)
 {
-    vec<u32, count * sizeof(typename Type::In) / 4> words = 0;
-    unrolled<count / 2>([&](u32 i) {
-        const float low = values[2 * i], high = values[2 * i + 1];
-        if constexpr (!__is_same(Type, f8))
-            words[i] = pack_pair<Type>(low, high);
-        FROM_CDNA3(else if (i % 2) words[i / 2] = __builtin_amdgcn_cvt_pk_fp8_f32(low, high, words[i / 2], true);
-                   else words[i / 2] = __builtin_amdgcn_cvt_pk_fp8_f32(low, high, 0, false);)
-    });
-    return words;
+    using In = typename Type::In;
+    return __builtin_bit_cast(vec<u32, count * sizeof(In) / 4>, narrowed<In>(values));
 }
 
-template <typename Type> DEVICE vec<float, 8> unpacked(chunk bits)
+// Two of attention's weights, which lie between 0 and 1, by the cheapest conversion. Before gfx950 that rounds f16
+// down, and a tie of bf16 up.
+template <typename Type> DEVICE u32 pack_weights(float low, float high)
 {
-    return __builtin_convertvector(__builtin_bit_cast(vec<typename Type::In, 8>, bits), vec<float, 8>);
-}
-
-// An offset that lies outside every checked range, even with a row's bytes added.
-constexpr u32 nowhere = 1U << 31;
-
-template <u32 bytes> DEVICE vec<u32, bytes / 4> load_words(__amdgpu_buffer_rsrc_t range, u32 offset, u32 uniform = 0)
-{
-    if constexpr (bytes == 4)
-        return __builtin_amdgcn_raw_buffer_load_b32(range, offset, uniform, 0);
-    else if constexpr (bytes == 8)
-        return __builtin_amdgcn_raw_buffer_load_b64(range, offset, uniform, 0);
+#if defined(__gfx950__)
+    return __builtin_bit_cast(u32, narrowed<typename Type::In>(vec<float, 2>{low, high}));
+#else
+    if constexpr (__is_same(Type, bf16))
+        return upper_halves(__builtin_bit_cast(u32, high) + 0x8000, __builtin_bit_cast(u32, low) + 0x8000);
     else
-        return __builtin_amdgcn_raw_buffer_load_b128(range, offset, uniform, 0);
-}
-
-template <int count> DEVICE void store_words(__amdgpu_buffer_rsrc_t range, u32 offset, vec<u32, count> words)
-{
-    if constexpr (count == 2)
-        __builtin_amdgcn_raw_buffer_store_b64(words, range, offset, 0, 0);
-    else
-        __builtin_amdgcn_raw_buffer_store_b128(words, range, offset, 0, 0);
+        return __builtin_bit_cast(u32, __builtin_amdgcn_cvt_pkrtz(low, high));
+#endif
 }

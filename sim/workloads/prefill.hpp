@@ -5,7 +5,7 @@
 #pragma once
 
 #include "sim/workloads/attention.hpp"
-#include "sim/workloads/prefill-parts.hpp"
+#include "sim/workloads/prefill-products.hpp"
 
 // `dim` and `v_dim` are head_dim and v_head_dim rounded up. The queries' extra elements are zeros, and the results' are
 // dropped. A tile has `keys` keys.
@@ -22,8 +22,9 @@ template <typename Type, u32 dim, u32 v_dim, u32 waves, u32 keys, bool windowed>
     Keys k_first;
     Values v;
     Keys k[3] = {k_first, k_first, k_first}; // for each slab
-    u32 first_key = opaque(slab_offset(Product<Type>::lane_row(), lane_half() * chunk_bytes));
-    u32 first_value = opaque(tile_bytes + lane_half() * Values::column_bytes + Product<Type>::lane_row() * chunk_bytes);
+    u32 first_key = opaque(slab_offset(Multiplier<Type>::lane_row(), lane_half() * chunk_bytes));
+    u32 first_value =
+        opaque(tile_bytes + lane_half() * Values::column_bytes + Multiplier<Type>::lane_row() * chunk_bytes);
     chunk query[dim_steps] = {};
     Sums results[dim_parts] = {};
     float peak = no_peak, total = 0;
@@ -60,11 +61,11 @@ template <typename Type, u32 dim, u32 v_dim, u32 waves, u32 keys, bool windowed>
     template <u32 steps, u32 parts, typename Offset, typename Operand, typename Other>
     DEVICE void multiply(Sums (&sums)[parts], Offset offset, Operand operand, Other other)
     {
-        constexpr u32 reads = Product<Type>::reads, pieces = steps * parts * reads, ahead = 3;
-        Product<Type> product;
+        constexpr u32 reads = Multiplier<Type>::reads, pieces = steps * parts * reads, ahead = 3;
+        Multiplier<Type> multiplier;
         chunk bits[ahead + 1];
         const auto read = [&](u32 piece) {
-            const vec<u32, 2> at = product.row_and_chunk(piece % reads);
+            const vec<u32, 2> at = multiplier.row_and_chunk(piece % reads);
             const u32 block = piece / reads;
             if (piece < pieces)
                 bits[piece % (ahead + 1)] =
@@ -73,12 +74,12 @@ template <typename Type, u32 dim, u32 v_dim, u32 waves, u32 keys, bool windowed>
         unrolled<ahead>(read);
         unrolled<steps * parts>([&](u32 block) {
             if (block % parts == 0)
-                product.take(operand(block / parts));
+                multiplier.take(operand(block / parts));
             unrolled<reads>([&](u32 i) {
                 const u32 piece = block * reads + i;
                 read(piece + ahead);
                 keep_order();
-                product.multiply(i, bits[piece % (ahead + 1)], sums[block % parts]);
+                multiplier.multiply(i, bits[piece % (ahead + 1)], sums[block % parts]);
                 keep_order();
             });
             other(block / parts, block % parts);

@@ -22,15 +22,14 @@ DEVICE void rmsnorm(const Half<Type> *x, float scale, const Half<Type> *residual
     for (u32 i = first; i < out.octets; i += threads) {
         octet values = load(x + start, i);
         if constexpr (adds) {
-            values = widened<Half<Type>>(
-                __builtin_convertvector(values * scale + load(residual + start, i), vec<Half<Type>, 8>));
+            values = widened(narrowed<Half<Type>>(values * scale + load(residual + start, i)));
             store(sum + start, i, values);
         }
         unrolled<8>([&](u32 j) { squares += values[j] * values[j]; });
     }
     squares =
         is_short ? over_lanes<dpp_lanes>(squares, Plus()) : over_group(squares, Plus(), 0.0F, threads / wave_lanes);
-    const float factor = __builtin_amdgcn_rsqf(squares * __builtin_amdgcn_rcpf(out.octets * 8) + 1e-5F);
+    const float factor = inverse_rms(squares, out.octets * 8);
 #pragma nounroll
     for (u32 i = first; i < out.octets; i += threads)
         out.put(row, i, load((adds ? sum : x) + start, i) * factor * load(gain, i));

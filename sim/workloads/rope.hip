@@ -5,7 +5,6 @@
 // several passes, which share their angles: four of queries, one of keys and one of values. The grid's x is the token,
 // its y says which of the heads, and its z is the sequence.
 #include "sim/workloads/octets.hpp"
-#include "sim/workloads/pack.hpp"
 
 constexpr u32 query_passes = 4;
 
@@ -44,7 +43,7 @@ DEVICE octet normalised(octet values, octet gain, u32 lanes, u32 count)
 #pragma nounroll
     for (u32 bit = 1; bit < lanes; bit *= 2)
         squares += from_lane_xor(squares, bit);
-    return values * __builtin_amdgcn_rsqf(squares * __builtin_amdgcn_rcpf(count) + 1e-5F) * gain;
+    return values * inverse_rms(squares, count) * gain;
 }
 
 template <typename Cache> struct Projection {
@@ -88,7 +87,7 @@ template <typename Type, typename Cache> struct Rope {
     // Past the first `count` elements it gives zeros.
     DEVICE static chunk load_octet(const u16 *items, u32 count, u32 first)
     {
-        return load_words<chunk_bytes>(checked_range(items, count * 2), first * 2);
+        return load_checked<chunk>(checked_range(items, count * 2), first * 2);
     }
 
     DEVICE octet scaled(chunk bits) const
@@ -128,8 +127,8 @@ template <typename Type, typename Cache> struct Rope {
         const Rotation rotated(position, turned, p.rope_dim);
         unrolled<query_passes>([&](u32 i) {
             if (first_head(i) < p.heads)
-                store_words(checked_range(p.q + row * q_width, q_width * 2), place(first_head(i)) * 2,
-                            packed<Type>(rotated(head(queries[i], q_gain, p.norm))));
+                store_checked(checked_range(p.q + row * q_width, q_width * 2), place(first_head(i)) * 2,
+                              packed<Type>(rotated(head(queries[i], q_gain, p.norm))));
         });
         if (has_keys)
             join_cache(rotated(head(key, k_gain, p.norm && !p.latent)), value, k_gain);

@@ -39,9 +39,7 @@ sample(const _Float16 *x, Candidate *winners, u32 *tokens, float temperature, u3
     const u32 row = group_id(), split = __builtin_amdgcn_workgroup_id_y(), row_key = hashed(hashed(seed) + row);
     // A dword must end inside the range, and a row may end inside a dword.
     const auto logits = checked_range(x + u64(row) * vocabulary, vocabulary * 2 + 2);
-    const auto fetch = [&](u32 start) {
-        return __builtin_amdgcn_raw_buffer_load_b128(logits, (start + thread_id() * 8) * 2, 0, 0);
-    };
+    const auto fetch = [&](u32 start) { return load_checked<chunk>(logits, (start + thread_id() * 8) * 2); };
     Candidate best = {no_score, 0};
     chunk next = fetch(split * piece);
     for (u32 start = split * piece; start < vocabulary; start += splits * piece) {
@@ -50,7 +48,7 @@ sample(const _Float16 *x, Candidate *winners, u32 *tokens, float temperature, u3
         unrolled<8>([&](u32 i) {
             const u32 token = start + thread_id() * 8 + i;
             const float wait = -__builtin_amdgcn_logf(uniform(row_key, token));
-            const float score = values[i] * 1.44269504F - temperature * __builtin_amdgcn_logf(wait);
+            const float score = values[i] * log2_e - temperature * __builtin_amdgcn_logf(wait);
             const bool wins = (score > best.score) & (token < vocabulary);
             best = {wins ? score : best.score, wins ? token : best.token};
         });

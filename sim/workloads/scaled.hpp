@@ -43,8 +43,7 @@ template <u32 fragment, u32 steps, u32 parts> struct Scales {
 #pragma unroll
         for (u32 part = 0; part < parts; part++) {
             const u32 at = offset + part * fragment * word_blocks;
-            next[part] = steps == word_blocks ? __builtin_amdgcn_raw_buffer_load_b32(range, at, 0, 0)
-                                              : __builtin_amdgcn_raw_buffer_load_b16(range, at, 0, 0);
+            next[part] = steps == word_blocks ? load_checked<u32>(range, at) : load_checked<u16>(range, at);
         }
     }
 
@@ -115,7 +114,7 @@ template <u32 blocks> struct PaddedSlab {
         DEVICE void load(u32 pass, u32 start, bool wanted)
         {
             const auto range = checked_range(matrix + start, wanted ? size - start : 0);
-            held[pass] = __builtin_amdgcn_raw_buffer_load_b128(range, offsets[pass], 0, 0);
+            held[pass] = load_checked<chunk>(range, offsets[pass]);
         }
 
         DEVICE void store(u8 *lds, u32 pass) const

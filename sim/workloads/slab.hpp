@@ -50,7 +50,7 @@ template <u32 rows, u32 threads> struct Stage {
     {
         // A dword must end inside the range, and the matrix may end inside a dword: keep_first masks the rest.
         const auto range = checked_range(matrix + start, wanted ? bytes - start + 3 : 0);
-        held[pass] = __builtin_amdgcn_raw_buffer_load_b128(range, offset[pass], 0, 0);
+        held[pass] = load_checked<chunk>(range, offset[pass]);
     }
 
     DEVICE void store(u8 *lds, u32 pass) const

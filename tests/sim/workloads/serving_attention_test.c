@@ -78,6 +78,20 @@ START_TEST(the_dumped_buffers_attend_to_a_window_of_a_latent_cache)
 }
 END_TEST
 
+/* A single key has all the weight, whatever the query. Unless its score is NaN. */
+START_TEST(a_query_beyond_the_range_of_f8_saturates)
+{
+    g_autoptr(Run) run = succeeded(try_workload("attention", "heads=1 seq=1 kv_seq=1 kv_type=f8"));
+    int q;
+    ck_assert(plan_find_buffer(&run->plan, "q", &q, &run->err));
+    run->plan.buffers[q].init.kind = INIT_FILL;
+    scalar_store(TYPE_F16, 1000, run->plan.buffers[q].init.fill);
+    result_free(&run->result);
+    ck_assert(sim_run(&run->config, &run->plan, &(struct sim_options){.verify = true}, &run->result, &run->err));
+    ck_assert_msg(run->result.verified == VERIFY_PASSED, "%s", run->result.warnings[0]);
+}
+END_TEST
+
 static const struct {
     const char *words;
     double bytes;
@@ -119,6 +133,7 @@ void add_tests(TCase *tests)
     add_loop_test(tests, every_decode_kernel_gives_the_hosts_result, 0, cache_count * G_N_ELEMENTS(shapes));
     add_table_test(tests, other_shapes_give_the_hosts_result, others);
     tcase_add_test(tests, the_dumped_buffers_attend_to_a_window_of_a_latent_cache);
+    tcase_add_test(tests, a_query_beyond_the_range_of_f8_saturates);
     add_table_test(tests, a_step_reads_what_it_sees_once_and_near_the_peak, reads);
     add_table_test(tests, with_cus_the_default_kernel_fits_the_design, small_designs);
 }

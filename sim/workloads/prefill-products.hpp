@@ -1,4 +1,4 @@
-// The parts of prefill.hpp's two products: how a wavefront multiplies, and how V reaches LDS.
+// For prefill.hpp's two products: how a wavefront multiplies, and how V reaches LDS.
 #pragma once
 
 #include "sim/workloads/pack.hpp"
@@ -22,7 +22,7 @@ DEVICE u32 item_row(u32 item)
 
 // How a wavefront multiplies 32 rows in LDS by a step's operand: in `reads` pieces, each of one chunk of LDS a lane.
 #if defined(__gfx906__)
-template <typename Type> struct Product {
+template <typename Type> struct Multiplier {
     static constexpr u32 reads = 32;
     chunk operand[2]; // the lane's own, and its partner's in the other half
 
@@ -55,7 +55,7 @@ template <typename Type> struct Product {
     }
 };
 #else
-template <typename Type> struct Product {
+template <typename Type> struct Multiplier {
     static constexpr u32 reads = 1;
     chunk operand;
 
@@ -107,7 +107,7 @@ template <u32 dim, u32 keys, u32 threads> struct ValueStage {
     {
         const u32 start = tile_start + (pass * pass_keys + key) * row_bytes;
         held[pass][key] =
-            load_words<elements * 2>(checked_range(matrix + start, larger(int(bytes - start), 0)), offset);
+            load_checked<vec<u32, elements / 2>>(checked_range(matrix + start, larger(int(bytes - start), 0)), offset);
     }
 
     DEVICE void store(u8 *lds, u32 pass, u32 element) const

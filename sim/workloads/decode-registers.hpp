@@ -1,4 +1,4 @@
-// The parts of decode.hpp that lie in a lane's registers: a row's running softmax, and a tile's values.
+// What decode.hpp keeps in a lane's registers: a row's running softmax, and a tile's values.
 #pragma once
 
 #include "sim/workloads/attention.hpp"
@@ -61,7 +61,7 @@ template <typename Type, typename Cache> struct Softmax {
             total += weights[i];
         });
         if constexpr (size == 1)
-            return packed<Cache>(weights);
+            return pack_f8(weights);
         chunk words;
         unrolled<4>([&](u32 i) { words[i] = pack_weights<Type>(weights[2 * i], weights[2 * i + 1]); });
         return words;
@@ -85,8 +85,7 @@ template <u32 size, u32 lane_dims> struct Values {
     DEVICE void load(__amdgpu_buffer_rsrc_t cache, u32 first, u32 row_bytes)
     {
         const u32 offset = first + lane_quad() * 4 * row_bytes;
-        unrolled<lane_keys>(
-            [&](u32 i) { values[i] = load_words<sizeof(Run)>(cache, offset, lane_key(i) * row_bytes); });
+        unrolled<lane_keys>([&](u32 i) { values[i] = load_checked<Run>(cache, offset, lane_key(i) * row_bytes); });
     }
 
     DEVICE void read(const u8 *first, u32 row_bytes)
