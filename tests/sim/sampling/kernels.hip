@@ -241,14 +241,15 @@ CASE(gather)
     out[me()] = data[index[me()] % n];
 }
 
-// Each half of a wavefront reads a row of n lines, which a table chooses.
+// Each half of a wavefront reads a row of n lines, which a table chooses, and computes long on each.
 CASE(gather_rows)
 {
     const float *row = data + index[me() / 32] % (words / 32 / n) * n * 32 + threadIdx.x % 32;
     float sum = 0;
 #pragma nounroll
     for (int i = 0; i < n; i++)
-        sum += row[i * 32];
+        for (int j = 0; j < 48; j++)
+            sum = sum * row[i * 32] + 1;
     out[me()] = sum;
 }
 

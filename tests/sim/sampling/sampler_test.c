@@ -25,7 +25,7 @@ static const struct {
     {KERNELS, "mi300x kernel=inner_lanes groups=1000 n=60", 1.01, 0.03},
     {KERNELS, "mi300x kernel=last_wave groups=1000 n=60", 1.01, 0.03},
     /* Rows that a table chooses. */
-    {KERNELS, "mi300x kernel=gather_rows groups=1000 n=64 chip.cus_per_xcd=2", 0.8, 0.03},
+    {KERNELS, "mi300x kernel=gather_rows groups=512 n=16 chip.cus_per_xcd=1", 0.3, 0.03},
     /* Rounds, iterations and repeats. */
     {KERNELS, "mi210 kernel=copy groups=65000 chip.cus_per_xcd=52 hbm.gb_per_s=600", 0.6, 0.03},
     {KERNELS, "mi210 kernel=copy groups=400 repeat=50", 0.1, 0.03},
@@ -91,7 +91,7 @@ static const char *const unsampled[] = {
     "kernel=relay groups=16 n=3000", /* workgroups wait for each other */
     "kernel=one_die_strided groups=8000",
     "kernel=watch_clock groups=300 n=10000",
-    "kernel=gather_rows groups=8000 n=2", /* short rows */
+    "kernel=gather_rows groups=3000 n=2", /* short rows */
 };
 
 START_TEST(what_cannot_be_sampled_is_timed_whole)
