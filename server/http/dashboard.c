@@ -1,7 +1,6 @@
 /* Serves the dashboard's files, which web/embed.S puts in the program. */
 #include "server/http/reply.h"
 #include "server/http/routes.h"
-#include "server/results/accuracy.h"
 
 extern const char web_index_html[], web_app_js[], web_app_css[], web_icon_svg[], web_accuracy_json[];
 
@@ -31,14 +30,4 @@ bool dashboard_asset(struct request *request, struct error *err)
         if (g_str_equal(assets[i].name, request->id))
             return reply_text(request, assets[i].type, assets[i].text);
     return error_set(err, ERR_NOT_FOUND, "there is no asset \"%s\"", request->id);
-}
-
-bool accuracy_show(struct request *request, struct error *err)
-{
-    int64_t stored = 1;
-    if (!request_query_integer(request, "stored", 0, 1, &stored, err))
-        return false;
-    cJSON *json = accuracy_of(request->server->store, request->caller.id, stored ? web_accuracy_json : "{}",
-                              request_query(request, "match"), err);
-    return json && reply_json(request, MHD_HTTP_OK, json);
 }

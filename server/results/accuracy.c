@@ -103,51 +103,68 @@ static GPtrArray *cases_of(const cJSON *comparison)
     return cases;
 }
 
-static bool has_text(const cJSON *object, const char *key, const char *text)
+static const char *text_of(const cJSON *object, const char *key)
 {
-    return g_strcmp0(cJSON_GetStringValue(json_get(object, key)), text) == 0;
+    return cJSON_GetStringValue(json_get(object, key)) ?: "";
 }
 
-static bool settle_from_stored(const GPtrArray *cases, struct outcome *outcome)
+static char *case_key(const char *name, const char *metric, const char *method)
 {
-    const struct series *series = outcome->measurement.series;
+    return g_strjoin("\n", name, metric, method, NULL);
+}
+
+GHashTable *accuracy_figures(const cJSON *stored)
+{
+    GHashTable *figures = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    const bool is_own = g_str_equal(text_of(stored, "model_version"), sim_model_version()) &&
+                        g_str_equal(text_of(stored, "mode"), "fast");
+    g_autoptr(GPtrArray) cases = cases_of(is_own ? stored : NULL);
     for (guint i = 0; i < cases->len; i++) {
         const cJSON *each = cases->pdata[i];
-        if (has_text(each, "name", outcome->name) && has_text(each, "metric", series->metric) &&
-            has_text(each, "method", series->method->name) && json_get(each, "simulated")) {
-            outcome->pair.simulated = json_number(each, "simulated");
-            outcome->state = OUTCOME_DONE;
-            return true;
-        }
+        const double simulated = json_number(each, "simulated");
+        if (json_get(each, "simulated"))
+            g_hash_table_insert(figures,
+                                case_key(text_of(each, "name"), text_of(each, "metric"), text_of(each, "method")),
+                                g_memdup2(&simulated, sizeof simulated));
     }
-    return false;
+    return figures;
+}
+
+static bool settle_from_stored(GHashTable *stored, struct outcome *outcome)
+{
+    const struct series *series = outcome->measurement.series;
+    g_autofree char *key = case_key(outcome->name, series->metric, series->method->name);
+    const double *simulated = stored ? g_hash_table_lookup(stored, key) : NULL;
+    if (!simulated)
+        return false;
+    outcome->pair.simulated = *simulated;
+    outcome->state = OUTCOME_DONE;
+    return true;
 }
 
 /* `runs` gets a list for each outcome. */
-static bool settle(struct store *store, int64_t user, const cJSON *stored, struct comparison *comparison, cJSON *runs,
+static bool settle(struct store *store, int64_t user, GHashTable *stored, struct comparison *comparison, cJSON *runs,
                    struct error *err)
 {
-    const bool is_own = has_text(stored, "model_version", sim_model_version()) && has_text(stored, "mode", "fast");
-    g_autoptr(GPtrArray) cases = cases_of(is_own ? stored : NULL);
     struct case_lookup lookup = {store, workloads_catalog(store), user, NULL, NULL, false};
     bool ok = true;
     for (size_t i = 0; ok && i < comparison->count; i++) {
         struct outcome *outcome = &comparison->outcomes[i];
         lookup.workload = outcome->measurement.series->workload;
         cJSON_AddItemToArray(runs, lookup.runs = cJSON_CreateArray());
-        ok = settle_from_stored(cases, outcome) || settle_from_jobs(lookup, outcome, err);
+        ok = settle_from_stored(stored, outcome) || settle_from_jobs(lookup, outcome, err);
     }
     catalog_free(lookup.catalog);
     return ok;
 }
 
-cJSON *accuracy_of(struct store *store, int64_t user, const char *stored, const char *match, struct error *err)
+cJSON *accuracy_of(struct store *store, int64_t user, GHashTable *stored, const char *match, struct error *err)
 {
-    g_autoptr(cJSON) table = json_parse(stored, strlen(stored), err), runs = cJSON_CreateArray();
-    g_autoptr(cJSON) dies = table ? dies_compare(err) : NULL;
+    g_autoptr(cJSON) runs = cJSON_CreateArray();
+    g_autoptr(cJSON) dies = dies_compare(err);
     g_autofree char *lower = match ? g_ascii_strdown(match, -1) : NULL;
     struct comparison comparison = comparison_select(&(struct selection){.match = lower, .mode = MODE_FAST});
-    cJSON *json = dies && settle(store, user, table, &comparison, runs, err) ? comparison_json(&comparison) : NULL;
+    cJSON *json = dies && settle(store, user, stored, &comparison, runs, err) ? comparison_json(&comparison) : NULL;
     comparison_free(&comparison);
     if (!json)
         return NULL;

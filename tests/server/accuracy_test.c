@@ -14,7 +14,9 @@ START_TEST(a_stored_figure_counts_only_for_its_own_model)
         "{\"model_version\": \"%s\", \"mode\": \"fast\", \"groups\": [{\"cases\": [{\"name\": \"mi300x empty block=256 "
         "blocks=32768 minus blocks=1\", \"metric\": \"time_us\", \"method\": \"events\", \"simulated\": 31.484}]}]}",
         tables[_i].model ?: sim_model_version());
-    g_autoptr(cJSON) json = accuracy_of(store, USER_ADMIN, stored, "mi300x empty", &err);
+    g_autoptr(cJSON) print = cJSON_Parse(stored);
+    g_autoptr(GHashTable) figures = accuracy_figures(print);
+    g_autoptr(cJSON) json = accuracy_of(store, USER_ADMIN, figures, "mi300x empty", &err);
     assert_succeeds(json);
     const cJSON *overall = json_get(json, "overall"), *fitted = json_get(overall, "fitted");
     const cJSON *first = json_get(json_get(json, "groups")->child, "cases")->child;
@@ -27,7 +29,7 @@ END_TEST
 
 START_TEST(every_case_is_a_job_that_the_server_resolves)
 {
-    g_autoptr(cJSON) json = accuracy_of(store, USER_ADMIN, "{}", NULL, &err);
+    g_autoptr(cJSON) json = accuracy_of(store, USER_ADMIN, NULL, NULL, &err);
     assert_succeeds(json);
     ck_assert_int_gt(cJSON_GetArraySize(json_get(json, "groups")), 0);
     for (const cJSON *group = json_get(json, "groups")->child; group; group = group->next)
