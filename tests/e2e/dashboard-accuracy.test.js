@@ -50,6 +50,13 @@ describe("the comparison with real GPUs", () => {
     const clocks = stored.groups.find(({ name }) => name === "clock").cases.filter(({ gpu }) => gpu === "mi300x");
     const power = clocks.reduce((sum, each) => sum + Math.abs(each.error_percent), 0) / clocks.length;
     assert.deepEqual(await cutOff(page), []);
+    const means = stored.programs.flatMap((each) => each.held_out.mean_error_percent ?? []).sort((a, b) => a - b);
+    const median = (means[(means.length - 1) >> 1] + means[means.length >> 1]) / 2;
+    await region("Mean errors")
+      .locator(".tile")
+      .first()
+      .getByText(`median ${percent(median)}`)
+      .waitFor();
     await region("By GPU").getByText("MI300X").click();
     await page.getByText("in time on the stock MI300X").waitFor();
     const expected = [held_out.mean_error_percent, fitted.mean_error_percent, power];

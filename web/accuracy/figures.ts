@@ -31,14 +31,17 @@ export function errorsOf(compared: Compared[]): Errors {
   return { count: errors.length, mean_error_percent: mean(errors), worst_error_percent: max(errors) };
 }
 
+let stored: Omit<Accuracy, "dies"> | undefined;
+
+/** The stored file is large, and has nothing to add where the server took its figures from there. */
+async function loadEarlier(own: Accuracy, signal: AbortSignal): Promise<Accuracy | undefined> {
+  if (casesIn({ comparison: own }).some(({ runs }) => runs?.length === 0)) return undefined;
+  stored ??= (await (await fetch("/assets/accuracy.json", { signal })).json()) as Omit<Accuracy, "dies">;
+  return stored.model_version === own.model_version ? undefined : { ...stored, dies: [] };
+}
+
 /** `query` is that of the server's comparison. */
 export async function loadComparisons(query: string, signal: AbortSignal) {
-  const [own, stored, presets] = await Promise.all([
-    get<Accuracy>(`/accuracy?${query}`, signal),
-    fetch("/assets/accuracy.json", { signal }).then((reply) => reply.json() as Promise<Omit<Accuracy, "dies">>),
-    getAll<Gpu>("/gpus", signal),
-  ]);
-  const earlier: Accuracy | undefined =
-    stored.model_version === own.model_version ? undefined : { ...stored, dies: [] };
-  return { query, own, earlier, presets };
+  const [own, presets] = await Promise.all([get<Accuracy>(`/accuracy?${query}`, signal), getAll<Gpu>("/gpus", signal)]);
+  return { query, own, earlier: await loadEarlier(own, signal), presets };
 }

@@ -7,7 +7,7 @@ import { ImageSubject } from "../plot/image";
 import { choose, useLocation, useTitle } from "../shell/location";
 import { trustText } from "../stock/trust";
 import { gpuName } from "../text/names";
-import { count, plural } from "../text/numbers";
+import { plural } from "../text/numbers";
 import { Select } from "../ui/choice";
 import { Notice, Pending } from "../ui/notice";
 import { casesIn, groupsIn, isPending, loadComparisons, type Scope } from "./figures";
@@ -42,6 +42,7 @@ function Plots(scope: Scope) {
       <div class="plots even">
         {groupsIn(scope).map((group) => {
           const drawn = group.cases.filter(({ simulated }) => simulated !== undefined).length;
+          const left = group.cases.length - drawn;
           return (
             drawn > 0 && (
               <PlotCard
@@ -49,7 +50,7 @@ function Plots(scope: Scope) {
                 id={`accuracy-${group.name}`}
                 title={group.title}
                 summary={`${group.title}: simulated against measured`}
-                note={`${count(drawn)} of ${plural(group.cases.length, "case")}. On the diagonal, the two are equal.`}
+                note={`Each dot is a case. On the diagonal, the two are equal.${left ? ` Left out, with no figure: ${plural(left, "case")}.` : ""}`}
                 draw={drawParity(group, comparison)}
               />
             )

@@ -43,7 +43,7 @@ export const drawParity =
     const keys = [
       ...(cases.some(({ held_out }) => held_out) ? [dotKey("Held out", held)] : []),
       ...(cases.some(({ held_out }) => !held_out) ? [dotKey("Fitted", fitted)] : []),
-      ...(group.target_percent ? [dotKey(`Within ${group.target_percent}%`, ink.grid, ink.faint)] : []),
+      ...(group.target_percent ? [dotKey(`The target, ±${group.target_percent}%`, ink.grid, ink.faint)] : []),
     ];
     const frame = drawFrame(
       pen,

@@ -1,5 +1,5 @@
 // Runs the cases that have no figure on the server's model yet. Each is one or two ordinary jobs, whose results are kept.
-import { get, post } from "../api/client";
+import { get, isUnderWay, post } from "../api/client";
 import type { Case, CaseRun, User } from "../api/types";
 import { NoWorkers } from "../start/queue";
 import { count, plural } from "../text/numbers";
@@ -11,7 +11,6 @@ import { isPending } from "./figures";
 const PRIORITY = -1000;
 
 const runsOf = (cases: Case[]) => cases.flatMap(({ runs = [] }) => runs);
-const isUnderWay = ({ state }: CaseRun) => state === "queued" || state === "running";
 const isWanted = (run: CaseRun) => run.state !== "done" && !isUnderWay(run);
 
 export const anyUnderWay = (cases: Case[]) => runsOf(cases).some(isUnderWay);
@@ -57,8 +56,8 @@ export function Running({ cases, onChange }: Props) {
           {count(done)} of {plural(cases.length, "case")} {done === 1 ? "has" : "have"} run on this model
         </h2>
         <small>
-          The errors below are of those alone. The others run as jobs behind your sweeps, and their results are kept.
-          All together take tens of CPU-minutes.
+          {done > 0 ? "The errors below are of those alone. The others" : "They"} run as jobs behind your sweeps, and
+          their results are kept. All together take tens of CPU-minutes.
         </small>
       </header>
       <div class="progress">

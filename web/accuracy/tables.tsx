@@ -60,11 +60,15 @@ export function ByGpu({ comparison, presets, linkTo }: Scope & { presets: Gpu[];
   );
 }
 
+const missesOnlyHeldOut = ({ meets_target, held_out, target_percent }: CaseGroup) =>
+  meets_target && (held_out.mean_error_percent ?? 0) > (target_percent || Infinity);
+
 /** A target is for all of a group's cases. */
 function Verdict({ group, isWhole }: { group: CaseGroup; isWhole: boolean }) {
   const pending = group.cases.filter(isPending).length;
   if (pending) return <span class="muted">{count(pending)} to run </span>;
   if (!isWhole) return null;
+  if (missesOnlyHeldOut(group)) return <span class="state paused">partly</span>;
   return <span class={`state ${group.meets_target ? "done" : "paused"}`}>{group.meets_target ? "met" : "missed"}</span>;
 }
 
@@ -79,7 +83,10 @@ export function ByGroup({ onChange, ...scope }: Scope & { onChange: () => void }
             [true, false].map((heldOut) => errorsOf(group.cases.filter(({ held_out }) => held_out === heldOut))),
             errorUnit(group.in_points),
           )}
-          <td class="muted">{group.target}</td>
+          <td class="muted">
+            {group.target}
+            {!scope.gpu && missesOnlyHeldOut(group) && ": met by all cases together, not by the held-out ones"}
+          </td>
           <td class="number">
             <Verdict group={group} isWhole={!scope.gpu} />
             <RunCases class="quiet" text="Run" label={`Run: ${group.title}`} cases={group.cases} onChange={onChange} />

@@ -79,7 +79,10 @@ export const resultsPath = (sweep: number, query: Record<string, string>) =>
     .map(([key, value]) => `${key}=${encodeURIComponent(value)}`)
     .join("&")}`;
 
-export const isFinished = (job: Job) => job.state !== "queued" && job.state !== "running";
+/** Of a job or a sweep. */
+export const isUnderWay = ({ state }: { state?: string }) => state === "queued" || state === "running";
+
+export const isFinished = (job: Job) => !isUnderWay(job);
 
 /** Somebody is waiting for it, so it goes ahead of their sweeps. */
 export const submitJob = (wanted: JobRequest, headers = {}) =>
