@@ -1,6 +1,6 @@
 // The dashboard's controls, in Chromium against the real server.
 import assert from "node:assert/strict";
-import { after, before, describe, it } from "node:test";
+import { after, afterEach, before, beforeEach, describe, it } from "node:test";
 import { button, field, launchBrowser, openPage, signedIn, state } from "./support/browser.js";
 import { fillWithMadeUp, madeUpSweep } from "./support/made-up.js";
 import { Sandbox, until } from "./support/sandbox.js";
@@ -18,14 +18,18 @@ describe("the controls", () => {
   before(async () => {
     server = await startServer(box, { workers: 0 });
     filled = await fillWithMadeUp(server, madeUpSweep(2, 6));
+  });
+  after(() => box.close());
+  const active = async () => (await server.api("/sweeps?active=1")).items.map(({ id }) => id);
+  const cancel = (id) => server.api(`/sweeps/${id}/cancel`, {});
+  beforeEach(async () => {
     ({ page } = await openPage(browser, server.link));
+    await page.getByText(filled.name).waitFor();
   });
-  after(async () => {
+  afterEach(async () => {
     await page.close();
-    await box.close();
+    for (const id of await active()) await cancel(id);
   });
-  const sweepCount = async () => (await server.api("/sweeps")).items.length;
-  const cancel = ({ id }) => server.api(`/sweeps/${id}/cancel`, {});
 
   /** The second half comes once the page has changed, as a person's does. */
   async function doubleClick(target, changed) {
@@ -39,32 +43,46 @@ describe("the controls", () => {
     const { id } = await server.api("/sweeps", tinySweep(2));
     await page.goto(`${server.url}/sweeps/${id}`);
     const asked = [];
-    const note = (request) => request.method() === "POST" && asked.push(request.url().split("/").at(-1));
-    page.on("request", note);
+    page.on("request", (request) =>
+      asked.push(...(/(cancel|retry|pause|resume)$/.exec(request.url())?.slice(1) ?? [])),
+    );
     await doubleClick(button(page, "Cancel"), () => state(page, "cancelled"));
     await doubleClick(button(page, "Retry"), () => state(page, "queued"));
     await button(page, "Pause").click();
     await page.getByRole("status").getByText("Paused by admin.", { exact: true }).waitFor();
-    page.off("request", note);
     assert.deepEqual(asked, ["cancel", "retry", "pause"]);
-    await cancel({ id });
   });
 
-  it("make one sweep though the reply to Start is lost, and drop the error with its cause", async () => {
-    const count = await sweepCount();
-    await page.getByRole("link", { name: "New sweep" }).click();
+  /** Returns the id of the sweep that the server made all the same. */
+  async function startWithoutReply() {
+    await page.getByRole("link", { name: "New sweep" }).first().click();
     await page.route("**/api/v1/sweeps", (route) => route.fetch().then(() => route.abort()), { times: 1 });
     await button(page, "Start the sweep").click();
     await page.getByRole("alert").getByText("No reply came").waitFor();
-    assert.equal(await sweepCount(), count + 1);
+    return (await active())[0];
+  }
+
+  it("make one sweep though the reply to Start is lost, and drop the error with its cause", async () => {
+    const id = await startWithoutReply();
     await field(page, "Name").fill("changed");
     await page.getByRole("alert").waitFor({ state: "detached" });
     await field(page, "Name").fill("");
     await page.reload();
     await button(page, "Start the sweep").click();
     await state(page, "queued");
-    assert.equal(await sweepCount(), count + 1);
-    await cancel({ id: count + 1 });
+    assert.deepEqual(await active(), [id]);
+  });
+
+  it("make a new sweep if the one whose reply was lost has been cancelled, or was long ago", async () => {
+    await cancel(await startWithoutReply());
+    await button(page, "Start the sweep").click();
+    await state(page, "queued");
+    await startWithoutReply();
+    assert.equal((await active()).length, 2);
+    await page.clock.setFixedTime(Date.now() + 3600_000);
+    await button(page, "Start the sweep").click();
+    await state(page, "queued");
+    assert.equal((await active()).length, 3);
   });
 
   it("resume a sweep that has reached its limit on CPU time, or its owner's", async () => {
@@ -89,7 +107,8 @@ describe("the controls", () => {
     await page.getByText("the limit on each of owner's sweeps, 2 CPU hours").waitFor();
     await button(page, "Resume").click();
     await button(page, "Pause").waitFor();
-    assert.equal((await server.api(`/sweeps/${id}`)).cpu_hours_max, 4);
+    assert.equal((await server.api("/users/owner")).sweep_cpu_hours_max, 4);
+    assert.equal((await server.api(`/sweeps/${id}`)).cpu_hours_max, 2.5, "its own limit stays");
   });
 
   it("are not cut off on a tablet or a phone, where progress can be read", async () => {
@@ -114,7 +133,6 @@ describe("the controls", () => {
         assert.ok((await page.getByText(text).boundingBox()).width > 80);
       }
     }
-    await page.setViewportSize({ width: 1440, height: 900 });
   });
 
   it("keep the place on the page and in the table for Back", async () => {

@@ -81,15 +81,27 @@ describe("a design's page", () => {
     assert.deepEqual(await cutOff(page), []);
   });
 
+  it("takes a job of no sweep as a design of the sweep that it came from", async () => {
+    const set = { ...SMALL_CHIP, "mfma.scale": 3 };
+    const { id } = await server.runJob({ workload: "mfma-latency", params: { count: 1024 }, set });
+    await open(`${id}?sweep=1&workload=chain`);
+    await button(page, "Compare with stock").click();
+    await heading(`Job ${id} against Baseline MI300X`);
+    assert.match(await tile("Instruction latency").textContent(), /48 cycles−25% vs 64 cycles/);
+    assert.equal(await page.getByRole("link", { name: SWEEP.name }).getAttribute("href"), "/sweeps/1");
+  });
+
   it("takes the stock GPU in its own mode, and calls no winner within the sampling error", async () => {
     const exact = await stream(1024, { mode: "exact" });
     await open(exact.id);
     await button(page, "Compare with stock").click();
     await heading(`Job ${exact.id} against Stock MI300X`);
     assert.equal((await server.api(`/jobs/${new URL(page.url()).searchParams.get("against")}`)).result.mode, "exact");
+    await open(`${exact.id}?against=${(await stream(1024, { set: { ...SMALL_CHIP, "dispatch.launch_us": 9 } })).id}`);
+    assert.match(await verdict(), /as quick as .* The first ran in exact mode and the second in fast/);
 
     const sampled = await stream(2 ** 22);
-    const other = await stream(2 ** 22, { set: { ...SMALL_CHIP, "dispatch.launch_us": 1.2 } });
+    const other = await stream(2 ** 22, { set: { ...SMALL_CHIP, "dispatch.launch_us": 2.2 } });
     const error = Number((100 * sampled.result.metrics.time_error).toPrecision(2));
     await open(`${sampled.id}?against=${other.id}`);
     assert.match(await verdict(), /^The two are too close to call/);
@@ -145,7 +157,7 @@ describe("a design's page", () => {
     const names = new Set();
     for (const [view, title, key] of [
       ["Timeline", "One CU over time", /Busy or issuing/],
-      ["Rooflines", "FLOP roofline", /Peak of work that it does/],
+      ["Rooflines", "FLOP roofline", /Peak rate of instructions in use/],
       ["Rooflines", "Instruction roofline", /HBM [\d,]+ GB\/s/],
     ]) {
       await tab(view);
@@ -191,6 +203,7 @@ describe("a design's page", () => {
     const labels = await region("Main figures").locator(".label").allTextContents();
     assert.ok(labels.indexOf("Token rate") < labels.indexOf("Time"));
     assert.deepEqual(await region("Time by phase").locator("dt").allTextContents(), ["Prefill", "Decode"]);
+    assert.match(await region("Repeat it").textContent(), /run \S+ --gpu(?!.*model=).* --param tp=2/);
     const kind = (name) => region("Decode, by kind").locator("dl > div", { hasText: name });
     assert.match(await kind("Communication").textContent(), /% · Links between GPUs$/);
     assert.match(await kind("Framework").textContent(), /^Framework100 µs\d+% · Host software$/);
@@ -231,6 +244,14 @@ describe("a design's page", () => {
     );
     await open(`${a.job}?against=${b.job}`);
     assert.match(await verdict(), /^Design \d is .* as quick as Design \d \(LDS size .*, tile \w+ against \w+\)/);
+  });
+
+  it("has its swept parameters beside its name", async () => {
+    const [{ job }] = await server.rows(
+      await server.runSweep({ workloads: ["mfma-latency"], space: { "param.count": [8] } }),
+    );
+    await open(job);
+    assert.equal(await page.locator(".page-head .tag").textContent(), "count 8");
   });
 
   it("has had no error in the console", () => assert.deepEqual(errors, []));

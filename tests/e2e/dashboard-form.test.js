@@ -132,6 +132,24 @@ describe("the form", () => {
     await button(page, "7 fields need mending.").waitFor();
   });
 
+  it("says what a clone or a change of workload carries along, and refuses a key that is set and an axis", async () => {
+    await openForm({
+      gpu: { base: "mi300x", set: { "chip.clock_mhz": 1050 } },
+      workloads: ["stream"],
+      set: { "l2.ways": 8 },
+      space: { "param.n": [1024], "l2.ways": [8, 16], "mfma.cores_per_cu": [32] },
+    });
+    await page.getByText("This key is an axis too").waitFor();
+    await page.getByText("32 is out of range. Type a power of two from 1 to 16.").waitFor();
+    await field(page, "Workload").selectOption("gemm");
+    await page.getByText("The axis n is kept from stream, and now sets gemm's n").waitFor();
+    assert.equal(await field(page, "split_k").getAttribute("placeholder"), "automatic");
+    await field(page, "GPU").selectOption("mi210");
+    assert.match(await group("Changes to the GPU").textContent(), /MI210 withPeak clock 1,050 MHz/);
+    await button(page, "Remove the baseline's Peak clock").click();
+    assert.equal((await file()).gpu, "mi210");
+  });
+
   it("loses nothing to a change of workload, the top bar or a reload", async () => {
     await openForm({ space: { "l2.size": ["1MiB"] } });
     const typed = { m: "1,024", n: "half typed,", Values: "2, 4 MiB" };
@@ -267,10 +285,11 @@ describe("a language model", () => {
   const chosen = () => field(page, "Workload").locator("option:checked").allTextContents();
 
   it("is dropped as a config.json, is judged by its tokens, and has tp, batch and type as axes", async () => {
-    await openForm();
+    await openForm({ space: { "mfma.cores_per_cu": [2, 4, 8] } });
     await drop(box.write("config.json", config));
     await field(page, "tp").waitFor();
     assert.deepEqual(await chosen(), ["llama-2x1024"]);
+    assert.deepEqual((await file()).space, {});
     for (const [axis, values] of Object.entries({ tp: "1,2", batch: "1 8 max", type: "BF16, f8" })) {
       await button(page, axis).click();
       await field(group(axis), "Values").fill(values);

@@ -76,6 +76,58 @@ describe("a sweep of sampled results", () => {
   });
 });
 
+describe("a sweep that is not all at stock", () => {
+  /** Time is a workload's `count`, plus 100 us over the clock's ratio to stock's. */
+  function figures(set, { params }) {
+    const time_us = Number(params.count ?? 10) + (100 * 2100) / (set["chip.clock_mhz"] ?? 2100);
+    const { metrics, bottleneck } = madeUpFigures(set);
+    return { metrics: { ...metrics, time_us }, bottleneck };
+  }
+  const sweepOf = (file) =>
+    fillWithMadeUp(server, { objectives: { time_us: "min" }, baseline: true, ...file }, figures);
+  const chain = { ...TINY, params: { count: 300 } };
+  const clockAndWays = { "chip.clock_mhz": [1050, 2100, 4200], "l2.ways": [8, 16] };
+  let two;
+  before(async () => {
+    const workloads = [{ workload: "stream", params: { n: 999 } }, chain];
+    two = await sweepOf({ workloads, space: { ...clockAndWays, "param.count": [21, 300] } });
+  });
+
+  it("holds a parameter that only another workload has", async () => {
+    await visit(two, "relative=stock&hz=objective.time_us");
+    assert.equal(await caption(HEAT_MAP), "Held: count at 300 (as set).");
+    // The root of 210 / 110 times 500 / 400, then 1, and the root of 60 / 110 times 350 / 400.
+    assert.deepEqual((await cells(6)).sort(), ["0.691", "0.691", "1.00", "1.00", "1.54", "1.54"]);
+    assert.match(await tileText("Lowest overall time"), /Not the same count as stock\..* count 21$/);
+    await visit(two, "f.param.count=300");
+    assert.deepEqual(await column(page, "count"), Array(6).fill("300"));
+  });
+
+  it("keeps a relative filter's meaning on another workload", async () => {
+    await visit(two, "relative=stock&f.param.count=300");
+    await field(page, "Filter Time").fill("<1");
+    await page.keyboard.press("Enter");
+    await shown(page, "2 of 12 designs");
+    await button(page, "mfma-latency").click();
+    await page.getByRole("heading", { name: "Designs on mfma-latency" }).waitFor();
+    assert.deepEqual(await column(page, "Time"), ["0.875", "0.875"]);
+  });
+
+  it("says what every design has that the stock GPU has not", async () => {
+    const space = { ...clockAndWays, "l2.size": ["8MiB"] };
+    await visit(await sweepOf({ workloads: [chain], set: { "power.cap_w": 500, "mfma.scale": 1 }, space }));
+    const sentence = "Every design has power cap 500 W (stock: 750 W) and L2 size 8 MiB (stock: 4 MiB).";
+    assert.equal(await page.locator(".fixed").textContent(), sentence);
+    assert.equal(await caption(HEAT_MAP), sentence);
+  });
+
+  it("says whose stock value it holds, where the GPU varies", async () => {
+    const space = { gpu: ["mi300x", "mi210"], "chip.clock_mhz": [1050, 1700], "l2.size": ["4MiB", "8MiB"] };
+    await visit(await sweepOf({ workloads: [chain], space }));
+    assert.equal(await caption(HEAT_MAP), "Held: L2 size at 4 MiB (as on the stock MI300X).");
+  });
+});
+
 describe("a sweep of three axes", () => {
   // AMD gives v_mfma_f32_16x16x16_f16 16 cycles, which only the scale changes.
   const space = { "mfma.cores_per_cu": [2, 4, 8], "l2.size": ["2MiB", "4MiB", "16MiB"], "mfma.scale": [0.5, 1] };
@@ -140,6 +192,7 @@ describe("a sweep of three axes", () => {
 
   it("goes to the top when it is sorted, and adds nothing for an arrow key on a closed menu", async () => {
     await visit(sweep);
+    await page.getByText("Rows 1 to 14 of 18").waitFor();
     await page.locator(".virtual").press("End");
     await field(page, "Open design 17").waitFor();
     await page.locator("th").getByRole("button", { name: "Design" }).click();
@@ -224,9 +277,15 @@ describe("a sweep of a user's workload", () => {
 
     it("reruns a ticked design over the guesses", async () => {
       await visit(sweep, "pick=3");
-      await button(page, "Test the ticked designs against the model's guesses").click();
-      await region("Design 3").getByText("Overall time").waitFor();
-      await server.api(`${new URL(page.url()).pathname}/cancel`, {});
+      await button(page, "Test the ticked designs against the model's guesses…").click();
+      const offered = await region("Test against the guesses").locator("b").textContent();
+      await button(page, "Start the test").click();
+      // Its matrix cores take twice the cycles, so it takes more time, as its tile would say.
+      const change = region("Design 3").locator("tr", { hasText: "Overall time" }).locator(".change").first();
+      assert.match(await change.textContent(), /^\+\d/);
+      assert.equal(await change.getAttribute("title"), "worse");
+      const { jobs } = await server.api(`${new URL(page.url()).pathname}/cancel`, {});
+      assert.equal(offered, `${jobs} jobs`);
     });
   });
 
@@ -241,7 +300,11 @@ describe("a sweep of a user's workload", () => {
       await tileText("Highest token rate"),
       /400 tokens\/s 4× Not the same batch as stock. Time to first token: 40 ms .* batch 4 Best steps 4$/,
     );
-    assert.match(await tileText("Lowest time to first token"), /10 ms same Token rate: 100 tokens\/s/);
+    assert.match(
+      await tileText("Stock MI300X"),
+      /first token: 10 ms .* No design here beats it in time to first token/,
+    );
+    assert.equal(await page.locator(".tile").count(), 2);
     assert.equal(await page.locator("canvas").first().getAttribute("aria-label"), "Token rate against latency");
   });
 });

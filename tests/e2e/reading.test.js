@@ -1,17 +1,12 @@
 // The dashboard's reader of numbers, lists, ranges and units, without a browser. A pattern stands for a refusal.
 import assert from "node:assert/strict";
 import { it } from "node:test";
-import { build } from "esbuild";
+import { importFromWeb } from "./support/web.js";
 
-const contents = ["number", "list", "range"].map((name) => `export * from "./web/text/read/${name}";`).join("");
-const { outputFiles } = await build({
-  stdin: { contents, resolveDir: "." },
-  bundle: true,
-  format: "esm",
-  write: false,
-});
-const { readChoices, readList, readTogether, readValue, splitLimits, Unreadable } = await import(
-  `data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`
+const { readChoices, readList, readTogether, readValue, splitLimits, Unreadable } = await importFromWeb(
+  "text/read/number",
+  "text/read/list",
+  "text/read/range",
 );
 
 const MiB = 2 ** 20;
@@ -43,6 +38,10 @@ it("reads a value", () =>
     ...["5,300 GB/s", "5300gb/s", "5.3 TB/s", "5,3 TB / s", "5.300,0"].map((text) => [RATE, text, 5300]),
     [RATE, "1000 GiB/s", 1073.741824],
     [RATE, "5.300", /Type 5.3 or 5300/],
+    [{ ...RATE, usual: 5300 }, "1.325", /Type 1.3250 or 1325/],
+    [{ ...RATE, usual: 5300 }, "1.3250", 1.325],
+    [{ ...RATE, usual: 5300 }, "1.325 TB/s", 1325],
+    [{ ...SCALE, usual: 1 }, "1.325", 1.325],
     [RATE, "800 Gb/s", /a number in GB\/s/],
     [RATE, "5300 MHz", /a number in GB\/s/],
     [RATE, "", /Type a number/],
@@ -79,6 +78,7 @@ it("reads a value", () =>
 
 it("reads a list", () =>
   check(readList, [
+    [PARAM, "1024/512/2", /Type “1024, 512, 2”/],
     ...[
       "2,650, 5,300",
       "2,650 5,300",

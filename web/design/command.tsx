@@ -4,7 +4,8 @@ import { Code } from "../ui/code";
 import { Named } from "./header";
 import type { Design, Recipe } from "./load";
 
-function command({ workload, gpu, set, params, mode }: Recipe, isBuiltIn: boolean) {
+function command({ workload, gpu, set, params, mode }: Recipe, { isBuiltIn, implied }: Design) {
+  const given = Object.entries(params).filter(([key]) => !implied.includes(key));
   const options = (flag: string, settings: object) =>
     Object.entries(settings).flatMap(([key, value]) => [flag, `${key}=${value}`]);
   const words = [
@@ -12,7 +13,7 @@ function command({ workload, gpu, set, params, mode }: Recipe, isBuiltIn: boolea
     "--gpu",
     gpu,
     ...options("--set", set),
-    ...options("--param", params),
+    ...options("--param", Object.fromEntries(given)),
   ];
   return `mfmasim run ${words.map(quoted).join(" ")} --mode ${mode}`;
 }
@@ -38,7 +39,7 @@ export function Commands({ designs }: { designs: Design[] }) {
           !design.job.private && (
             <>
               {designs.length > 1 && <Named design={design} />}
-              <Code label={`Command for ${design.name}`} text={command(design.recipe, design.isBuiltIn)} />
+              <Code label={`Command for ${design.name}`} text={command(design.recipe, design)} />
             </>
           ),
       )}

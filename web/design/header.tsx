@@ -3,9 +3,10 @@ import { runJobs } from "../api/client";
 import type { JobRequest } from "../api/types";
 import { asLeft, go, useLocation } from "../shell/location";
 import { Action } from "../ui/action";
+import { designLink } from "./link";
 import type { Catalog, Design } from "./load";
 import { differsFromStock, stockRequest } from "./stock";
-import { changesOf, subjectOf } from "./subject";
+import { changesOf, subjectOf, sweptParams } from "./subject";
 
 const CHANGES_MAX = 5;
 
@@ -17,7 +18,7 @@ export function Named({ design }: { design: Design }) {
 export async function openComparison(wanted: JobRequest, pair: (id: number) => [number, number]) {
   const from = location.pathname;
   const [job] = await runJobs([wanted]);
-  if (location.pathname === from) go(`/jobs/${pair(job!.id).join("?against=")}`);
+  if (location.pathname === from) go(designLink(...pair(job!.id)));
 }
 
 const compareWithStock = (design: Design) => openComparison(stockRequest(design), (id) => [design.job.id, id]);
@@ -50,8 +51,8 @@ function OneDesignActions({ design }: { design: Design }) {
 }
 
 /** So that every view says which design this is. The overview lists them all. */
-function Changes({ design: { recipe }, catalog }: { design: Design; catalog: Catalog }) {
-  const changed = changesOf(recipe, catalog);
+function Changes({ design, catalog }: { design: Design; catalog: Catalog }) {
+  const changed = [...sweptParams(design), ...changesOf(design.recipe, catalog)];
   return (
     <span class="tags">
       {changed.slice(0, CHANGES_MAX).map(({ label, value }) => (
@@ -69,7 +70,7 @@ export function DesignHeader({ designs, catalog }: { designs: Design[]; catalog:
   const sweep = first.sweep ?? second?.sweep;
   const isAlike = !second || subjectOf(first) === subjectOf(second);
   const own = (design: Design) => (
-    <a href={`/jobs/${design.job.id}`}>
+    <a href={designLink(design.job.id)}>
       <Named design={design} />
     </a>
   );
@@ -103,7 +104,7 @@ export function DesignHeader({ designs, catalog }: { designs: Design[]; catalog:
       </div>
       <div class="row">
         {second ? (
-          <a class="button" href={`/jobs/${second.job.id}?against=${first.job.id}`}>
+          <a class="button" href={designLink(second.job.id, first.job.id)}>
             Swap
           </a>
         ) : (

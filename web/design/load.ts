@@ -1,5 +1,6 @@
 // A design as its page needs it: a job, the request that would repeat it, and its place in its sweep.
-import { get, getAll, resultsPath } from "../api/client";
+import { ApiError, get, getAll, resultsPath } from "../api/client";
+import { hasOneChoice, hasRule } from "../api/params";
 import type {
   Gpu,
   Job,
@@ -12,7 +13,6 @@ import type {
   Value,
   WholeRow,
   Workload,
-  WorkloadParam,
 } from "../api/types";
 
 export interface Recipe {
@@ -32,6 +32,8 @@ export interface Design {
   recipe?: Recipe;
   sweep?: Sweep;
   row?: WholeRow;
+  /** Its workload's, in that sweep. */
+  label?: string;
   /** The design's rows on every workload of its sweep. */
   siblings: WholeRow[];
   /** The workload's name or id on the server. */
@@ -39,6 +41,14 @@ export interface Design {
   isBuiltIn: boolean;
   /** The parameters that its sweep left to a rule of the workload's, which may read the design. */
   ruled: string[];
+  /** Those that have no other choice. */
+  implied: string[];
+}
+
+/** For a job of no sweep, as "What if" makes: the sweep that it is to be seen as a design of, and its workload's label. */
+export interface Origin {
+  sweep: string;
+  workload: string;
 }
 
 export type Done = Design & { result: Result; recipe: Recipe };
@@ -89,32 +99,50 @@ function recipeOfRow({ definition, columns }: Sweep, row: WholeRow, workload: Wo
   return { workload: workload?.name ?? row.workload, gpu: String(gpu), set, params, mode };
 }
 
-function ruledKeys({ params }: Workload, given: Settings) {
-  const isRule = ({ default: usual, choices }: WorkloadParam) =>
-    typeof usual === "string" && !choices?.includes(usual) && !/^[\d.]+\w*$/.test(usual);
-  return Object.keys(params).filter((key) => !(key in given) && isRule(params[key]!));
+function ruledKeys({ params }: Workload, { definition }: Sweep, label: string) {
+  const given = definition.workloads.find((each) => each.label === label)?.params ?? {};
+  return Object.keys(params).filter(
+    (key) => !(key in given || `param.${key}` in definition.space) && hasRule(params[key]!),
+  );
 }
 
-async function loadPlace(job: Job, sweepId: number, signal: AbortSignal) {
+type Place = Partial<Pick<Design, "sweep" | "row" | "label" | "siblings">>;
+
+/** Nothing, if the sweep has been deleted or runs other work under that label. */
+async function loadOrigin(job: Job, origin: Origin | undefined, signal: AbortSignal): Promise<Place> {
+  if (!origin) return {};
+  const sweep = await get<Sweep>(`/sweeps/${encodeURIComponent(origin.sweep)}`, signal).catch((error) => {
+    if (!(error instanceof ApiError && error.status === 404)) throw error;
+  });
+  const entry = sweep?.definition.workloads.find(({ label }) => label === origin.workload);
+  return sweep && entry && entry.workload === (job.upload ?? job.result?.workload) ? { sweep, label: entry.label } : {};
+}
+
+async function loadPlace(job: Job, sweepId: number, signal: AbortSignal): Promise<Place> {
   const rowsWhere = async (where: string) => (await get<Page<WholeRow>>(resultsPath(sweepId, { where }), signal)).items;
   const [sweep, [row]] = await Promise.all([get<Sweep>(`/sweeps/${sweepId}`, signal), rowsWhere(`job == ${job.id}`)]);
-  return { sweep, row, siblings: row ? await rowsWhere(`design == ${row.design}`) : [] };
+  return { sweep, row, label: row?.workload, siblings: row ? await rowsWhere(`design == ${row.design}`) : [] };
 }
 
-export async function loadDesign(id: string, series: string, signal: AbortSignal): Promise<Design> {
+export async function loadDesign(
+  id: string,
+  series: string,
+  origin: Origin | undefined,
+  signal: AbortSignal,
+): Promise<Design> {
   const job = await get<Job>(`/jobs/${encodeURIComponent(id)}`, signal);
-  const { sweep, row, siblings = [] } = job.sweep === null ? {} : await loadPlace(job, job.sweep, signal);
+  const place = await (job.sweep === null ? loadOrigin(job, origin, signal) : loadPlace(job, job.sweep, signal));
+  const { sweep, row, label, siblings = [] } = place;
   const workloadId =
-    sweep?.definition.workloads.find(({ label }) => label === row?.workload)?.workload ??
-    job.upload ??
-    job.result?.workload;
+    sweep?.definition.workloads.find((each) => each.label === label)?.workload ?? job.upload ?? job.result?.workload;
   const workload =
     workloadId && !job.private
       ? await get<Workload>(`/workloads/${encodeURIComponent(workloadId)}`, signal)
       : undefined;
   const asked = sweep && row && recipeOfRow(sweep, row, workload);
   const recipe = job.result ? recipeOfResult(job.result, job.set ?? {}) : asked;
-  const ruled = asked && workload ? ruledKeys(workload, asked.params) : [];
+  const ruled = sweep && label && workload ? ruledKeys(workload, sweep, label) : [];
+  const implied = Object.entries(workload?.params ?? {}).flatMap(([key, param]) => (hasOneChoice(param) ? [key] : []));
   const isBuiltIn = workload?.builtin ?? false;
-  return { job, name: `Job ${job.id}`, series, recipe, sweep, row, siblings, workloadId, isBuiltIn, ruled };
+  return { job, name: `Job ${job.id}`, series, recipe, ...place, siblings, workloadId, isBuiltIn, ruled, implied };
 }

@@ -12,7 +12,8 @@ import { Differences } from "./differences";
 import { Hazards } from "./hazards";
 import { DesignHeader, Named } from "./header";
 import { Launches } from "./launches";
-import { type Catalog, type Design, loadCatalog, loadDesign, type Shown } from "./load";
+import { originIn } from "./link";
+import { type Catalog, type Design, loadCatalog, loadDesign, type Origin, type Shown } from "./load";
 import { MemoryTraffic } from "./memory";
 import { AllMetrics, KeyMetrics } from "./metrics";
 import { withNames } from "./naming";
@@ -39,17 +40,17 @@ const SECTIONS: FunctionComponent<Shown>[] = [
   AllMetrics,
 ];
 
-async function loadPage(ids: string[], signal: AbortSignal) {
+async function loadPage(ids: string[], origin: Origin | undefined, signal: AbortSignal) {
   const catalog = await loadCatalog(signal);
-  const designs = await Promise.all(ids.map((id, i) => loadDesign(id, `series-${i + 1}`, signal)));
+  const designs = await Promise.all(ids.map((id, i) => loadDesign(id, `series-${i + 1}`, origin, signal)));
   return { catalog, designs: withNames(designs) };
 }
 
-const useDesigns = (ids: string[]) =>
+const useDesigns = (ids: string[], origin?: Origin) =>
   useLoadWhile(
-    (signal) => loadPage(ids, signal),
+    (signal) => loadPage(ids, origin, signal),
     ({ designs }) => designs.some(({ job }) => !isFinished(job)),
-    ids.join(),
+    JSON.stringify([ids, origin]),
   );
 
 function Verdict({ designs: [first, second], isPair, catalog }: Shown) {
@@ -112,8 +113,9 @@ export function OnlyDesign({ job }: { job: number }) {
 }
 
 export function DesignPage({ id }: { id: string }) {
-  const against = useLocation().searchParams.get("against");
-  const { value, error } = useDesigns(against ? [id, against] : [id]);
+  const query = useLocation().searchParams;
+  const against = query.get("against");
+  const { value, error } = useDesigns(against ? [id, against] : [id], originIn(query));
   useTitle(value?.designs.map(({ name }) => name).join(" against "));
   if (!value) return <Pending error={error} />;
   return (

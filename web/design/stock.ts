@@ -12,7 +12,7 @@ const stockGpu = ({ sweep, recipe }: Design) => sweep?.definition.gpu ?? { base:
 export function stockRequest(design: Design): JobRequest {
   const own = requestOf(design);
   const params = { ...own.params, ...Object.fromEntries(bestKeys(design).map((key) => [key, "best"])) };
-  return stockJob({ ...own, params }, design.sweep?.definition, design.row?.workload);
+  return stockJob({ ...own, params }, design.sweep?.definition, design.label);
 }
 
 function runsOnStockOf({ recipe }: Design, other: Design) {
@@ -22,7 +22,7 @@ function runsOnStockOf({ recipe }: Design, other: Design) {
 }
 
 export function differsFromStock(design: Design) {
-  const definition = design.row && design.row.design >= 0 && design.sweep?.definition;
+  const definition = (design.row?.design ?? 0) >= 0 && design.sweep?.definition;
   return !runsOnStockOf(design, design) || (!!definition && variesWorkload(definition) && hasOneStock(definition));
 }
 

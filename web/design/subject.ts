@@ -5,7 +5,7 @@ import { gpuName, labelOf } from "../text/names";
 import { setting } from "../text/units";
 import { bestKeys, type Catalog, type Design, type Recipe } from "./load";
 
-export const workloadName = ({ row, recipe }: Design) => row?.workload ?? recipe?.workload ?? "";
+export const workloadName = ({ label, recipe }: Design) => label ?? recipe?.workload ?? "";
 
 export const paramsText = (params: Settings, best: string[] = []) =>
   Object.entries(params)
@@ -24,6 +24,15 @@ export const changesOf = (recipe: Recipe | undefined, catalog: Catalog) =>
   catalog.params
     .filter(({ key }) => recipe && key in recipe.set)
     .map(({ key, unit }) => ({ label: labelOf(key), value: setting(recipe!.set[key], unit) }));
+
+/** The parameters that its sweep varies. */
+export const sweptParams = ({ sweep, recipe }: Design) =>
+  Object.entries(recipe?.params ?? {})
+    .filter(([name]) => sweep && `param.${name}` in sweep.definition.space)
+    .map(([name, value]) => ({
+      label: name,
+      value: setting(value, sweep!.columns.find((each) => each.name === `param.${name}`)?.unit),
+    }));
 
 /** For the images of its plots. */
 export function imageSubject(design: Design, catalog: Catalog): Subject {

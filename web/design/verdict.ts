@@ -150,8 +150,12 @@ export function verdictOf(a: Done, b: Done, catalog: Catalog): Verdict {
       grounds: `, so the ${smallPercent(change)} between their times comes from the ${a.result.mode === b.result.mode ? "model" : "mode"} that simulated each.`,
     };
   const reasons = [cyclesAndClock, largestSaving, lessTraffic].flatMap((each) => each(quick.result, slow.result) || []);
+  const modes =
+    a.result.mode === b.result.mode
+      ? ""
+      : ` The first ran in ${quick.result.mode} mode and the second in ${slow.result.mode}, which may account for some of that.`;
   return {
     claim: `${quick.name} is ${speedUp(ratio)} as quick as ${slow.name}`,
-    grounds: ` (${listed(changes)}): ${reasons.join("; ")}.`,
+    grounds: ` (${listed(changes)}): ${reasons.join("; ")}.${modes}`,
   };
 }

@@ -2,8 +2,7 @@
 // field is left out and the server asked again, until all the mistakes are known.
 import { ApiError, post, sleep } from "../api/client";
 import type { DryRun } from "../api/types";
-import { inPageWords } from "../text/messages";
-import { labelOf } from "../text/names";
+import { forPowersOfTwo, inPageWords, withAxisLabels } from "../text/messages";
 import { type Draft, type DraftWorkload, replaced, withoutAxis } from "./draft";
 import { type Faults, toFile } from "./file";
 import type { Catalog } from "./keys";
@@ -71,7 +70,7 @@ function fieldsOf(draft: Draft): Field[] {
   ];
 }
 
-function blame(detail: string, draft: Draft): { field: Field; message: string } {
+function blame(detail: string, draft: Draft, { params }: Catalog): { field: Field; message: string } {
   const spellings = fieldsOf(draft).flatMap((field) =>
     (field.written ?? [field.path]).map((start) => ({ field, start })),
   );
@@ -82,10 +81,10 @@ function blame(detail: string, draft: Draft): { field: Field; message: string } 
     .slice(start.length)
     .replace(/^(\[\d+\])?[:.]\s*/, "")
     .replace(/^workloads\[\d+\]: /, "")
-    .replace(/^(part [^:]+: )?params\.[^:]+: /, field.isWhole ? "$&" : "")
-    .replace(/^no workload has this parameter: .*/, "no workload has this parameter. Remove the axis");
-  const named = field.path === "together" ? cause.replace(/\S+(?= has )/g, labelOf) : cause;
-  return { field, message: inPageWords(named) };
+    .replace(/^(part [^:]+: )?params\.[^:]+: /, field.isWhole ? "$&" : "");
+  const message = inPageWords(field.path === "together" ? withAxisLabels(cause) : cause);
+  const isPowerOfTwo = params.some(({ key, power_of_two }) => power_of_two && field.path.endsWith(`.${key}`));
+  return { field, message: isPowerOfTwo ? forPowersOfTwo(message) : message };
 }
 
 /** `faults` are those that only the server can find. There is a dry run only of a form without any. */
@@ -101,7 +100,7 @@ export async function check(whole: Draft, catalog: Catalog, signal: AbortSignal)
       return { faults, dryRun: leftOut.size ? undefined : dryRun };
     } catch (error) {
       if (!(error instanceof ApiError) || error.status >= 500) throw error;
-      const { field, message } = blame(error.detail, draft);
+      const { field, message } = blame(error.detail, draft, catalog);
       if (leftOut.has(field.path)) return { faults };
       if (!field.isWhole || !leftOut.size) faults.set(field.path, message);
       if (!field.leaveOut) return { faults };

@@ -9,6 +9,8 @@ export interface DraftWorkload {
   params: Record<string, string>;
   /** The parameters that were typed for the workloads that it was before, by their ids. */
   former?: Record<string, Record<string, string>>;
+  /** The parameters that were axes when it became this workload, and the name of the one that it was. */
+  carried?: { params: string[]; from: string };
 }
 
 export interface DraftAxis {

@@ -82,9 +82,12 @@ class Reader {
     return whole.label || whole.params || whole.weight !== undefined ? whole : entry.workload;
   };
 
-  /** The file has no way to say these, so the server would not see them. */
-  findUnsayable() {
-    const { objectives, solve } = this.draft;
+  /** The server would not see these, or would pass over them. */
+  findUnseen() {
+    const { objectives, solve, set, axes } = this.draft;
+    for (const { key } of set)
+      if (axes.some((axis) => axis.key === key))
+        this.faults.set(`set.${key}`, "This key is an axis too, whose values take its place. Remove one of the two.");
     for (const { key } of filled(objectives))
       if (objectives.filter((other) => other.key.trim() === key.trim()).length > 1)
         this.faults.set(`objectives.${key}`, "This objective is there twice. Remove one.");
@@ -116,6 +119,6 @@ export function toFile(draft: Draft, catalog: Catalog): { file: SweepFile; fault
     baseline: draft.baseline || undefined,
     ...others,
   };
-  read.findUnsayable();
+  read.findUnseen();
   return { file, faults: read.faults };
 }

@@ -14,6 +14,10 @@ export const FIRST_FILE: SweepFile = {
   baseline: true,
 };
 
+/** Whether its axes are still those that the form starts with. */
+export const hasFirstAxes = ({ axes }: Draft) =>
+  JSON.stringify(axes) === JSON.stringify(fromFile(FIRST_FILE, () => undefined).axes);
+
 export const rememberDraft = (draft: Draft) => sessionStorage.setItem(DRAFT_KEY, JSON.stringify(draft));
 export const forgetDraft = () => sessionStorage.removeItem(DRAFT_KEY);
 

@@ -15,9 +15,9 @@ import { Faulted, FieldError, Labelled, Step, Text } from "./fields";
 import { toFile } from "./file";
 import { axisKeys, type Catalog, configKeys } from "./keys";
 import { formLink } from "./link";
-import { FIRST_FILE, firstDraft, forgetDraft, rememberDraft } from "./memory";
+import { FIRST_FILE, firstDraft, forgetDraft, hasFirstAxes, rememberDraft } from "./memory";
 import { Constraints, Objectives, objectivesFor, Sampler } from "./objectives";
-import { Settings } from "./settings";
+import { GpuChanges, Settings } from "./settings";
 import { Summary } from "./summary";
 import { withUpload, Workloads } from "./workloads";
 
@@ -56,7 +56,9 @@ function Form({ catalog: known, cloned }: { catalog: Catalog; cloned?: SweepFile
   function addUpload(upload: Workload) {
     const among = { ...catalog, workloads: [...catalog.workloads, upload] };
     setUploads((last) => [...last, upload]);
-    edit({ workloads: withUpload(draft, among, upload) }, among);
+    const workloads = withUpload(draft, among, upload);
+    const isLoneModel = workloads.length === 1 && upload.params.model;
+    edit({ workloads, axes: isLoneModel && hasFirstAxes(draft) ? [] : draft.axes }, among);
   }
   const editing = { draft, edit };
   const gpus = catalog.gpus.map(({ name }) => ({ value: name, text: gpuName(name) }));
@@ -81,6 +83,7 @@ function Form({ catalog: known, cloned }: { catalog: Catalog; cloned?: SweepFile
               </Labelled>
             </div>
             <FieldError path="name" />
+            <GpuChanges {...editing} keys={keys} />
             <FieldError path="gpu" />
             <Workloads {...editing} catalog={catalog} />
             <DropZone onUploaded={addUpload} />

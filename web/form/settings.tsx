@@ -1,6 +1,7 @@
 // Configuration keys that are no axis: those set in every design, and those solved for in each.
-import { labelOf } from "../text/names";
+import { gpuName, labelOf } from "../text/names";
 import { typed } from "../text/numbers";
+import { setting } from "../text/units";
 import { Adder } from "../ui/choice";
 import { type Editing, replaced, without } from "./draft";
 import { FieldError, Remove, Text } from "./fields";
@@ -12,6 +13,25 @@ const WORDS = {
 };
 
 export const SAME_AREA = "area_mm2 <= baseline.area_mm2";
+
+/** A cloned file's changes to its preset. They go on to whichever GPU is chosen, so they are in sight. */
+export function GpuChanges({ draft: { gpu, kept }, edit, keys }: Editing & { keys: Key[] }) {
+  const changes = Object.entries(kept.gpuSet);
+  const remove = (i: number) => edit({ kept: { ...kept, gpuSet: Object.fromEntries(without(changes, i)) } });
+  return changes.length ? (
+    <div class="row" role="group" aria-label="Changes to the GPU">
+      <small>The baseline and every design start from the {gpuName(gpu)} with</small>
+      {changes.map(([key, value], i) => (
+        <span key={key}>
+          <span class="tag">
+            {labelOf(key)} <b>{setting(value, keys.find((each) => each.key === key)?.unit)}</b>
+          </span>
+          <Remove what={`the baseline's ${labelOf(key)}`} onClick={() => remove(i)} />
+        </span>
+      ))}
+    </div>
+  ) : null;
+}
 
 export function Settings({ draft, edit, keys, part }: Editing & { keys: Key[]; part: "set" | "solve" }) {
   const pairs = draft[part];

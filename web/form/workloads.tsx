@@ -1,20 +1,48 @@
 // The form's workloads: built-ins or uploads, each with its parameters.
 import { useContext, useState } from "preact/hooks";
+import { hasRule } from "../api/params";
 import type { Workload, WorkloadParam } from "../api/types";
 import { typed } from "../text/numbers";
 import { Adder, Select } from "../ui/choice";
+import { Notice } from "../ui/notice";
 import { Sharing } from "../ui/sharing";
 import { type Draft, type DraftWorkload, type Editing, replaced, without } from "./draft";
 import { Faulted, FieldError, Labelled, Remove, Text } from "./fields";
-import { BEST, type Catalog, findWorkload, isParam } from "./keys";
+import { BEST, type Catalog, findWorkload, isParam, paramName } from "./keys";
 import { FIRST_WORKLOAD } from "./memory";
 
 const newEntry = (workload: string): DraftWorkload => ({ workload, label: "", weight: "", params: {} });
 
 /** Each workload's parameters are its own, and come back with it. */
-function changedTo(entry: DraftWorkload, from: string, workload: string): DraftWorkload {
-  const former = { ...entry.former, [from]: entry.params };
-  return { ...entry, workload, params: former[workload] ?? {}, former };
+function changedTo(entry: DraftWorkload, from: Workload | undefined, workload: string, { axes }: Draft): DraftWorkload {
+  const former = { ...entry.former, [from?.id ?? entry.workload]: entry.params };
+  const params = axes.flatMap(({ key }) => (isParam(key) && from?.params[paramName(key)] ? [paramName(key)] : []));
+  return { ...entry, workload, params: former[workload] ?? {}, former, carried: from && { params, from: from.name } };
+}
+
+/** Parameters of one name may mean different things in two workloads. */
+function Carried({
+  entry: { carried },
+  workload,
+  axes,
+}: {
+  entry: DraftWorkload;
+  workload: Workload;
+  axes: Draft["axes"];
+}) {
+  const kept = carried?.params.filter(
+    (name) => workload.params[name] && axes.some(({ key }) => key === `param.${name}`),
+  );
+  return (
+    <Notice kind="warning">
+      {kept
+        ?.map(
+          (name) =>
+            `The axis ${name} is kept from ${carried!.from}, and now sets ${workload.name}'s ${name}. Check its values.`,
+        )
+        .join(" ")}
+    </Notice>
+  );
 }
 
 const isUntouched = ({ label, weight, params }: DraftWorkload) =>
@@ -57,6 +85,7 @@ interface ParamProps {
 function ParamField({ name, param, isAxis, onFocus, ...field }: ParamProps) {
   const isAtFault = useContext(Faulted).has(field.path);
   const usual = typed(param.default, param.unit);
+  const isFormula = hasRule(param) && /\W/.test(usual);
   const listed = param.choices ? [...param.choices.map(String), BEST] : [];
   const blank = { value: "", text: listed.includes(usual) ? usual : "automatic" };
   const choices = new Set([...listed.filter((choice) => choice !== usual), field.value].filter(Boolean));
@@ -71,7 +100,12 @@ function ParamField({ name, param, isAxis, onFocus, ...field }: ParamProps) {
       ) : param.choices ? (
         <Select label={name} value={field.value} options={[blank, ...choices]} onChange={field.onInput} />
       ) : (
-        <Text {...field} label={name} placeholder={usual} class={usual.startsWith("v_") ? "long" : ""} />
+        <Text
+          {...field}
+          label={name}
+          placeholder={isFormula ? "automatic" : usual}
+          class={usual.startsWith("v_") ? "long" : ""}
+        />
       )}
     </Labelled>
   );
@@ -92,7 +126,7 @@ function WorkloadEntry({ draft, edit, catalog, index }: Editing & { catalog: Cat
           label="Workload"
           value={workload?.id ?? ""}
           options={workloadOptions(catalog)}
-          onChange={(id) => change(changedTo(entry, workload?.id ?? entry.workload, id))}
+          onChange={(id) => change(changedTo(entry, workload, id, draft))}
         />
         <small class="spacer">{workload?.description}</small>
         {draft.workloads.length > 1 && (
@@ -136,6 +170,7 @@ function WorkloadEntry({ draft, edit, catalog, index }: Editing & { catalog: Cat
       </div>
       {help && <small>{`${focused}: ${help}`}</small>}
       {Object.values(entry.params).includes(BEST) && <small>With best, each design runs its quickest choice.</small>}
+      {workload && <Carried entry={entry} workload={workload} axes={draft.axes} />}
       <FieldError path={path} />
       {Object.keys(entry.params).map((name) => (
         <FieldError path={`${path}.params.${name}`} label={name} />

@@ -23,6 +23,7 @@ export interface Measure {
 }
 
 const LOG_RATIO_MIN = 40;
+const TICKS_MAX = 8;
 const MARGIN = 0.05;
 
 function stretch(low: number, high: number, isLog: boolean) {
@@ -62,7 +63,8 @@ export function continuousScale(low: number, high: number, { per }: Unit, mayBeL
   const scale = stretch(low, high, mayBeLog && low > 0 && high / low >= LOG_RATIO_MIN);
   const ends = [scale.valueAt(0) / per, scale.valueAt(1) / per] as const;
   const values = (count: number) => (scale.isLog ? logTicks(...ends, count) : scaleLinear(ends, [0, 1]).ticks(count));
-  function ticks(count: number) {
+  function ticks(fitting: number) {
+    const count = scale.isLog ? fitting : Math.min(fitting, TICKS_MAX);
     const isPlain = !scale.isLog && high / per < 1e6 && high / per > 1e-3;
     const text = isPlain ? scaleLinear(ends, [0, 1]).tickFormat(count) : tickText;
     return values(count)

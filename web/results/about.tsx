@@ -6,6 +6,7 @@ import { gpuName, labelOf, lowered } from "../text/names";
 import { count, plural } from "../text/numbers";
 import { setting } from "../text/units";
 import type { Field } from "./field";
+import { fixedText } from "./fixed";
 import { rangeText } from "./selection";
 import type { Study } from "./study";
 import type { View } from "./view";
@@ -29,7 +30,10 @@ const those = (settings: Partial<Settings>, wanted: (key: string) => boolean) =>
  * where the designs' vary. */
 export function stockSettings(study: Study): Pair[] {
   const swept = those(study.stock.params[study.workload]!, (name) => study.has(`param.${name}`));
-  return [...spelled(study, study.sweep.definition.gpu.set ?? {}), ...spelled(study, swept, "param.")];
+  const ofOthers = study.settings
+    .filter((field) => !study.applies(field) && !Number.isNaN(field.stock))
+    .map((field): Pair => [field.label, field.show(field.stock)]);
+  return [...spelled(study, study.sweep.definition.gpu.set ?? {}), ...spelled(study, swept, "param."), ...ofOthers];
 }
 
 function workloadText(study: Study, index: number) {
@@ -98,7 +102,7 @@ export function SweepPlot({ view, fields, ...card }: CardProps & { view: View; f
         fields.filter((field) => field !== undefined),
       )}
     >
-      <PlotCard {...card} />
+      <PlotCard {...card} note={[card.note, fixedText(view.study)].filter(Boolean).join(" ")} />
     </ImageSubject.Provider>
   );
 }

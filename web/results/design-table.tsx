@@ -1,7 +1,7 @@
 // The selected designs as a table that sorts and filters. Only the rows in sight exist.
 import { useMemo, useState } from "preact/hooks";
 import { choose, go } from "../shell/location";
-import { MISSING } from "../text/numbers";
+import { count, MISSING } from "../text/numbers";
 import { VirtualRows } from "../ui/virtual-rows";
 import type { Field } from "./field";
 import { FilterBox } from "./filter-box";
@@ -217,6 +217,14 @@ export function DesignTable({ study, selection, query }: View) {
         </table>
       </VirtualRows>
       {rows.length === 0 && <p class="nothing">No design passes the filters.</p>}
+      {hidden > 0 && (
+        <footer>
+          <small>
+            Rows {count(first + 1)} to {count(first + ROWS_IN_SIGHT)} of {count(rows.length)}. Scroll the table for the
+            others.
+          </small>
+        </footer>
+      )}
       <Signs study={study} />
     </section>
   );

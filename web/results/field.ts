@@ -40,6 +40,8 @@ export class Field implements Measure {
   /** Whether the sweep sets it, as opposed to measuring it. */
   readonly isSetting: boolean;
   readonly isOverall: boolean;
+  /** Whether it is shown as a multiple of the stock value. */
+  readonly isRelative: boolean;
   /** For a field of names, whose values are indices. */
   readonly names?: string[];
   /** An axis's values, or a field of names' indices, ascending. */
@@ -77,18 +79,19 @@ export class Field implements Measure {
     const known = this.names ? this.names.indexOf(String(stock)) : stock;
     this.stock = typeof known === "number" && known >= 0 ? known : NaN;
     [this.low, this.high] = extent(values, NaN);
-    this.unit = this.chooseUnit(relative);
+    this.isRelative = relative && this.stock > 0;
+    this.unit = this.chooseUnit();
     this.scale = this.levels
       ? levelScale(this.levels, (level) => this.bare(level), this.stockIsNear() ? this.stock : NaN, !this.names)
       : continuousScale(...extent(values, this.stock), this.unit, column.unit !== "share" && column.kind !== "job");
   }
 
-  private chooseUnit(relative: boolean): Unit {
+  private chooseUnit(): Unit {
     const { unit } = this.column;
     const goesWithoutSaying =
       ["bytes", "share", "factor"].includes(unit) || (unit.length > 2 && this.label.includes(unit));
     if (this.isSetting) return { name: goesWithoutSaying ? "" : spellUnit(unit), per: 1 };
-    if (relative && this.stock > 0) return { name: "×", per: this.stock };
+    if (this.isRelative) return { name: "×", per: this.stock };
     return unitFor(columnUnit(this.column), Math.max(this.high, this.stock || 0));
   }
 

@@ -1,6 +1,5 @@
 // The head of a sweep's page: what it is, where it stands, and what can be done with it.
-import { useState } from "preact/hooks";
-import { get, loadServerModel, post, request, resultsPath, sleep } from "../api/client";
+import { get, isUnderWay, loadServerModel, post, request, resultsPath } from "../api/client";
 import type { Definition, Sweep, User } from "../api/types";
 import { useLoad } from "../api/use-load";
 import { NoWorkers } from "../start/queue";
@@ -14,9 +13,6 @@ import { ProgressBar, progressText, State } from "../ui/progress";
 import { saveFile } from "../ui/save";
 import { isUpload, Sharing } from "../ui/sharing";
 import { canRetry, isOutOfHours, Paused } from "./paused";
-
-/** Longer than the gap in a double click or tap. */
-const REST_MS = 600;
 
 function subject({ workloads, gpu, set, space, sampler }: Definition) {
   const pairs = (settings: object) =>
@@ -45,17 +41,10 @@ function Dropped({ sweep: { id } }: { sweep: Sweep }) {
   );
 }
 
-/** Each button gives way to its opposite, so they all rest for a moment after one is pressed. */
 function Steering({ sweep }: { sweep: Sweep }) {
   const { id, state } = sweep;
-  const [isResting, setResting] = useState(false);
-  function steer(verb: string) {
-    setResting(true);
-    void sleep(REST_MS).then(() => setResting(false));
-    return post(`/sweeps/${id}/${verb.toLowerCase()}`);
-  }
   const offered = {
-    Pause: state === "queued" || state === "running",
+    Pause: isUnderWay(sweep),
     Resume: state === "paused" && !isOutOfHours(sweep),
     Cancel: state !== "done",
     Retry: canRetry(sweep) && !isOutOfHours(sweep),
@@ -63,7 +52,7 @@ function Steering({ sweep }: { sweep: Sweep }) {
   return Object.entries(offered).map(
     ([verb, isOffered]) =>
       isOffered && (
-        <Action key={verb} act={() => steer(verb)} disabled={isResting} subject={state}>
+        <Action key={verb} act={() => post(`/sweeps/${id}/${verb.toLowerCase()}`)} subject={state}>
           {verb}
         </Action>
       ),
@@ -111,7 +100,7 @@ export function SweepHeader({ sweep, user }: { sweep: Sweep; user: User }) {
       </div>
       {state !== "done" && <ProgressBar sweep={sweep} />}
       {maySteer && uploads.length > 0 && <Sharing ids={uploads} />}
-      {(state === "queued" || state === "running") && <NoWorkers />}
+      {isUnderWay(sweep) && <NoWorkers />}
       <Paused sweep={sweep} user={user} />
       {[outdated, ...sweep.warnings.map(inPageWords)].map((warning) => (
         <Notice kind="warning">{warning}</Notice>

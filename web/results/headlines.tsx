@@ -3,20 +3,19 @@ import { runJobs } from "../api/client";
 import type { Baseline } from "../api/types";
 import { Gain } from "../stock/gain";
 import { hasOneStock } from "../stock/reference";
-import { lowered, partName } from "../text/names";
+import { listed, lowered, partName } from "../text/names";
 import { Action } from "../ui/action";
 import { stockSettings } from "./about";
 import type { Field } from "./field";
 import { superlative, TOO_CLOSE } from "./marks";
+import { OtherWork } from "./other-work";
 import { servingOf } from "./serving";
 import type { Study } from "./study";
+import { USUAL_METRICS } from "./usual";
 import type { View } from "./view";
 
 const FIGURES_MAX = 5;
 const DEFAULT_OBJECTIVES = "time_us,energy_j,area_mm2";
-
-/** Their units say what they are. */
-const PLAIN = ["time_us", "power_w", "energy_j", "area_mm2", "cost_usd"];
 
 /** The rows that meet the constraints and have the least `sign` times their value. */
 function leastRows(rows: Int32Array, values: Float64Array, sign: number, feasible: Float64Array) {
@@ -65,7 +64,7 @@ function Besides({ study, field, value }: { study: Study; field: Field; value: (
     (other) => other !== field && !Number.isNaN(value(other)),
   );
   const text = (other: Field) => other.absolute(value(other)).replace(" ", "\u00a0");
-  const plain = others.filter(({ name }) => PLAIN.includes(name.replace(/^objective\./, "")));
+  const plain = others.filter(({ name }) => USUAL_METRICS.includes(name.replace(/^objective\./, "")));
   return (
     <>
       {others
@@ -83,14 +82,11 @@ function Besides({ study, field, value }: { study: Study; field: Field; value: (
   );
 }
 
-/** A gain over the stock GPU may be that of other work. */
-function OtherWork({ study, row }: { study: Study; row: number }) {
-  const params = study.settings.filter(
-    (each) => each.isParameter && study.applies(each) && each.values[row] !== each.stock,
+/** The parameters that bear on a figure, and in which a design differs from stock. */
+const changedParams = (study: Study, field: Field, row: number) =>
+  study.settings.filter(
+    (each) => each.isParameter && (field.isOverall || study.applies(each)) && each.values[row] !== each.stock,
   );
-  const names = new Intl.ListFormat("en").format(params.map(({ label }) => label));
-  return names && study.stockFigures() ? <small class="caution">Not the same {names} as stock.</small> : null;
-}
 
 const Tags = ({ pairs }: { pairs: (readonly [string, string])[] }) => (
   <span class="tags">
@@ -126,7 +122,7 @@ function BestTile({ study, field, row }: { study: Study; field: Field; row: numb
           errors={study.timeErrors(row, field)}
         />
       </span>
-      <OtherWork study={study} row={row} />
+      <OtherWork study={study} params={changedParams(study, field, row)} />
       <Besides study={study} field={field} value={value} />
       {field.name === "time_us" && study.column("too_close")[row] === 1 && <small>~ {TOO_CLOSE}</small>}
       {elsewhere && <small class="reason">It failed on {elsewhere.workload}.</small>}
@@ -138,6 +134,8 @@ function BestTile({ study, field, row }: { study: Study; field: Field; row: numb
 interface StockProps {
   study: Study;
   fields: Field[];
+  /** Those in which the best design is the stock GPU, and which have no tile of their own. */
+  unbeaten: Field[];
   onSimulated: () => void;
 }
 
@@ -145,7 +143,7 @@ const missingJobs = (baseline?: Baseline) =>
   baseline?.workloads.flatMap(({ figures, job }) => (!figures && job ? [job] : [])) ?? [];
 
 /** Its figure in the sweep's other mode, and overall. */
-function OtherFigures({ study, fields }: Omit<StockProps, "onSimulated">) {
+function OtherFigures({ study, fields }: Pick<StockProps, "study" | "fields">) {
   const field = fields[0]!;
   const modes = study.modes.filter((mode) => mode !== study.stockMode);
   const figures = [
@@ -165,7 +163,7 @@ function OtherFigures({ study, fields }: Omit<StockProps, "onSimulated">) {
   );
 }
 
-function StockTile({ study, fields, onSimulated }: StockProps) {
+function StockTile({ study, fields, unbeaten, onSimulated }: StockProps) {
   const { name, results } = study.stock;
   const [field, figures] = [fields[0]!, study.stockFigures()];
   const missing = study.sweep.private.length ? [] : study.modes.flatMap((mode) => missingJobs(results[mode]));
@@ -183,6 +181,11 @@ function StockTile({ study, fields, onSimulated }: StockProps) {
           <Besides study={study} field={field} value={(other) => other.stock} />
           <small>Bottleneck: {lowered(partName(String(figures.bottleneck)))}</small>
           <OtherFigures study={study} fields={fields} />
+          {unbeaten.length > 0 && (
+            <small>
+              <b>No design here beats it</b> in {listed(unbeaten.map(({ label }) => lowered(label)))}.
+            </small>
+          )}
         </>
       )}
       <Tags pairs={stockSettings(study)} />
@@ -207,10 +210,15 @@ export function Headlines({ onSimulated, ...view }: View & { onSimulated: () => 
   const fields = headlineFields(study).filter((field, i) => i === 0 || field.varies);
   if (!fields.length) return null;
   const tiles = fields.map((field) => ({ field, row: bestRow(view, field) }));
+  // A served model has many tiles, and one design tends to win all those of latency.
+  const folded = tiles.filter(
+    ({ row }) => servingOf(study) && study.stockFigures() && row !== undefined && study.isStock(row),
+  );
+  const own = tiles.filter((tile) => !folded.includes(tile));
   return (
     <section class="tiles" aria-label="Best designs">
-      <StockTile study={study} fields={fields} onSimulated={onSimulated} />
-      {tiles.map(({ field, row }) => row !== undefined && <BestTile study={study} field={field} row={row} />)}
+      <StockTile study={study} fields={fields} unbeaten={folded.map(({ field }) => field)} onSimulated={onSimulated} />
+      {own.map(({ field, row }) => row !== undefined && <BestTile study={study} field={field} row={row} />)}
     </section>
   );
 }

@@ -10,6 +10,7 @@ import { useStore } from "../shell/store";
 import { Empty, Pending } from "../ui/notice";
 import { DesignTable } from "./design-table";
 import { Doubts } from "./doubts";
+import { fixedText } from "./fixed";
 import { SweepHeader } from "./header";
 import { Headlines } from "./headlines";
 import { Plots } from "./plots";
@@ -50,7 +51,7 @@ function Results({ sweep, data, onStockSimulated }: { sweep: Sweep; data: Data; 
   );
   const filters = JSON.stringify(filterKeys(query).map((key) => [key, query.get(key)]));
   const view = { study, query, selection: useMemo(() => select(study, query), [study, filters]) };
-  const { anyDone } = study;
+  const [{ anyDone }, fixed] = [study, fixedText(study)];
   if (study.axes.length === 0)
     return (
       <>
@@ -60,6 +61,7 @@ function Results({ sweep, data, onStockSimulated }: { sweep: Sweep; data: Data; 
     );
   return (
     <>
+      {fixed && <p class="fixed">{fixed}</p>}
       <Failures sweep={sweep} remarks={data.table.failures} open={!anyDone} />
       <Warnings sweep={sweep} remarks={data.table.warnings} />
       {anyDone && <Headlines {...view} onSimulated={onStockSimulated} />}

@@ -11,10 +11,11 @@ import { Notice } from "../ui/notice";
 
 export const canRetry = ({ counts }: Sweep) => counts.failed + counts.cancelled > 0;
 
+const hasUsedItsHours = ({ cpu_hours, cpu_hours_max }: Sweep) => cpu_hours >= (cpu_hours_max ?? Infinity);
+
 /** It has jobs left that only more hours would let run. */
 export const isOutOfHours = (sweep: Sweep) =>
-  sweep.cpu_hours >= (sweep.cpu_hours_max ?? Infinity) &&
-  (sweep.state === "paused" || (sweep.state === "done" && canRetry(sweep)));
+  hasUsedItsHours(sweep) && (sweep.state === "paused" || (sweep.state === "done" && canRetry(sweep)));
 
 /** The sweep's own limit, or else the one that the administrator has set for each of its owner's. */
 function MoreHours({ sweep, isOwners }: { sweep: Sweep; isOwners: boolean }) {
@@ -25,7 +26,9 @@ function MoreHours({ sweep, isOwners }: { sweep: Sweep; isOwners: boolean }) {
     if (hours <= sweep.cpu_hours)
       throw new Unreadable(`Type more than the ${chosen(sweep.cpu_hours)} CPU hours that it has used.`);
     if (isOwners) await send("PATCH", `/users/${sweep.owner}`, { sweep_cpu_hours_max: hours });
-    await send("PATCH", `/sweeps/${sweep.id}`, { cpu_hours_max: hours });
+    // Beside its owner's limit, its own stays as it is unless that is used up too.
+    if (!isOwners || hasUsedItsHours(await get<Sweep>(`/sweeps/${sweep.id}`)))
+      await send("PATCH", `/sweeps/${sweep.id}`, { cpu_hours_max: hours });
     await post(`/sweeps/${sweep.id}/${verb.toLowerCase()}`);
   }
   return (
@@ -67,7 +70,5 @@ function OutOfHours({ sweep, user }: { sweep: Sweep; user: User }) {
 
 export function Paused({ sweep, user }: { sweep: Sweep; user: User }) {
   if (isOutOfHours(sweep)) return <OutOfHours sweep={sweep} user={user} />;
-  const wasOutOfHours = sweep.paused?.includes("CPU hours");
-  const reason = wasOutOfHours ? "It paused at a limit on CPU hours, which has since been raised." : sweep.paused;
-  return <Notice kind="warning">{reason && inPageWords(reason)}</Notice>;
+  return <Notice kind="warning">{sweep.paused && inPageWords(sweep.paused)}</Notice>;
 }

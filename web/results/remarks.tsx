@@ -3,6 +3,7 @@ import { groups, sort } from "d3-array";
 import { useMemo } from "preact/hooks";
 import type { Sweep } from "../api/types";
 import { stockName } from "../stock/reference";
+import { listed } from "../text/names";
 import { plural } from "../text/numbers";
 import type { Remark, Remarks } from "./table";
 
@@ -20,7 +21,7 @@ const howMany = (some: Remark[], isWhole: boolean) =>
 
 function placeOf({ definition }: Sweep, some: Remark[]) {
   const labels = new Set(some.map(({ workload }) => workload));
-  return definition.workloads.length > 1 ? ` on ${new Intl.ListFormat("en").format(labels)}` : "";
+  return definition.workloads.length > 1 ? ` on ${listed(labels)}` : "";
 }
 
 /** Texts that differ only in their figures are of one kind. */

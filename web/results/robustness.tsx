@@ -1,20 +1,18 @@
 // A rerun over the guesses. Each of its rows is to be compared with the baseline of its own draw, so the page shows the
 // server's report in place of the plots.
-import { format } from "d3-format";
 import { get } from "../api/client";
-import type { RobustDesign, Robustness, Sweep } from "../api/types";
+import type { RobustDesign, Robustness, RobustObjective, Sweep } from "../api/types";
 import { useLoad } from "../api/use-load";
 import { MISSING, percent, plural, typed } from "../text/numbers";
+import { Change } from "../ui/change";
 import { Pending } from "../ui/notice";
 import { columnLabel } from "./field";
 import { Warnings } from "./remarks";
 import { loadWarnings } from "./table";
 
-const signed = format("+.1%");
-const gainText = (gain: number | null) => (gain === null ? MISSING : signed(gain));
-
 function summary({ ahead, draws, share, share_low: low, share_high: high, infeasible, decided_by }: RobustDesign) {
-  if (share === null || low === null || high === null) return "No draw counts so far.";
+  if (share === null || low === null || high === null)
+    return "No draw has results for both this design and the baseline yet.";
   const verb = ahead > 0 && ahead < draws ? "Decided" : "Moved most";
   return [
     `Ahead in ${ahead} of ${plural(draws, "draw")}: ${percent(share)} (95% interval: ${percent(low)} to ${percent(high)}).`,
@@ -23,13 +21,36 @@ function summary({ ahead, draws, share, share_low: low, share_high: high, infeas
   ].join(" ");
 }
 
+/** The server's gains are above 0 where a design is better. The page shows changes, as its tiles do. */
+function ObjectiveRow({ sweep, objective, draws }: { sweep: Sweep; objective: RobustObjective; draws: number }) {
+  const { name, lead, gain, gain_min: worst, gain_max: best, ahead, guesses } = objective;
+  const column = sweep.columns.find((each) => each.direction && [name, `objective.${name}`].includes(each.name))!;
+  const sign = column.direction === "min" ? -1 : 1;
+  const cell = (each: number | null, isClear = true) => (
+    <td class="number">
+      {each === null ? (
+        MISSING
+      ) : (
+        <Change value={1 + sign * each} from={1} better={isClear ? column.direction : undefined} />
+      )}
+    </td>
+  );
+  return (
+    <tr>
+      <td>
+        {columnLabel(column, sweep.definition)} {lead && <span class="tag">advantage</span>}
+      </td>
+      {cell(gain, lead || Number(gain) < 0)}
+      {cell(worst)}
+      {cell(best)}
+      <td class="number">{draws ? `${ahead} of ${plural(draws, "draw")}` : MISSING}</td>
+      <td>{guesses.map(({ key, explains }) => `${key} ${percent(explains)}`).join(", ") || MISSING}</td>
+    </tr>
+  );
+}
+
 function DesignCard({ sweep, design }: { sweep: Sweep; design: RobustDesign }) {
   const unitOf = (key: string) => sweep.columns.find(({ name }) => name === key)?.unit;
-  const objectiveLabel = (name: string) =>
-    columnLabel(
-      sweep.columns.find((column) => column.direction && [name, `objective.${name}`].includes(column.name))!,
-      sweep.definition,
-    );
   const axes = Object.entries(design.axes).map(([key, value]) => `${key}=${typed(value, unitOf(key))}`);
   return (
     <section class="card stack" aria-label={`Design ${design.design}`}>
@@ -43,24 +64,15 @@ function DesignCard({ sweep, design }: { sweep: Sweep; design: RobustDesign }) {
           <thead>
             <tr>
               <th>Objective</th>
-              <th>Lead</th>
-              {["Gain", "Least", "Most", "Draws ahead"].map((heading) => (
+              {["Change from the baseline", "In the worst draw", "In the best", "Better in"].map((heading) => (
                 <th class="number">{heading}</th>
               ))}
               <th>Moved by</th>
             </tr>
           </thead>
           <tbody>
-            {design.objectives.map(({ name, lead, gain, gain_min: least, gain_max: most, ahead, guesses }) => (
-              <tr>
-                <td>{objectiveLabel(name)}</td>
-                <td>{lead ? "Yes" : "No"}</td>
-                {[gain, least, most].map((each) => (
-                  <td class="number">{gainText(each)}</td>
-                ))}
-                <td class="number">{ahead}</td>
-                <td>{guesses.map(({ key, explains }) => `${key} ${percent(explains)}`).join(", ") || MISSING}</td>
-              </tr>
+            {design.objectives.map((objective) => (
+              <ObjectiveRow sweep={sweep} objective={objective} draws={design.draws} />
             ))}
           </tbody>
         </table>
@@ -79,7 +91,8 @@ export function RobustnessReport({ sweep }: { sweep: Sweep }) {
     <>
       <p class="muted">
         Designs of <a href={`/sweeps/${report.sweep}`}>sweep {report.sweep}</a> against its baseline, in{" "}
-        {plural(report.draws, "draw")} of {plural(report.guesses, "guessed or fitted value")}.
+        {plural(report.draws, "draw")} of {plural(report.guesses, "guessed or fitted value")}. A design is ahead in a
+        draw if it keeps every advantage that it has with the presets' own values.
       </p>
       {warnings && <Warnings sweep={sweep} remarks={warnings} />}
       {report.designs.map((design) => (

@@ -4,7 +4,7 @@ import { drawFrame, type Frame } from "../plot/frame";
 import { dotKey, drawLegend, type Key, stockKey } from "../plot/legend";
 import type { Pen, Point } from "../plot/pen";
 import { type Draw, markAt } from "../plot/scene";
-import { lowered } from "../text/names";
+import { listed, lowered } from "../text/names";
 import { SweepPlot } from "./about";
 import { Cloud } from "./cloud";
 import type { Field } from "./field";
@@ -104,8 +104,10 @@ export function ScatterCard(view: View) {
   const { study } = view;
   const options = [...study.metrics, ...columnsOf(study.settings)];
   const [first, ...rest] = study.objectives;
+  const serving = servingOf(study);
+  const inServingPlot = serving ? [serving.rate, ...serving.latencies] : [];
   const rivals = [...rest, ...["power_w", "area_mm2"].map((name) => study.field(name))].filter(
-    (field) => field !== first,
+    (field) => field !== first && !(inServingPlot.includes(field) && inServingPlot.includes(first!)),
   );
   const [y, yMenu] = fieldMenu(view, "sy", "Vertical", options, first!);
   const [x, xMenu] = fieldMenu(view, "sx", "Horizontal", options, rivals.find((field) => field.varies) ?? rivals[0]!);
@@ -115,7 +117,7 @@ export function ScatterCard(view: View) {
     rows: () => placed(view, "front", () => study.front, x, y),
     hasEdge: Boolean(x.column.direction && y.column.direction),
   };
-  const objectives = new Intl.ListFormat("en").format(study.objectives.map((field) => lowered(field.label)));
+  const objectives = listed(study.objectives.map((field) => lowered(field.label)));
   return (
     <SweepPlot
       view={view}

@@ -1,5 +1,5 @@
 // The designs that the filters let through. A filter is a range of one field, kept in the URL as f.NAME=LOW~HIGH, in
-// the API's units. Brushes and the table's filter boxes both write it.
+// the API's units, or with an x after each end as multiples of stock. Brushes and the table's filter boxes both write it.
 import { choose } from "../shell/location";
 import type { Field } from "./field";
 import type { Study } from "./study";
@@ -23,14 +23,16 @@ export const filterKeys = (query: URLSearchParams) =>
 export const pickedDesigns = (query: URLSearchParams) => query.get("pick")?.match(/\d+/g)?.map(Number) ?? [];
 
 function readRange(field: Field, text: string): Range {
+  const number = (part: string) => (part.endsWith("x") ? Number(part.slice(0, -1)) * field.stock : Number(part));
   const end = (part: string, open: number) =>
-    part === "" ? open : field.names ? field.names.indexOf(part) : Number(part);
+    part === "" ? open : field.names ? field.names.indexOf(part) : number(part);
   const [low = "", high = low] = text.split("~");
   return [end(low, -Infinity), end(high, Infinity)];
 }
 
 function writeRange(field: Field, range: Range) {
-  const [low, high] = range.map((end) => (Number.isFinite(end) ? (field.names?.[end] ?? `${end}`) : ""));
+  const text = (end: number) => field.names?.[end] ?? (field.isRelative ? `${end / field.stock}x` : `${end}`);
+  const [low, high] = range.map((end) => (Number.isFinite(end) ? text(end) : ""));
   return low === high ? low! : `${low}~${high}`;
 }
 

@@ -2,9 +2,10 @@
 // differ. Or else each mark is the best design over them.
 import { least } from "d3-array";
 import { choose } from "../shell/location";
-import { lowered } from "../text/names";
+import { listed, lowered } from "../text/names";
 import { Select } from "../ui/choice";
 import type { Field } from "./field";
+import { hasOtherGpus, valueText } from "./fixed";
 import { superlative } from "./marks";
 import { rowsOf } from "./selection";
 import type { Study } from "./study";
@@ -15,8 +16,6 @@ interface Held {
   axis: Field;
   row: number;
 }
-
-const listed = (parts: string[]) => new Intl.ListFormat("en").format(parts);
 
 /** The axis, and those that move with it. */
 function withFollowers(study: Study, axis: Field): Field[] {
@@ -64,12 +63,6 @@ const rowsAt = (study: Study, held: Held[]) =>
     return rows.slice();
   });
 
-function heldText(field: Field, value: number) {
-  const [at, usual] = [`${lowered(field.label)} at ${field.show(value)}`, field.isParameter ? "as set" : "stock"];
-  if (value === field.stock) return `${at} (${usual})`;
-  return Number.isNaN(field.stock) ? at : `${at} (${usual}: ${field.show(field.stock)})`;
-}
-
 /** Settings that change from mark to mark, though the plot has no axis for them. */
 function movingNotes(study: Study, shown: Field[]): string[] {
   const labels = (fields: Field[]) => listed(fields.map((field) => lowered(field.label)));
@@ -99,23 +92,19 @@ export function sliceOf(view: View, shown: Field[], mark: string, by: Field) {
   const isForced = !query.has("rest") && !hasEnough(study, slice, shown);
   const isBest = isForced || query.get("rest") === "best";
   const rows = isBest ? selection.rows : rowsOf(selection.mask, slice);
-  const settings = held
-    .flatMap(({ axis, row }) => withFollowers(study, axis).map((field) => [field, field.values[row]!] as const))
-    .filter(([field]) => study.applies(field));
+  const settings = held.flatMap(({ axis, row }) =>
+    withFollowers(study, axis).map((field) => [field, field.values[row]!] as const),
+  );
+  const heldTexts = settings.map(([field, value]) => `${lowered(field.label)} at ${valueText(study, field, value)}`);
+  const isAtStock = !hasOtherGpus(study) && settings.every(([field, value]) => value === field.stock);
   const notes = isBest
     ? [
         isForced ? "Too few designs agree on the other axes to hold those still." : "",
         `Each ${mark} is the design with the ${superlative(by)} over ${listed(others.map((axis) => lowered(axis.label)))}.`,
       ]
-    : [
-        settings.length ? `Held: ${listed(settings.map((each) => heldText(...each)))}.` : "",
-        rows.length ? "" : "No selected design has those values.",
-      ];
+    : [`Held: ${listed(heldTexts)}.`, rows.length ? "" : "No selected design has those values."];
   const options = [
-    {
-      value: "held",
-      text: settings.every(([field, value]) => value === field.stock) ? "the rest at stock" : "the rest held",
-    },
+    { value: "held", text: isAtStock ? "the rest at stock" : "the rest held" },
     { value: "best", text: "best over the rest" },
   ];
   const menu = (

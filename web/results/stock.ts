@@ -1,18 +1,7 @@
 // The sweep's unchanged GPU, as a value for each column, in each mode that the sweep's designs have.
 import { get, getAll, loadServerModel, resultsPath } from "../api/client";
-import type {
-  Baseline,
-  Gpu,
-  Page,
-  Param,
-  Result,
-  Row,
-  Settings,
-  Sweep,
-  Value,
-  Workload,
-  WorkloadParam,
-} from "../api/types";
+import type { Baseline, Gpu, Page, Param, Result, Row, Settings, Sweep, Workload, WorkloadParam } from "../api/types";
+import { hasRule } from "../api/params";
 import { hasOneStock, stockName } from "../stock/reference";
 
 export type Mode = Result["mode"];
@@ -66,9 +55,6 @@ function loadDeclarations({ definition, private: hidden }: Sweep, signal: AbortS
   );
 }
 
-const plainDefault = ({ default: value, choices }: WorkloadParam): Value | undefined =>
-  typeof value !== "string" || choices?.includes(value) || /^[\d.]+\s*\w*$/.test(value) ? value : undefined;
-
 export async function loadStock(sweep: Sweep, signal: AbortSignal): Promise<Stock> {
   const { gpu, workloads, space } = sweep.definition;
   const [current, gpus, keys, declared, serverModel] = await Promise.all([
@@ -82,7 +68,9 @@ export async function loadStock(sweep: Sweep, signal: AbortSignal): Promise<Stoc
     name: stockName(gpu),
     config: { gpu: gpu.base, ...current.config },
     params: declared.map((params, i) => ({
-      ...Object.fromEntries(params.map(([name, param]) => [name, param && plainDefault(param)])),
+      ...Object.fromEntries(
+        params.map(([name, param]) => [name, param && !hasRule(param) ? param.default : undefined]),
+      ),
       ...workloads[i]!.params,
     })),
     units: new Map([
@@ -94,9 +82,20 @@ export async function loadStock(sweep: Sweep, signal: AbortSignal): Promise<Stoc
   };
 }
 
+/** `axis` is param.NAME. */
+export const hasParam = ({ params }: Stock, workload: number, axis: string) =>
+  axis.slice("param.".length) in params[workload]!;
+
+/** A parameter that this workload lacks has the value of those that have it, if they agree. */
+function stockParam({ params }: Stock, workload: number, name: string) {
+  const owners = name in params[workload]! ? [params[workload]!] : params.filter((each) => name in each);
+  const values = new Set(owners.map((each) => each[name]));
+  return values.size === 1 ? owners[0]![name] : undefined;
+}
+
 export function stockValue(stock: Stock, mode: Mode, workload: number, name: string): unknown {
   const [, prefix, rest = name] = /^(objective|param)\.(.*)$/s.exec(name) ?? [];
-  if (prefix === "param") return stock.params[workload]![rest];
+  if (prefix === "param") return stockParam(stock, workload, rest);
   if (rest === "area_mm2") return stock.results[mode]?.area_mm2;
   return stock.config[name] ?? stock.results[mode]?.workloads[workload]?.figures?.[name];
 }

@@ -6,7 +6,7 @@ import { isOfDesign } from "../stock/gain";
 import { variesWorkload } from "../stock/reference";
 import { Field } from "./field";
 import { servingOf } from "./serving";
-import { type Mode, modeOf, type Stock, stockValue } from "./stock";
+import { hasParam, type Mode, modeOf, type Stock, stockValue } from "./stock";
 import { DONE, EXACT, FAILED, type Table } from "./table";
 
 const RESULTS = ["metric", "let", "objective", "stall"];
@@ -33,6 +33,13 @@ function pick(all: Float64Array, rows: Int32Array): Float64Array {
   const values = new Float64Array(rows.length);
   for (let i = 0; i < rows.length; i++) values[i] = all[rows[i]!]!;
   return values;
+}
+
+/** The value that each of these designs has in any of its rows. */
+function fromAnyRow(all: Float64Array, designsOfRows: Float64Array, designs: Float64Array): Float64Array {
+  const values = new Map<number, number>();
+  for (let row = 0; row < all.length; row++) if (!Number.isNaN(all[row])) values.set(designsOfRows[row]!, all[row]!);
+  return designs.map((design) => values.get(design) ?? NaN);
 }
 
 function rowsWith(values: Float64Array, value: number): number[] {
@@ -70,14 +77,20 @@ export class Study {
 
   /** All NaN while the column is not loaded. */
   column(name: string): Float64Array {
-    if (!this.values.has(name)) {
-      const all = this.table.columns.get(name);
-      const { rows, length } = this;
-      // With one workload, nothing is copied.
-      const run = this.kept("one run", () => isOneRun(rows)) && all?.subarray(rows[0], (rows[0] ?? 0) + length);
-      this.values.set(name, run || (all ? pick(all, rows) : new Float64Array(length).fill(NaN)));
-    }
+    if (!this.values.has(name)) this.values.set(name, this.makeColumn(name));
     return this.values.get(name)!;
+  }
+
+  /** Another workload's parameter still tells designs apart, in their overall figures. */
+  private makeColumn(name: string) {
+    const all = this.table.columns.get(name);
+    const { rows, length } = this;
+    if (!all) return new Float64Array(length).fill(NaN);
+    if (!this.applies({ name })) return fromAnyRow(all, this.table.columns.get("design")!, this.column("design"));
+    // With one workload, nothing is copied.
+    return this.kept("one run", () => isOneRun(rows))
+      ? all.subarray(rows[0], (rows[0] ?? 0) + length)
+      : pick(all, rows);
   }
 
   /** For what depends on the designs but not on the filters, so that a brush need not work it out again. */
@@ -145,14 +158,11 @@ export class Study {
   }
 
   /** False for an axis of a parameter that only other workloads have. */
-  applies = ({ name, isParameter }: Field) =>
-    !isParameter || name.slice("param.".length) in this.stock.params[this.workload]!;
+  applies = ({ name }: { name: string }) => !name.startsWith("param.") || hasParam(this.stock, this.workload, name);
 
-  /** Whether a design is the stock GPU, with the workload as that runs it. */
+  /** Whether a design is the stock GPU, with the workloads as that runs them. */
   isStock = (row: number) =>
-    this.kept("settings", () => this.settings).every(
-      (field) => field.values[row] === field.stock || !this.applies(field),
-    ) &&
+    this.kept("settings", () => this.settings).every((field) => field.values[row] === field.stock) &&
     Object.entries(this.sweep.definition.set).every(
       ([key, value]) => this.has(key) || value === this.stock.config[key],
     );

@@ -74,3 +74,6 @@ export const metricUnit = (name: string) => metricOf(name)?.unit ?? "";
 
 /** Which way is better, where that does not depend on the question. */
 export const betterWay = (name: string) => metricOf(name)?.better;
+
+/** "a, b, and c" */
+export const listed = (parts: Iterable<string>) => new Intl.ListFormat("en").format(parts);

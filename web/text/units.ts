@@ -9,14 +9,21 @@ export interface Unit {
 }
 
 const SPELLINGS = new Map(Object.entries({ us: "µs", mm2: "mm²", factor: "×", flag: "" }));
+const MICROSECONDS = new Map(Object.entries({ s: 1e6, ms: 1e3, us: 1 }));
 const COUNTED = ["cycles", "instructions", "requests"];
 
 export const spellUnit = (unit: string) => SPELLINGS.get(unit) ?? unit.replace("mm2", "mm²");
 
+/** A time reads the same whichever unit the API has it in. */
+function timeUnit(microseconds: number, largest: number): Unit {
+  const [name, size] = [...MICROSECONDS].find(([, each]) => largest * microseconds >= each) ?? ["us", 1];
+  return { name: spellUnit(name), per: size / microseconds };
+}
+
 export function unitFor(unit: string, largest: number): Unit {
   if (unit === "share") return { name: "%", per: 0.01 };
   if (unit === "bytes") return { name: BYTE_UNITS[bytePower(largest || 0)]!, per: 1024 ** bytePower(largest || 0) };
-  if (unit === "us" && largest >= 1e4) return largest >= 1e7 ? { name: "s", per: 1e6 } : { name: "ms", per: 1e3 };
+  if (MICROSECONDS.has(unit) && largest > 0) return timeUnit(MICROSECONDS.get(unit)!, largest);
   if (unit === "J" && largest < 1) return largest < 1e-3 ? { name: "µJ", per: 1e-6 } : { name: "mJ", per: 1e-3 };
   if (COUNTED.includes(unit) && largest >= 1e7)
     return largest >= 1e10 ? { name: `billion ${unit}`, per: 1e9 } : { name: `million ${unit}`, per: 1e6 };

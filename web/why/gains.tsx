@@ -18,9 +18,9 @@ const NAMED_MAX = 8;
 
 const overlap = (a: Box, b: Box) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
 
-/** Beside their dots. One that would lie on an earlier one is left to its tip. */
-function drawNames(pen: Pen, area: Box, dots: { text: string; at: Point }[]) {
-  const taken: Box[] = [];
+/** Beside their dots. One that would lie on an earlier one, or on any dot, is left to its tip. */
+function drawNames(pen: Pen, area: Box, dots: { text: string; at: Point }[], allDots: Point[]) {
+  const taken = allDots.map(([x, y]): Box => ({ left: x - 5, right: x + 5, top: y - 4, bottom: y + 4 }));
   for (const { text, at } of dots) {
     const width = pen.width(text);
     const left = at[0] + 10 + width > area.right ? at[0] - 10 - width : at[0] + 10;
@@ -56,7 +56,7 @@ const drawGains =
     const helpful = dots.filter(({ lever }) => isGain(lever));
     for (const { lever, at } of dots) if (!isGain(lever)) pen.dot(at, 4, undefined, none);
     pen.diamond(place(0, 1), 7);
-    drawNames(pen, frame.area, helpful.slice(0, NAMED_MAX));
+    drawNames(pen, frame.area, helpful.slice(0, NAMED_MAX), [place(0, 1), ...dots.map(({ at }) => at)]);
     for (const { at } of helpful) pen.dot(at, 5, gain, pen.ink.paper, 1);
     const lines = (lever: Lever) =>
       Object.entries({

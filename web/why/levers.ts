@@ -11,7 +11,8 @@ export const GAIN_RULE =
 
 export const isGain = ({ effect }: Lever) => effect === "helps" || effect === "no_more";
 
-const CLOCK_SHARE_NOTED = 0.99;
+/** A clock above this share of another counts as the same. */
+export const CLOCK_SHARE_NOTED = 0.99;
 
 /** The keys that make each bottleneck's own part better. No key changes the scalar unit or the rate of issue. */
 const RELIEFS = new Map(
@@ -54,11 +55,21 @@ function whyAhead(top: Lever, { bottleneck }: Result) {
   return "the bottleneck is not all that the run waits for";
 }
 
+const reliever =
+  ({ bottleneck }: Result) =>
+  ({ set }: Lever) =>
+    Object.keys(set).some((key) => RELIEFS.get(bottleneck)?.test(key));
+
+/** The single change that gains most. More of everything counts only where that is the bottleneck. */
+export const topChange = (result: Result, { resources, whole_chip }: Sensitivity) =>
+  best([...resources, ...whole_chip.filter(reliever(result))].filter(isGain));
+
 /** Whether the best single change is the one that the bottleneck suggests, and if it is not, why. */
-export function agreement(result: Result, { resources, together, whole_chip }: Sensitivity): string {
-  const relieves = ({ set }: Lever) => Object.keys(set).some((key) => RELIEFS.get(result.bottleneck)?.test(key));
+export function agreement(result: Result, sensitivity: Sensitivity): string {
+  const { resources, together, whole_chip } = sensitivity;
+  const relieves = reliever(result);
   const own = best([...resources, ...whole_chip].filter(relieves));
-  const top = best([...resources, ...whole_chip.filter(relieves)].filter(isGain));
+  const top = topChange(result, sensitivity);
   if (top && relieves(top)) return `The ranking agrees: of the single changes, ${named(top)} gains most.`;
   const alone = own
     ? `${capital(named(own))} relieves it, but ${whatRemains(own, best(together.filter(relieves)), result)}.`

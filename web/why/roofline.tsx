@@ -14,10 +14,13 @@ import { capital, partName } from "../text/names";
 import { percent, rounded } from "../text/numbers";
 import { quantity } from "../text/units";
 import { Segments, Select } from "../ui/choice";
+import { CLOCK_SHARE_NOTED } from "./levers";
 
 const LABEL_HEIGHT = 14;
 const LAUNCHES_MAX = 500;
-const CLOCK_SHARE_NOTED = 0.99;
+
+/** Slopes that stand closer leave no room for a name between them, and share a label. */
+const SLOPE_GAP_MIN = 26;
 
 const UNITS = [
   { value: "", text: "Plain" },
@@ -88,7 +91,7 @@ const namesOf = (near: Named[]) => near.map(({ name }) => name).join(", ");
 /** Slopes and dots are named, so that colour alone need not tell the levels apart. */
 function drawSlopes(pen: Pen, slopes: (Named & { from: Point })[]) {
   for (const { from, at, colour } of slopes) pen.line([from, at], colour, 2);
-  for (const near of clusters(slopes, 18))
+  for (const near of clusters(slopes, SLOPE_GAP_MIN))
     pen.textAlong(namesOf(near), near[0]!.from, near[0]!.at, { colour: pen.ink.text, size: 11 });
 }
 
@@ -143,8 +146,8 @@ const drawRoofline =
       ...levels.map((level) =>
         dotKey(`${partName(level)} ${quantity(Math.round(bandwidths[level]!), "GB/s")}`, colourOf(level)),
       ),
-      ...(ceilings.some(({ used }) => used) ? [roofKey("Peak of work that it does", pen.ink.text)] : []),
-      ...(ceilings.some(({ used }) => !used) ? [roofKey("Peak of other work", pen.ink.faint)] : []),
+      ...(ceilings.some(({ used }) => used) ? [roofKey("Peak rate of instructions in use", pen.ink.text)] : []),
+      ...(ceilings.some(({ used }) => !used) ? [roofKey("Of those not in use", pen.ink.faint)] : []),
     ];
     const frame = drawFrame(
       pen,
@@ -209,7 +212,7 @@ export function Rooflines({ result, ...roofline }: Roofline & { result: Result }
     .slice(0, LAUNCHES_MAX)
     .map(({ kernel }, i) => ({ value: `${i + 1}`, text: `${i + 1} ${kernel}` }));
   const clock = (result.launches[launch - 1] ?? result).metrics.clock_mhz! / Number(result.config["chip.clock_mhz"]);
-  const slower = clock < CLOCK_SHARE_NOTED ? `; its own is ${percent(clock)} of that` : "";
+  const slower = clock < CLOCK_SHARE_NOTED ? `, but the design ran at ${percent(clock)} of that clock` : "";
   const card = (shown: Shown, nothing: string) => ({
     summary: [
       shown.chart.title,

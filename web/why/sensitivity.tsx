@@ -9,7 +9,7 @@ import { speedUp } from "../text/speed-up";
 import { Action } from "../ui/action";
 import { Change } from "../ui/change";
 import { Gains } from "./gains";
-import { agreement, GAIN_RULE, isGain } from "./levers";
+import { agreement, GAIN_RULE, isGain, topChange } from "./levers";
 
 const COSTS = ["time_us", "power_w", "energy_j", "area_mm2"] as const;
 
@@ -166,9 +166,21 @@ export function Sensitivity(props: { design: Done; result: Result; job: number; 
     unchanged: isAlike ? design.job.id : props.job,
     fullGain: max([...resources, ...whole_chip], ({ speedup }) => Math.max(speedup - 1, FULL_GAIN_MIN))!,
   };
+  // The change that the diagnosis names comes right under it.
+  const isWholeChipFirst = whole_chip.includes(topChange(result, sensitivity)!);
+  const wholeChip = (
+    <section class="card stack" aria-label="More of everything">
+      <header>
+        <h2>More of everything</h2>
+        <small>These point to no one resource, so they are ranked apart, by the same rule.</small>
+      </header>
+      <Ranking levers={whole_chip} {...context} />
+    </section>
+  );
   return (
     <>
       <Bottleneck result={result} sensitivity={sensitivity} />
+      {isWholeChipFirst && wholeChip}
       <section class="card stack" aria-label="What would help">
         <header>
           <h2>What would help</h2>
@@ -181,13 +193,7 @@ export function Sensitivity(props: { design: Done; result: Result; job: number; 
         <Ranking levers={resources} {...context} />
         <Skipped skipped={skipped} />
       </section>
-      <section class="card stack" aria-label="More of everything">
-        <header>
-          <h2>More of everything</h2>
-          <small>These point to no one resource, so they are ranked apart, by the same rule.</small>
-        </header>
-        <Ranking levers={whole_chip} {...context} />
-      </section>
+      {!isWholeChipFirst && wholeChip}
       <Gains levers={[...resources, ...whole_chip]} result={result} />
     </>
   );

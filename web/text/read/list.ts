@@ -84,8 +84,17 @@ function refuseAsAmbiguous(text: string, readings: Reading[]): never {
   throw new Unreadable(`“${text}” can be read two ways. ${ways ?? "Type a comma and a space between values."}`);
 }
 
+/** Numbers with slashes between them are as likely a list as a division. */
+function refuseSlashes(text: string) {
+  if (/^[\d.]+( ?\/ ?[\d.]+)+$/.test(text))
+    throw new Unreadable(
+      `“${text}” can be read two ways. Type “${text.split(/ ?\/ ?/).join(", ")}”, or work out the division.`,
+    );
+}
+
 export function readList(typed: string, expected: Expected): Value[] {
   const text = unwrapped(typed);
+  refuseSlashes(text);
   const suits = (reading: Reading) => numbersOf(reading).every((value) => fits(value, expected));
   const readings: Reading[] = [];
   const refusals: Unreadable[] = [];

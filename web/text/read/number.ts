@@ -119,6 +119,9 @@ function checkSense(text: string, value: number, word: string, { unit, per, usua
   if (!Number.isFinite(value)) throw new Unreadable(`“${text}” is too large.`);
   if (unit === "bytes" && !word && !per && value > 0 && value < 1024 && usual >= 1024)
     throw new Unreadable(`${text} needs a unit. Type ${text}KiB or ${text}MiB, or ${text}B for bytes.`);
+  // Its point may part thousands, if that brings it nearer to the usual value.
+  if (/^[1-9]\d{0,2}\.\d{3}$/.test(text) && value === Number(text) && value * Math.sqrt(1000) < usual)
+    throw new Unreadable(`“${text}” can be read two ways. Type ${text}0 or ${text.replace(".", "")}.`);
   if ((relativeTo || unit === "factor") && word === "%" && /^[+-]/.test(text))
     throw new Unreadable(`“${text}” is a change. Type the multiple: 1.2 for +20%, 0.8 for -20%.`);
 }
