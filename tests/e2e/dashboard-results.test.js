@@ -115,7 +115,7 @@ describe("a sweep that is not all at stock", () => {
 
   it("says what every design has that the stock GPU has not", async () => {
     const space = { ...clockAndWays, "l2.size": ["8MiB"] };
-    await visit(await sweepOf({ workloads: [chain], set: { "power.cap_w": 500, "mfma.scale": 1 }, space }));
+    await visit(await sweepOf({ workloads: [chain], set: { "power.cap_w": 500, "mall.size": "256MiB" }, space }));
     const sentence = "Every design has power cap 500 W (stock: 750 W) and L2 size 8 MiB (stock: 4 MiB).";
     assert.equal(await page.locator(".fixed").textContent(), sentence);
     assert.equal(await caption(HEAT_MAP), sentence);

@@ -66,7 +66,7 @@ export function Headline(scope: Scope) {
     <section class="tiles" aria-label="Mean errors">
       <Tile
         label="Mean error in time, held out"
-        help={`${coverage(programs("held_out"))}No fit has seen these. The manual's docs/accuracy.md adds other people's programs, which this server does not have.`}
+        help={`${coverage(programs("held_out"))}No fit has seen these.`}
         programs={programs("held_out")}
         errors={standing?.held_out}
         cases={cases(true)}

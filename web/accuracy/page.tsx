@@ -113,6 +113,10 @@ export function AccuracyPage() {
         </Notice>
       )}
       <Headline {...scope} />
+      <small>
+        These cover the programs that come with mfmasim. The manual's <code>docs/accuracy.md</code> also counts other
+        people's, so its figures differ.
+      </small>
       {preset ? (
         <p class="muted">{trustText(preset.name, preset.trust)}</p>
       ) : (

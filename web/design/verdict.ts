@@ -6,12 +6,11 @@ import { gpuName, labelOf, lowered, partName } from "../text/names";
 import { count, smallPercent } from "../text/numbers";
 import { speedUp } from "../text/speed-up";
 import { quantity, setting } from "../text/units";
+import { isSame } from "../ui/change";
 import { bestKeys, type Catalog, type Done } from "./load";
 import { differingKeys } from "./stock";
 import { workloadName } from "./subject";
 
-/** A smaller change reads as "same" in a tile. */
-const CHANGE_MIN = 0.0005;
 const NOTED_MIN = 0.01;
 const TRAFFIC_NOTED_MIN = 0.1;
 const LISTED_MAX = 3;
@@ -87,12 +86,12 @@ function cyclesAndClock(quick: Result, slow: Result) {
   if (!slow.metrics.cycles) return undefined;
   const change = quick.metrics.cycles! / slow.metrics.cycles - 1;
   const [ours, theirs] = [quick.metrics.clock_mhz!, slow.metrics.clock_mhz!];
-  const cycles =
-    Math.abs(change) < CHANGE_MIN ? "as many" : `${smallPercent(Math.abs(change))} ${change < 0 ? "fewer" : "more"}`;
-  const clock =
-    Math.abs(ours / theirs - 1) < CHANGE_MIN
-      ? "the same clock"
-      : `${count(Math.round(ours))} MHz against ${count(Math.round(theirs))}`;
+  const cycles = isSame(quick.metrics.cycles!, slow.metrics.cycles)
+    ? "as many"
+    : `${smallPercent(Math.abs(change))} ${change < 0 ? "fewer" : "more"}`;
+  const clock = isSame(ours, theirs)
+    ? "the same clock"
+    : `${count(Math.round(ours))} MHz against ${count(Math.round(theirs))}`;
   const isCapped = slow.bottleneck === "power" && ours > theirs * (1 + NOTED_MIN);
   return `it takes ${cycles} cycles at ${clock}${isCapped ? ", where the power cap holds the other" : ""}`;
 }
@@ -136,7 +135,7 @@ export function verdictOf(a: Done, b: Done, catalog: Catalog): Verdict {
     timeOf(b.result),
     [a, b].map(({ result }) => result.metrics.time_error),
   );
-  if (change < CHANGE_MIN)
+  if (isSame(timeOf(a.result), timeOf(b.result)))
     return { claim: "The two take the same time", grounds: `, ${quantity(timeOf(a.result), "us")}.` };
   if (error)
     return {

@@ -47,13 +47,13 @@ function workloadText(study: Study, index: number) {
 
 /** An axis of one value is as good as a key that is set. */
 function gpuText(study: Study) {
-  const { gpu, set, space, mode = "fast" } = study.sweep.definition;
+  const { gpu, space, mode = "fast" } = study.sweep.definition;
   const names = (space.gpu ?? [gpu.base]).map((name) => gpuName(String(name))).join(", ");
   const fixed = study.settings.filter(({ name, levels }) => name !== "gpu" && levels?.length === 1);
   const changes = joined([
     ...spelled(
       study,
-      those({ ...gpu.set, ...set }, (key) => !study.has(key)),
+      those({ ...gpu.set, ...study.stock.set }, (key) => !study.has(key)),
     ),
     ...fixed.map((field): Pair => [field.label, field.show(field.low)]),
   ]);

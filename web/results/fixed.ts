@@ -27,7 +27,7 @@ export function valueText(study: Study, field: Field, value: number) {
 export function fixedText(study: Study): string {
   const { config, units } = study.stock;
   const isNoted = (name: string, isStock: boolean) => !isStock || (hasOtherGpus(study) && !name.startsWith("param."));
-  const set = Object.entries(study.sweep.definition.set)
+  const set = Object.entries(study.stock.set)
     .filter(([key, value]) => !study.has(key) && isNoted(key, value === config[key]))
     .map(([key, value]) => {
       const [own, usual] = [value, config[key]].map((each) => setting(each, units.get(key)));

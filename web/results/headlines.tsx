@@ -5,6 +5,7 @@ import { Gain } from "../stock/gain";
 import { hasOneStock } from "../stock/reference";
 import { listed, lowered, partName } from "../text/names";
 import { Action } from "../ui/action";
+import { isSame } from "../ui/change";
 import { stockSettings } from "./about";
 import type { Field } from "./field";
 import { superlative, TOO_CLOSE } from "./marks";
@@ -134,7 +135,7 @@ function BestTile({ study, field, row }: { study: Study; field: Field; row: numb
 interface StockProps {
   study: Study;
   fields: Field[];
-  /** Those in which the best design is the stock GPU, and which have no tile of their own. */
+  /** Those in which the best design only equals the stock GPU, and which have no tile of their own. */
   unbeaten: Field[];
   onSimulated: () => void;
 }
@@ -210,10 +211,10 @@ export function Headlines({ onSimulated, ...view }: View & { onSimulated: () => 
   const fields = headlineFields(study).filter((field, i) => i === 0 || field.varies);
   if (!fields.length) return null;
   const tiles = fields.map((field) => ({ field, row: bestRow(view, field) }));
-  // A served model has many tiles, and one design tends to win all those of latency.
-  const folded = tiles.filter(
-    ({ row }) => servingOf(study) && study.stockFigures() && row !== undefined && study.isStock(row),
-  );
+  // A served model has many tiles, and those of latency often just repeat the stock GPU's figures.
+  const isAsStock = (field: Field, row: number) =>
+    isSame(study.column(field.name)[row]!, study.stockOf(field, study.modeOf(row)));
+  const folded = tiles.filter(({ field, row }) => servingOf(study) && row !== undefined && isAsStock(field, row));
   const own = tiles.filter((tile) => !folded.includes(tile));
   return (
     <section class="tiles" aria-label="Best designs">

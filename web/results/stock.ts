@@ -1,14 +1,29 @@
 // The sweep's unchanged GPU, as a value for each column, in each mode that the sweep's designs have.
 import { get, getAll, loadServerModel, resultsPath } from "../api/client";
-import type { Baseline, Gpu, Page, Param, Result, Row, Settings, Sweep, Workload, WorkloadParam } from "../api/types";
+import type {
+  Baseline,
+  Gpu,
+  Page,
+  Param,
+  Result,
+  Row,
+  Settings,
+  Sweep,
+  Value,
+  Workload,
+  WorkloadParam,
+} from "../api/types";
 import { hasRule } from "../api/params";
 import { hasOneStock, stockName } from "../stock/reference";
+import { attempt, readQuantity } from "../text/read/number";
 
 export type Mode = Result["mode"];
 
 export interface Stock {
   name: string;
   config: Settings;
+  /** The sweep's `set`, with sizes as numbers, as `config` has them. */
+  set: Settings;
   /** Every parameter of each workload, as set or by default. One that is worked out has no value. */
   params: Partial<Settings>[];
   /** Of configuration keys, and of parameters as param.NAME. */
@@ -56,7 +71,7 @@ function loadDeclarations({ definition, private: hidden }: Sweep, signal: AbortS
 }
 
 export async function loadStock(sweep: Sweep, signal: AbortSignal): Promise<Stock> {
-  const { gpu, workloads, space } = sweep.definition;
+  const { gpu, set, workloads, space } = sweep.definition;
   const [current, gpus, keys, declared, serverModel] = await Promise.all([
     get<Baseline>(`/sweeps/${sweep.id}/baseline`, signal),
     getAll<Gpu>("/gpus", signal),
@@ -64,8 +79,14 @@ export async function loadStock(sweep: Sweep, signal: AbortSignal): Promise<Stoc
     loadDeclarations(sweep, signal),
     loadServerModel(signal),
   ]);
+  const inBytes = ([key, value]: [string, Value]) => {
+    const isSize = typeof value === "string" && keys.some((each) => each.key === key && each.unit === "bytes");
+    const size = isSize && attempt(() => readQuantity(value, { unit: "bytes" }).value);
+    return [key, typeof size === "number" ? size : value] as const;
+  };
   return {
     name: stockName(gpu),
+    set: Object.fromEntries(Object.entries(set).map(inBytes)),
     config: { gpu: gpu.base, ...current.config },
     params: declared.map((params, i) => ({
       ...Object.fromEntries(

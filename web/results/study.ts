@@ -163,9 +163,7 @@ export class Study {
   /** Whether a design is the stock GPU, with the workloads as that runs them. */
   isStock = (row: number) =>
     this.kept("settings", () => this.settings).every((field) => field.values[row] === field.stock) &&
-    Object.entries(this.sweep.definition.set).every(
-      ([key, value]) => this.has(key) || value === this.stock.config[key],
-    );
+    Object.entries(this.stock.set).every(([key, value]) => this.has(key) || value === this.stock.config[key]);
 
   /** The `time_error` of each result that a design's figure and the stock GPU's rest on. */
   timeErrors(row: number, { isOverall }: Field): (number | undefined)[] {
