@@ -129,7 +129,6 @@ void model_read_types(struct model_reader *r)
     else if (storage.own_scales)
         reader_warn(r, &section, "simulated as %s, with that type's scales in place of the file's blocks",
                     storage.type);
-    cJSON_AddStringToObject(r->constants, "half", half);
     cJSON_AddStringToObject(r->constants, "default_type", storage.type ?: "");
     cJSON_AddStringToObject(r->constants, "unsupported_type", unsupported.message);
     /* The method mxfp4 replaces nothing but experts. */

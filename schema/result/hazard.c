@@ -40,6 +40,20 @@ static void add_insn(cJSON *json, const struct hazard_insn *insn)
     cJSON_AddItemToObject(json, "line", insn->line ? cJSON_CreateNumber(insn->line) : cJSON_CreateNull());
 }
 
+static gboolean say_the_same(const void *a, const void *b)
+{
+    return g_str_equal(((const struct hazard *)a)->message, ((const struct hazard *)b)->message);
+}
+
+void hazards_take_new(GPtrArray *hazards, GPtrArray *more)
+{
+    for (guint i = 0; i < more->len;)
+        if (g_ptr_array_find_with_equal_func(hazards, more->pdata[i], say_the_same, NULL))
+            i++;
+        else
+            g_ptr_array_add(hazards, g_ptr_array_steal_index(more, i));
+}
+
 cJSON *hazards_to_json(const GPtrArray *hazards)
 {
     cJSON *array = cJSON_CreateArray();

@@ -29,6 +29,9 @@ struct hazard {
 /* An empty array of struct hazard that frees its elements. */
 GPtrArray *hazards_new(void);
 
+/* Moves over those of `more` that `hazards` does not have yet. */
+void hazards_take_new(GPtrArray *hazards, GPtrArray *more);
+
 /* Each of these takes NULL for none. The texts are NULL where there is no hazard; free them with g_free. */
 cJSON *hazards_to_json(const GPtrArray *hazards);
 char *hazards_warning(const GPtrArray *hazards);

@@ -4,8 +4,6 @@
 
 #include <math.h>
 
-#define MAX_CHOICE "max"
-
 struct memory_trial {
     const struct workload *workload;
     const struct config *config;

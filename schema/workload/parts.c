@@ -89,18 +89,20 @@ static const struct workload *workload_of(struct part_resolver *p, const struct 
     return NULL;
 }
 
-/* As scope_lookup, but a word that is no name is not worth the search for the nearest one. */
-static bool look_up_word(void *context, const char *name, const double *index, double *value, struct error *err)
+/* Whether the text is one of the part's own words, such as a choice, and no expression of this file. */
+static bool is_word_of_part(const struct resolver *r, const struct workload *workload, const struct field *field)
 {
-    const struct plan *plan = ((const struct name_scope *)context)->plan;
-    const bool is_name =
-        strchr(name, '.') || settings_find(&plan->constants, name) || settings_find(&plan->params, name);
-    return is_name ? scope_lookup(context, name, index, value, err) : error_set(err, ERR_INVALID, "is no name");
+    const char *text = field_text(field);
+    const cJSON *declaration = json_get(json_get(workload_json(workload), "params"), field->key);
+    const bool takes_text = !declaration || cJSON_IsString(declaration) || json_get(declaration, "choices") ||
+                            json_get(declaration, "type");
+    return text && !strpbrk(text, " ()*/+") && !settings_find(&r->plan->constants, text) &&
+           !settings_find(&r->plan->params, text) && (takes_text || g_ascii_strcasecmp(text, MAX_CHOICE) == 0);
 }
 
-/* A template gives text, and none leaves the default. A single word that means nothing here is a choice of the part's.
- */
-static bool add_param(struct resolver *r, const struct field *field, struct settings *params)
+/* A template gives text, and none leaves the default. */
+static bool add_param(struct resolver *r, const struct workload *workload, const struct field *field,
+                      struct settings *params)
 {
     const char *text = field_text(field);
     if (text && strchr(text, '{')) {
@@ -109,13 +111,19 @@ static bool add_param(struct resolver *r, const struct field *field, struct sett
             settings_add(params, field->key, (struct value){.text = expanded});
         return expanded != NULL;
     }
-    struct value value = {0};
-    if (text && !strpbrk(text, " ()*/+"))
-        value.text = expr_evaluate(text, look_up_word, &r->scope, &value.number, r->err) ? NULL : (char *)text;
-    else if (!scope_number(&r->scope, field, &value.number, r->err))
+    struct value value = {.text = is_word_of_part(r, workload, field) ? (char *)text : NULL};
+    if (!value.text && !scope_number(&r->scope, field, &value.number, r->err))
         return false;
     settings_add(params, field->key, value);
     return true;
+}
+
+/* What lies in the caches beforehand would be put there again for every run of a launch that has several. */
+static bool check_runs_once(struct resolver *r, const struct field *key, const struct plan *plan)
+{
+    const struct plan_launch *first = plan->launch_count ? plan->launches : NULL;
+    return !key->json || (first && !first->loop.count && first->warmup + first->repeat == 1) ||
+           field_error(key, r->err, "needs a first launch that runs once, with no \"warmup\", \"repeat\" or \"loop\"");
 }
 
 static bool resolve_cached(struct resolver *r, const struct field *field, struct plan_part *part)
@@ -128,7 +136,9 @@ static bool resolve_cached(struct resolver *r, const struct field *field, struct
             return field_blame(&name, r->err);
         part->cached[name.index] = g_strdup(field_text(&name));
     }
-    const bool ok = scope_size(&r->scope, &reuse, 0, INT64_MAX, &reuse_bytes, r->err);
+    const bool ok = check_runs_once(r, &cached, part->candidates->plan) &&
+                    check_runs_once(r, &reuse, part->candidates->plan) &&
+                    scope_size(&r->scope, &reuse, 0, INT64_MAX, &reuse_bytes, r->err);
     part->reuse_bytes = (double)reuse_bytes;
     return ok;
 }
@@ -140,7 +150,7 @@ static bool resolve_workload(struct part_resolver *p, const struct field *field,
     const struct workload *workload = workload_of(p, &source, part->name);
     bool ok = workload != NULL;
     FIELD_FOR_EACH (param, &given)
-        ok = ok && add_param(r, &param, &part->given);
+        ok = ok && add_param(r, workload, &param, &part->given);
     part->candidates = g_new0(struct candidates, 1);
     ok = ok && (candidates_resolve(workload, r->scope.config, &part->given,
                                    field_text(&source) ? r->assets->builtins : r->assets, part->candidates, r->err) ||

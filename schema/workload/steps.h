@@ -8,6 +8,9 @@
 /* The parameter that picks one of a file's variants. */
 #define VARIANT_PARAM "variant"
 
+/* In place of a whole number: the most that fits in memory. */
+#define MAX_CHOICE "max"
+
 /* The constant that limits a choice to some architectures. */
 #define ARCH_CONSTANT "arch"
 

@@ -4,9 +4,9 @@
 #define WITHHELD "(private)"
 
 static const char *const public_members[] = {
-    "format",  "model_version", "input_hash",  "config",    "gpu",      "workload", "params",      "mode",
-    "metrics", "bottleneck",    "stalls",      "breakdown", "launches", "verified", "sensitivity", "roofline",
-    "trust",   "candidates",    "collectives", "phases",    "parts",    NULL};
+    "format",      "model_version", "input_hash", "config",     "gpu",         "workload", "params",
+    "mode",        "metrics",       "bottleneck", "stalls",     "breakdown",   "launches", "verified",
+    "sensitivity", "roofline",      "trust",      "candidates", "collectives", "phases",   NULL};
 
 /* Within those, the paths of the strings that may pass. Any other, such as a kernel's name, is blanked. */
 static const char *const public_texts[] = {"model_version",
@@ -25,10 +25,6 @@ static const char *const public_texts[] = {"model_version",
                                            "collectives.collective",
                                            "collectives.bottleneck",
                                            "phases.*",
-                                           "parts.name",
-                                           "parts.phase",
-                                           "parts.kind",
-                                           "parts.bottleneck",
                                            "sensitivity.*.key",
                                            "sensitivity.*.change",
                                            "sensitivity.*.set.*",

@@ -48,7 +48,7 @@ struct figures figures_of(const struct counters *counters, const struct energy *
         .hbm_bytes = counters->hbm_bytes,
         .hbm_gb_per_s = share(counters->hbm_bytes, time_us * 1e3),
         .hbm_used_bytes = NAN, /* a whole workload's, not a launch's */
-        .link_bytes = counters->link_read_bytes + counters->link_write_bytes,
+        .host_bytes = counters->link_read_bytes + counters->link_write_bytes,
         .lds_bank_conflict_cycles = counters->lds_conflict_cycles,
         .power_w = power_w,
         .energy_j = energy_total_j(energy),

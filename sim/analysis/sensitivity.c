@@ -10,7 +10,7 @@ enum need {
     NEEDS_LDS,
     NEEDS_L1,
     NEEDS_MALL,
-    NEEDS_LINK,
+    NEEDS_HOST,
     NEEDS_PEERS,
     NEEDS_CAP,
     NEEDS_HEADROOM
@@ -72,7 +72,7 @@ static const char *unmet(enum need need, const struct config *config, const stru
     case NEEDS_LDS: return uses_lds ? NULL : "the workload uses no LDS";
     case NEEDS_L1: return figures->metrics.l1_requests > 0 ? NULL : "the workload makes no vector memory access";
     case NEEDS_MALL: return config->mall_size ? NULL : "the GPU has no MALL";
-    case NEEDS_LINK: return figures->metrics.link_bytes > 0 ? NULL : "nothing crosses the host's link";
+    case NEEDS_HOST: return figures->metrics.host_bytes > 0 ? NULL : "nothing crosses the host's link";
     case NEEDS_PEERS: return figures->metrics.interconnect_bytes > 0 ? NULL : "the workload has no collective";
     case NEEDS_CAP: return config->power_cap_w > 0 ? NULL : "the clock is pinned";
     case NEEDS_HEADROOM: return at_cap ? "the power cap already sets the clock" : NULL;

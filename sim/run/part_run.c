@@ -5,25 +5,12 @@
 #include "sim/timing/memory/memory_side.h"
 #include "sim/timing/memory/replacement.h"
 
-#include <math.h>
-
-enum { FIXED_POINT_STEPS = 64 };
-
-/* The share of its lines that the MALL still has when a cycle through `reuse_bytes` comes round. Evicting by age, a set
- * loses all of them as soon as it has one line too many. At random, a line outlives each miss of its set with 1 - 1 /
- * ways. */
+/* Of a part's other buffers, in the MALL. */
 static double share_kept(double reuse_bytes, const struct config *config)
 {
-    const double size = (double)config->mall_size * memory_side_share(config), load = reuse_bytes / size,
-                 ways = (double)config->mall_ways;
-    if (size == 0)
-        return 0;
-    if (load <= 1 || config->mall_replacement != REPLACE_RANDOM)
-        return CLAMP(1 - (load - 1) * (ways + 1) / load, 0, 1);
-    double kept = 0;
-    for (int i = 0; i < FIXED_POINT_STEPS; i++)
-        kept = exp(-(1 - kept) * load);
-    return kept;
+    const double size = (double)config->mall_size * memory_side_share(config);
+    return size > 0 ? replacement_kept_of_cycle(config->mall_replacement, (double)config->mall_ways, reuse_bytes / size)
+                    : 0;
 }
 
 char *part_run_key(const struct plan_part *part, struct run_hold hold, const struct config *config)
@@ -56,7 +43,7 @@ static bool run_cached(struct part_run *run, const struct config *config, const 
         for (size_t i = 0; i < plan.buffer_count; i++)
             if (g_strv_contains((const char *const *)run->part->cached, plan.buffers[i].name) == listed)
                 add_cached(before, &plan, i, listed ? 1 : share_kept(run->part->reuse_bytes, config));
-    if (launches && before->len && !launches->loop.count && launches->warmup + launches->repeat == 1) {
+    if (launches && before->len) {
         g_array_append_vals(before, launches->before.items, (guint)launches->before.count);
         launches->before = (struct plan_transfers){(struct plan_transfer *)before->data, before->len};
         launches->cold = false;

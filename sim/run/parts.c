@@ -4,9 +4,9 @@
 #include "schema/candidates.h"
 #include "schema/result/hazard.h"
 #include "schema/result/parts.h"
+#include "sim/design.h"
 #include "sim/power/energy.h"
 #include "sim/power/governor.h"
-#include "sim/run/capacity.h"
 #include "sim/run/part_run.h"
 #include "sim/run/report.h"
 
@@ -24,7 +24,6 @@ struct part_runs {
     GPtrArray *runs;
     GHashTable *runs_by_key;
     const struct part_run *run_of[PLAN_PARTS_MAX]; /* NULL for a wait */
-    guint first_count;                             /* of the runs in the first pass, which has every part */
     guint first_new, done;                         /* of the runs */
     GMutex lock;                                   /* of `done`, and of calls to options->progress */
 };
@@ -158,7 +157,6 @@ static bool simulate_all(struct part_runs *a, struct error *err)
     for (size_t i = 0; i < plan->part_count; i++)
         if (plan->parts[i].candidates)
             want_run(a, i, (struct run_hold){a->config->chip_clock_mhz, true});
-    a->first_count = a->runs->len;
     if (!simulate_new(a, err))
         return false;
     struct phase_outlook phases[PLAN_PHASES_MAX];
@@ -189,18 +187,21 @@ static struct subtotal report_part(const struct part_runs *a, size_t index, doub
 static void repeat_warnings(const struct plan *plan, const struct plan_part *part, char *const *warnings,
                             struct result *result)
 {
-    for (; warnings && *warnings; warnings++)
-        if (!strstr(plan->warning ?: "", *warnings))
-            result_warn(result, "part %s: %s", part->name, *warnings);
+    for (; warnings && *warnings; warnings++) {
+        g_autofree char *text = g_strdup_printf("part %s: %s", part->name, *warnings);
+        if (!strstr(plan->warning ?: "", *warnings) &&
+            !(result->warnings && g_strv_contains((const char *const *)result->warnings, text)))
+            result_warn(result, "%s", text);
+    }
 }
 
 /* Moves what the runs found out to the result. */
 static void gather_findings(const struct part_runs *a, struct result *result)
 {
     result->hazards = hazards_new();
-    for (guint i = 0; i < a->first_count; i++) {
+    for (guint i = 0; i < a->runs->len; i++) {
         struct part_run *run = a->runs->pdata[i];
-        g_ptr_array_extend_and_steal(result->hazards, g_steal_pointer(&run->result.hazards));
+        hazards_take_new(result->hazards, run->result.hazards);
         result->verified = MAX(result->verified, run->result.verified);
         g_auto(GStrv) standing = g_strsplit(run->plan->warning ?: "", "\n", -1);
         repeat_warnings(a->plan, run->part, standing, result);
@@ -221,7 +222,7 @@ bool parts_run(const struct config *config, const struct plan *plan, const struc
                           runs,
                           .runs_by_key = runs_by_key};
     g_mutex_init(&a.lock);
-    const bool ok = capacity_check(plan_memory_bytes(plan), plan, config, err) && simulate_all(&a, err);
+    const bool ok = sim_check_capacity(config, plan, err) && simulate_all(&a, err);
     g_mutex_clear(&a.lock);
     if (!ok)
         return false;

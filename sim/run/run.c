@@ -5,10 +5,10 @@
 #include "sim/analysis/profile/source_lines.h"
 #include "sim/analysis/roofline.h"
 #include "sim/analysis/sensitivity.h"
+#include "sim/design.h"
 #include "sim/exec/kernel_memo.h"
 #include "sim/hazards/check.h"
 #include "sim/power/area.h"
-#include "sim/power/governor.h"
 #include "sim/power/package.h"
 #include "sim/run/overlap.h"
 #include "sim/run/parts.h"
@@ -42,11 +42,6 @@ double sim_cost_usd(const struct config *config)
     const struct area area = area_of(config);
     const struct package package = package_of(config, &area);
     return package_total_usd(&package);
-}
-
-bool run_check_design(const struct config *config, struct error *err)
-{
-    return config_check(config, err) && package_check(config, err) && governor_check(config, err);
 }
 
 static void begin_hazard_checks(const struct device *device, bool races)
@@ -176,7 +171,7 @@ bool run_with_cutoff(const struct config *config, const struct plan *plan, const
     const enum mode mode = implied.mode = implied.all_values ? MODE_EXACT : options->mode;
     *result = (struct result){.model_version = sim_model_version(), .mode = mode};
     plan_hash(plan, config, mode, result->model_version, result->input_hash);
-    if (!run_check_design(config, err) || !check_analyses(plan, options->analyses, err) ||
+    if (!sim_check_design(config, err) || !check_analyses(plan, options->analyses, err) ||
         (options->verify && !verify_check(plan, err)))
         return false;
     const bool reruns = options->analyses & ANALYSIS_BIT(sensitivity);

@@ -1,13 +1,10 @@
-/* The parts of sim_run that others share: its check of a design, the two steps by which sim/best.h spends little on a
- * plan that is not the quickest, and the run of one part. */
+/* What others share of sim_run: the two steps by which sim/best.h spends little on a plan that is not the quickest, and
+ * the run of one part. */
 #pragma once
 
 #include "sim/mfmasim.h"
 #include "sim/run/cutoff.h"
 #include "sim/run/subtotal.h"
-
-/* Whether the design is consistent, can be built, and has a clock that could meet its cap. */
-bool run_check_design(const struct config *config, struct error *err);
 
 /* As `outlooks_of`. The memo keeps the censuses for the run. */
 struct outlook *run_outlooks(const struct config *config, const struct plan *plan, struct memo *memo);

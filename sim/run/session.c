@@ -1,8 +1,8 @@
 /* A live device's life and its memory. */
+#include "sim/design.h"
 #include "sim/exec/journal.h"
 #include "sim/run/fixed_points.h"
 #include "sim/run/live_timing.h"
-#include "sim/run/run.h"
 #include "sim/run/transfer.h"
 
 #include <inttypes.h>
@@ -36,7 +36,7 @@ bool session_renew_chip(struct sim_session *session, const struct hierarchy *cac
 
 struct sim_session *sim_session_new(const struct config *config, uint8_t *window, struct error *err)
 {
-    if (!run_check_design(config, err))
+    if (!sim_check_design(config, err))
         return NULL;
     struct sim_session *session = g_new(struct sim_session, 1);
     *session = (struct sim_session){

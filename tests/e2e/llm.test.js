@@ -58,6 +58,11 @@ describe("a model's config.json", () => {
     assert.deepEqual(result, JSON.parse(printed));
   });
 
+  it("keeps its shapes from other users, who see its time by phase", async () => {
+    const { result } = await (await server.addUser("other")).api(`/jobs/${row(2, 4).job}`);
+    assert.deepEqual([result.parts, result.phases.map(({ name }) => name)], [undefined, ["prefill", "decode"]]);
+  });
+
   it("is not passed over in silence for a built-in of its name", async () => {
     const { id } = await server.api("/workloads", { ...CONFIG, name: "collective" });
     const { warnings } = await server.api("/jobs", { workload: "collective" });

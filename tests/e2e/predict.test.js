@@ -58,7 +58,7 @@ describe("a prediction", () => {
       assertNear(metrics.energy_j, (metrics.power_w * metrics.time_us) / 1e6, 1e-12);
       for (const share of ["mfma_utilization", "l1_hit_rate", "l2_hit_rate", "mall_hit_rate"])
         assert.ok(metrics[share] >= 0 && metrics[share] <= 1, share);
-      assert.deepEqual([metrics.link_bytes, metrics.time_error], [0, undefined]);
+      assert.deepEqual([metrics.host_bytes, metrics.time_error], [0, undefined]);
     }
     const again = await predictOne(server, sweep, pairs[0][0].set);
     assert.deepEqual([again.simulated, again.metrics.time_us], [true, pairs[0][1].time_us]);

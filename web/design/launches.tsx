@@ -27,7 +27,7 @@ const stepsOf = ({ launches, collectives = [] }: Result) => [
 
 export function Launches({ designs }: Shown) {
   const all = designs
-    .filter(({ result }) => !result.parts)
+    .filter(({ result }) => !result.phases)
     .flatMap((design) => stepsOf(design.result).map((step, number) => ({ ...step, design, number })));
   if (all.length === 0) return null;
   const launches = all.filter(({ number }) => number < LAUNCHES_MAX).sort((a, b) => a.number - b.number);

@@ -6,6 +6,7 @@
 #include <inttypes.h>
 
 /* Below this share of the LDS's time, conflicts are not worth a word. */
+#define FEW_BUSY 0.01 /* a limit that is so little used is that of a few compute units */
 #define CONFLICTS_MIN 0.1
 
 /* A grid is worth a word if it fills at most this share of the room, and no unit is busier than this. */
@@ -143,7 +144,8 @@ static void explain_resource(const struct inquiry *inquiry)
 {
     const double busy = inquiry->kernel->busy[inquiry->resource];
     const double conflicts = inquiry->total->lds_conflict_cycles * CYCLE / inquiry->total->lds_busy;
-    g_string_append_printf(inquiry->text, "%s busy %.0f%% of the time", resource_names[inquiry->resource], 100 * busy);
+    g_string_append_printf(inquiry->text, "%s busy %.*f%% of the time%s", resource_names[inquiry->resource],
+                           busy < FEW_BUSY ? 2 : 0, 100 * busy, busy < FEW_BUSY ? ", over the whole chip" : "");
     if (inquiry->resource == BOTTLENECK_lds && conflicts >= CONFLICTS_MIN) {
         g_string_append_printf(inquiry->text, ", and %.0f%% of that is bank conflicts.", 100 * conflicts);
         accuse(inquiry, part_in_conflicts, "them");

@@ -1,5 +1,9 @@
 #include "sim/timing/memory/cache.h"
 
+#include <math.h>
+
+enum { FIXED_POINT_STEPS = 64 };
+
 enum { PREDICTED_NEVER, PREDICTED_LATE, PREDICTED_SOON = 3 };
 
 /* How many lines the set has taken in. It follows the predictions. */
@@ -61,4 +65,19 @@ struct cache_slot cache_claim_predicted(const struct cache *cache, uint8_t *set,
                    *cache_recency(cache, slot), (int8_t)(cache->ways - 1));
     }
     return slot;
+}
+
+/* Evicting by age, a set loses all its lines as soon as it has one too many. At random, a line outlives each miss of
+ * its set with 1 - 1 / ways. */
+double replacement_kept_of_cycle(enum replacement replacement, double ways, double load)
+{
+    double kept = 0;
+    switch (load > 1 ? replacement : REPLACE_LRU) {
+    case REPLACE_LRU:
+    case REPLACE_RRIP: return CLAMP(1 - (load - 1) * (ways + 1) / load, 0, 1);
+    case REPLACE_RANDOM:
+        for (int i = 0; i < FIXED_POINT_STEPS; i++)
+            kept = exp(-(1 - kept) * load);
+    }
+    return kept;
 }

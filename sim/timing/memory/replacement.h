@@ -31,3 +31,6 @@ static inline unsigned replacement_turns_of(const struct config *config)
     return MAX(replacement_turns(config->l2_replacement),
                config->mall_size ? replacement_turns(config->mall_replacement) : 1);
 }
+
+/* The share of its lines that a cache still has when a cycle through `load` times its size comes round. */
+double replacement_kept_of_cycle(enum replacement replacement, double ways, double load);

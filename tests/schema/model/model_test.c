@@ -115,14 +115,14 @@ static const struct {
     {SMALL(deepseek_v3, "first_k_dense_replace": 20), JSON("dense_layers": 12, "experts": 0, "router_bias": 0), NULL},
 
     {JSON("model_type": "gemma3", "torch_dtype": "float16", "text_config": {"rope_scaling": {"rope_type": "linear", "factor": 8}}),
-     JSON("tied": 1, "half": "f16", "positions": 131072, "window_layers": 22), "text_config: only the text model"},
+     JSON("tied": 1, "default_type": "f16", "positions": 131072, "window_layers": 22), "text_config: only the text model"},
     {JSON("model_type": "qwen3_vl", "tie_word_embeddings": true, "text_config": {"model_type": "qwen3_vl_text"}),
      JSON("tied": 1), "text_config: only the text model"},
 
     {SMALL(llama, "dtype": "float32"), JSON("default_type": "bf16"), "dtype: float32 weights are served in 16 bits"},
     {SMALL(llama, "torch_dtype": "float16", "quantization_config": null), JSON("default_type": "f16"), NULL},
     {SMALL(llama, "quantization_config": {"quant_method": "fp8", "weight_block_size": [128, 128]}),
-     JSON("default_type": "f8", "half": "bf16"), "in place of the file's blocks"},
+     JSON("default_type": "f8"), "in place of the file's blocks"},
     {EXPANDED(mixtral, "quantization_config": {"config_groups": {"a": FP8_SCHEME}, "ignore": ["lm_head", "re:.*moe.gate$"]}),
      JSON("default_type": "f8", "only_experts_quantised": 0), NULL},
     {SMALL(llama, "quantization_config": {"quant_method": "fbgemm_fp8", "modules_to_not_convert": ["model.layers.0.mlp.up_proj"]}),

@@ -1,7 +1,7 @@
 /* Makes a workload file of a model's config.json. Only the config.json is ever stored, so it follows the built-in from
  * release to release. */
-#include "base/shape.h"
 #include "schema/model/model.h"
+#include "base/shape.h"
 #include "schema/workload/steps.h"
 
 #define LLM_WORKLOAD "llm"
@@ -29,7 +29,7 @@ static void refuse_by_default(cJSON *file, cJSON *types, const char *reason)
     cJSON_InsertItemInArray(json_get(file, "require"), 0, requirement);
 }
 
-/* The file knows the shipped type by its number, and takes the type of the activations from the weights'. */
+/* The file knows the shipped type by its number. */
 static void put_model(cJSON *file, const char *name, cJSON *constants)
 {
     cJSON *params = json_get(file, "params"), *types = json_get(json_get(params, "type"), "choices"),
@@ -37,7 +37,6 @@ static void put_model(cJSON *file, const char *name, cJSON *constants)
     g_autoptr(cJSON) type = cJSON_DetachItemFromObjectCaseSensitive(constants, "default_type"),
                      reason = cJSON_DetachItemFromObjectCaseSensitive(constants, "unsupported_type");
     const cJSON *shipped = json_get(types, type->valuestring);
-    cJSON_DeleteItemFromObjectCaseSensitive(constants, "half");
     cJSON_AddNumberToObject(constants, "shipped", shipped ? json_number(shipped, "type_id") : 0);
     if (!shipped)
         refuse_by_default(file, types, reason->valuestring);
