@@ -14,6 +14,7 @@
 #include "sim/mfmasim.h"
 
 #define MODEL_CONFIG_FILE "config.json"
+#define MODEL_QUANTISATION_FILE "hf_quant_config.json"
 
 static cJSON *load_with(typeof(json_parse) *parse, const char *path, struct error *err)
 {
@@ -133,6 +134,18 @@ static bool inline_part(cJSON *part, const char *directory, struct error *err)
     return workload_rename_assets(inlined, ~0U, path_from, folder, err);
 }
 
+/* NVIDIA's checkpoints say in a file of their own how they are quantised. */
+static bool add_quantisation(cJSON *config, const char *directory, struct error *err)
+{
+    g_autofree char *path = file_path(directory, MODEL_QUANTISATION_FILE);
+    if (json_get(config, "quantization_config") || json_get(config, "quantization") ||
+        !g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return true;
+    g_autoptr(cJSON) file = load_json(path, err);
+    cJSON_AddItemToObject(config, "quantization", cJSON_Duplicate(json_get(file, "quantization"), true));
+    return file != NULL;
+}
+
 static bool load_workload_file(const char *path, struct loaded_workload *loaded, struct error *err)
 {
     if (compile_is_source(path) || file_has_extension(path, ".hsaco") || file_has_extension(path, ".co"))
@@ -140,11 +153,14 @@ static bool load_workload_file(const char *path, struct loaded_workload *loaded,
     g_autoptr(cJSON) json = load_with(model_parse_json, path, err);
     if (!json)
         return false;
-    g_autofree char *directory = g_path_get_dirname(path), *name = name_of_file(path);
+    g_autofree char *directory = g_path_get_dirname(path), *name = name_of_file(path),
+                    *file_name = g_path_get_basename(path);
     const struct field root = {.json = json}, parts = field_member(&root, "parts");
     FIELD_FOR_EACH (part, &parts)
         if (!inline_part((cJSON *)part.json, directory, err))
             return field_blame(&part, err) || error_prefix(err, "%s", path);
+    if (model_is_config(json) && g_str_equal(file_name, MODEL_CONFIG_FILE) && !add_quantisation(json, directory, err))
+        return false;
     loaded->workload = workload_open(json, name, &sim_builtin_assets, err);
     if (!loaded->workload)
         return error_prefix(err, "%s", path);

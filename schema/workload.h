@@ -7,6 +7,8 @@
 /* Of a "local" argument: that of double16, OpenCL's widest type. */
 enum { LOCAL_ALIGN_BYTES = 128 };
 
+enum { WORKLOAD_OBJECTIVES_MAX = 6 };
+
 struct workload;
 
 /* `fallback_name` serves where the file has no "name". NULL on error. */

@@ -79,7 +79,8 @@ static void append_metric(GString *out, const char *name, double value, const ch
 }
 
 /* The counts of a workload of parts say little, so it shows these and the main metrics alone. */
-static const char *const of_parts[] = {"hbm_used_bytes", "energy_j", "cost_usd", "usd_per_hour", "time_error", NULL};
+static const char *const of_parts[] = {"useful_tflops", "hbm_used_bytes", "energy_j", "cost_usd",
+                                       "usd_per_hour",  "time_error",     NULL};
 
 static void append_metrics(GString *out, const struct result *result)
 {

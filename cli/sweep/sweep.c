@@ -70,6 +70,8 @@ static bool run_sweep(const struct remote *remote, struct error *err)
     if (!sweep)
         return false;
     g_autoptr(cJSON) file = sweep_to_json(sweep);
+    if (sweep->criteria.has_default_objectives) /* the server knows the workloads' own */
+        cJSON_DeleteItemFromObjectCaseSensitive(file, "objectives");
     sweep_free(sweep);
     return flags->dry_run ? sweep_dry_run_print(remote->client, file, flags->json, err) : submit(remote, file, err);
 }

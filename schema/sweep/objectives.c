@@ -3,8 +3,11 @@
 
 #include "base/suggest.h"
 #include "schema/params.h"
+#include "schema/workload.h"
 
 enum { REFINE_TOP_MAX = 10000 };
+
+G_STATIC_ASSERT((int)WORKLOAD_OBJECTIVES_MAX <= (int)SWEEP_OBJECTIVES_MAX);
 
 const char *const sweep_refine_keys[] = {"top", NULL};
 const char *const sweep_directions[] = {"min", "max", NULL};
@@ -30,6 +33,7 @@ static bool read_objectives(const struct field *object, struct sweep_criteria *c
             return field_blame(&member, err);
         criteria->objectives[criteria->objective_count++] = (struct objective){g_strdup(member.key), direction};
     }
+    criteria->has_default_objectives = !field_count(&list);
     for (size_t i = 0; !field_count(&list) && i < G_N_ELEMENTS(defaults); i++)
         criteria->objectives[criteria->objective_count++].name = g_strdup(defaults[i]);
     return true;
@@ -97,6 +101,16 @@ bool sweep_criteria_read(const struct field *object, struct sweep_criteria *crit
     return lets_read(object, &criteria->lets, err) && read_objectives(object, criteria, err) &&
            read_constraints(object, criteria, err) && read_solve(object, criteria, err) &&
            read_refine(object, criteria, err);
+}
+
+void sweep_criteria_adopt(struct sweep_criteria *criteria, const cJSON *workload)
+{
+    if (!criteria->has_default_objectives)
+        return;
+    while (criteria->objective_count)
+        g_clear_pointer(&criteria->objectives[--criteria->objective_count].name, g_free);
+    struct error checked_already;
+    read_objectives(&(struct field){.json = workload}, criteria, &checked_already);
 }
 
 void sweep_criteria_add_to_json(const struct sweep_criteria *criteria, cJSON *object)

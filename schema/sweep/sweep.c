@@ -198,4 +198,9 @@ void sweep_settle(struct sweep *sweep, const struct workload *const *workloads)
             whole = param_is_whole(workloads[i], axis->key);
         axis_settle(axis, whole);
     }
+    const cJSON *wanted = json_get(workload_json(workloads[0]), "objectives");
+    for (size_t i = 1; i < sweep->workload_count; i++)
+        wanted = cJSON_Compare(wanted, json_get(workload_json(workloads[i]), "objectives"), true) ? wanted : NULL;
+    if (wanted)
+        sweep_criteria_adopt(&sweep->criteria, workload_json(workloads[0]));
 }

@@ -117,6 +117,19 @@ static bool check_step(const struct field *field, struct error *err)
     return field_require(field, "bytes", err) && field_require(field, "gpus", err);
 }
 
+static bool check_direction(const struct field *field, struct error *err)
+{
+    return g_str_equal(field_text(field), "min") || g_str_equal(field_text(field), "max") ||
+           field_error(field, err, "must be \"min\" or \"max\"");
+}
+
+static bool check_sharer(const struct field *field, struct error *err)
+{
+    const cJSON *param = json_get(json_get(field->parent->parent->json, "params"), field_text(field));
+    return cJSON_IsTrue(json_get(param, "integer")) ||
+           field_error(field, err, "must name a parameter that is an \"integer\"");
+}
+
 static bool check_part(const struct field *field, struct error *err)
 {
     return check_needs(field, "params", "workload", err) && check_needs(field, "cached", "workload", err) &&
@@ -302,7 +315,7 @@ static const struct shape launch = {.rule = check_step, MEMBERS(
 
 static const struct shape memory = {MEMBERS(
     REQUIRED("bytes", SHAPE(MAP(&size, 1, NAMES_MAX))),
-    OPTIONAL("shared_by", &word))};
+    OPTIONAL("shared_by", SHAPE(WORD, .rule = check_sharer)))};
 
 #define WORKLOAD_MEMBERS \
     OPTIONAL("name", SHAPE(NAME)), \
@@ -321,7 +334,8 @@ static const struct shape memory = {MEMBERS(
     OPTIONAL("memory", &memory), \
     OPTIONAL("buffers", SHAPE(MAP(&buffer, 0, PLAN_BUFFERS_MAX))), \
     REQUIRED("launches", SHAPE(LIST(&launch, 1, PLAN_LAUNCHES_MAX)), .unless = "parts"), \
-    OPTIONAL("metrics", &definitions)
+    OPTIONAL("metrics", &definitions), \
+    OPTIONAL("objectives", SHAPE(MAP(SHAPE(TEXT, .rule = check_direction), 1, WORKLOAD_OBJECTIVES_MAX)))
 
 static const struct shape range = {MEMBERS(
     REQUIRED("name", SHAPE(NAME)),

@@ -7,14 +7,17 @@
 #define LLM_WORKLOAD "llm"
 #define UNSUPPORTED_CHOICE "as shipped"
 
-/* Free with g_free. */
-static char *name_of(const cJSON *config, const char *fallback_name)
+/* With no other name, it is called like "llama-32x4096". Free with g_free. */
+static char *name_of(const cJSON *config, const char *fallback_name, const cJSON *constants)
 {
-    const char *const names[] = {cJSON_GetStringValue(json_get(config, "name")), fallback_name,
-                                 cJSON_GetStringValue(json_get(config, "model_type")), "model"};
-    for (const char *const *name = names;; name++)
-        if (*name && **name && strlen(*name) <= SHAPE_NAME_BYTES_MAX && g_utf8_validate(*name, -1, NULL))
-            return g_strdup(*name);
+    const char *const names[] = {cJSON_GetStringValue(json_get(config, "name")), fallback_name};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        if (names[i] && *names[i] && strlen(names[i]) <= SHAPE_NAME_BYTES_MAX && g_utf8_validate(names[i], -1, NULL))
+            return g_strdup(names[i]);
+    const char *type = cJSON_GetStringValue(json_get(config, "model_type"));
+    return g_strdup_printf("%s-%.0fx%.0f",
+                           type && g_str_is_ascii(type) && strlen(type) < SHAPE_NAME_BYTES_MAX / 2 ? type : "model",
+                           json_number(constants, "layers"), json_number(constants, "hidden"));
 }
 
 /* A type that has no kernels is a default of its own, which is refused with the reason. */
@@ -56,7 +59,7 @@ cJSON *llm_with_model(const cJSON *config, const char *fallback_name, const stru
     cJSON *constants = file ? model_constants(config, warnings, err) : NULL;
     if (!constants)
         return NULL;
-    g_autofree char *name = name_of(config, fallback_name);
+    g_autofree char *name = name_of(config, fallback_name, constants);
     put_model(file, name, constants);
     if (warnings->len)
         json_add_strings(file, "warning", (char *const *)warnings->pdata);

@@ -129,7 +129,12 @@ static bool define_choice(struct resolver *r, const struct field *declaration, c
 static bool refuse_arch(struct resolver *r, const struct field *declaration, const struct field *choice)
 {
     const struct config *config = r->scope.config;
-    error_set(r->err, ERR_INVALID, "%s is not available on %s (%s)", choice->key, config->gpu, arch_name(config->arch));
+    g_autoptr(GString) others = g_string_new(NULL);
+    FIELD_FOR_EACH (other, choice->parent)
+        if (is_available(r, &other))
+            g_string_append_printf(others, "%s%s", others->len ? ", " : ", which has ", other.key);
+    error_set(r->err, ERR_INVALID, "%s is not available on %s (%s)%s", choice->key, config->gpu,
+              arch_name(config->arch), others->str);
     return blame(r, declaration->key);
 }
 

@@ -244,5 +244,9 @@ bool resolve_parts(struct resolver *r)
         ok = ok && add_phase(&p, &phase);
     r->plan->part_count = p.parts->len;
     r->plan->parts = (struct plan_part *)g_array_free(p.parts, false);
+    for (size_t i = 0; ok && !json_get(r->root.json, "flops") && i < r->plan->part_count; i++) {
+        const struct plan_part *part = &r->plan->parts[i];
+        r->plan->flops += part->candidates ? part->times * part->candidates->plan->flops : 0;
+    }
     return ok && (r->plan->part_count || field_error(&parts, r->err, "\"when\" and \"times\" leave out every part"));
 }

@@ -34,6 +34,13 @@ static void add_warning(struct plan *plan, const char *line)
     plan->warning = g_strjoin("\n", earlier ?: line, earlier ? line : NULL, NULL);
 }
 
+/* The message is a template if it is a sound one. */
+static bool refuse(struct resolver *r, const struct field *message)
+{
+    g_autofree char *text = scope_template(&r->scope, message, r->err);
+    return error_set(r->err, ERR_INVALID, "params: %s", text ?: field_text(message));
+}
+
 static bool check_requirements(struct resolver *r)
 {
     const struct field requirements = field_member(&r->root, "require");
@@ -43,7 +50,7 @@ static bool check_requirements(struct resolver *r)
         if (!scope_number(&r->scope, &that, &holds, r->err))
             return false;
         if (holds == 0 && message.json)
-            return error_set(r->err, ERR_INVALID, "params: %s", field_text(&message));
+            return refuse(r, &message);
         if (holds == 0)
             add_warning(r->plan, json_get(requirement.json, "warn")->valuestring);
     }

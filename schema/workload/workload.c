@@ -124,6 +124,7 @@ cJSON *workload_describe(const struct workload *workload)
         describe_choices(cJSON_AddObjectToObject(params, VARIANT_PARAM), &variants);
     describe_declarations(params, &root);
     describe_declarations(params, &first_variant);
+    cJSON_AddItemToObject(json, "objectives", cJSON_Duplicate(json_get(workload->json, "objectives"), true));
     const cJSON *metrics = json_get(workload->json, "metrics");
     cJSON_AddItemToObject(json, "metrics", metrics ? cJSON_Duplicate(metrics, true) : cJSON_CreateObject());
     return json;

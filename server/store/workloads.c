@@ -68,8 +68,13 @@ static void warn_of_lender(cJSON *warnings, const char *name, const char *lender
 }
 
 /* A later release may build in a name that an upload already has. */
-static void warn_of_namesake(cJSON *warnings, const char *name, const char *file)
+static void warn_of_namesake(struct store *store, int64_t user, const char *name, cJSON *warnings)
 {
+    struct error none;
+    g_autofree char *lender = NULL;
+    g_autofree char *file = store_read_workload(store, user, name, &lender, &none);
+    if (!file || lender)
+        return;
     g_autofree char *id = id_of(file);
     g_autofree char *text =
         g_strdup_printf("\"%s\" is the built-in workload; for your upload of that name, give its id, %s", name, id);
@@ -79,13 +84,12 @@ static void warn_of_namesake(cJSON *warnings, const char *name, const char *file
 char *workloads_find(struct store *store, int64_t user, const char *name, cJSON *warnings, struct error *err)
 {
     struct sim_builtin builtin;
-    g_autofree char *lender = NULL;
-    g_autofree char *file = store_read_workload(store, user, name, &lender, err);
     if (find_builtin(name, &builtin)) {
-        if (file && !lender)
-            warn_of_namesake(warnings, name, file);
+        warn_of_namesake(store, user, name, warnings);
         return g_strdup(builtin.name);
     }
+    g_autofree char *lender = NULL;
+    g_autofree char *file = store_read_workload(store, user, name, &lender, err);
     if (!file && case_workload_find(name, &builtin))
         return g_strdup(name);
     if (!file && err->code == ERR_NOT_FOUND)

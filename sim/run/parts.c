@@ -110,6 +110,7 @@ static double list_steps(const struct part_runs *a, size_t index, GArray *counte
     return link_joules;
 }
 
+/* Of the GPU's own work. A wait for the host may be long, and lends the rest none of its power. */
 struct phase_outlook {
     double clock_mhz;
     struct counters sum;
@@ -121,7 +122,7 @@ static struct phase_outlook outlook_of_phase(const struct part_runs *a, size_t p
     struct phase_outlook outlook = {.clock_mhz = a->config->chip_clock_mhz};
     double link_joules = 0;
     for (size_t i = 0; i < a->plan->part_count; i++)
-        link_joules += a->plan->parts[i].phase == phase ? list_steps(a, i, all) : 0;
+        link_joules += a->plan->parts[i].phase == phase && a->run_of[i] ? list_steps(a, i, all) : 0;
     for (guint i = 0; i < all->len; i++)
         counters_add(&outlook.sum, &g_array_index(all, struct counters, i));
     if (all->len)

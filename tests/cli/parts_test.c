@@ -99,16 +99,17 @@ END_TEST
 START_TEST(gives_a_phase_the_clock_of_its_mean_power)
 {
     static const char file[] =
-        "{'params': {'idle_us': 0}, 'parts': [{'name': 'idle', 'wait_us': 'idle_us'},"
+        "{'params': {'idle': 0, 'exchanges': 0}, 'parts': [{'name': 'idle', 'wait_us': 10000, 'times': 'idle'},"
+        " {'name': 'cool', 'workload': 'collective', 'times': 'exchanges'},"
         " {'name': 'hot', 'workload': 'mfma-throughput', 'params': {'count': 256, 'waves': 1216}}]}";
     g_autoptr(cJSON) alone =
         json_of(command_run, "run mfma-throughput --param count=256 --param waves=1216 --set power.cap_w=400 --json");
     g_autoptr(cJSON) busy = run_file(file, "--set power.cap_w=400");
-    g_autoptr(cJSON) resting = run_file(file, "--set power.cap_w=400 --param idle_us=10000");
     assert_within(metric_of(busy, "power_w"), 400, 1e-6);
     assert_within(metric_of(busy, "time_us"), metric_of(alone, "time_us"), 0.03);
-    assert_within(metric_of(resting, "clock_mhz"), 2100, 0.001);
-    ck_assert_double_lt(metric_of(resting, "time_us") - 10000, 0.9 * metric_of(busy, "time_us"));
+    assert_within(metric_of_file(file, "--set power.cap_w=400 --param exchanges=400", "clock_mhz"), 2100, 0.001);
+    assert_within(metric_of_file(file, "--set power.cap_w=400 --param idle=1", "time_us") - 10000,
+                  metric_of(busy, "time_us"), 1e-6);
 }
 END_TEST
 
@@ -168,6 +169,16 @@ START_TEST(takes_a_users_file_as_a_part_and_tunes_it)
 }
 END_TEST
 
+START_TEST(reads_the_quantisation_beside_a_models_config)
+{
+    write_file("config.json", "{'model_type': 'llama', 'hidden_size': 128, 'intermediate_size': 128, "
+                              "'num_hidden_layers': 1, 'num_attention_heads': 2, 'vocab_size': 64}");
+    write_file("hf_quant_config.json", "{'quantization': {'quant_algo': 'FP8'}}");
+    g_autoptr(cJSON) result = json_of(command_run, "run @ --param input=1 --param output=2 --json");
+    ck_assert_str_eq(text_of(json_get(result, "params"), "type"), "f8");
+}
+END_TEST
+
 #define SIZED                                                                                                          \
     "{'params': {'gpus': {'default': 1, 'min': 1, 'max': 16, 'integer': true}, 'n': {'default': 1, 'min': 1, "         \
     "'integer': true}},"                                                                                               \
@@ -204,6 +215,8 @@ static const struct {
      "parts[0].params.m: unknown name \"rws\""},
     {"{'parts': [{'name': 'p', 'workload': 'stream', 'cached': ['a']}]}", "", 2,
      "parts[0].cached: needs a first launch that runs once"},
+    {"{'parts': [{'name': 'p', 'wait_us': 1}], 'memory': {'bytes': {'a': 1}, 'shared_by': 'tp'}}", "", 2,
+     "memory.shared_by: must name a parameter"},
     {"{'parts': [{'name': 'p', 'wait_us': 1, 'times': -1}]}", "", 2, "parts[0].times: -1 is outside"},
     {"{'parts': [{'name': 'p', 'wait_us': 1, 'times': 0}]}", "", 2, "leave out every part"},
     {"{'parts': [{'name': 'p', 'wait_us': 1}], 'code': 'k.hip'}", "", 2,
@@ -234,6 +247,7 @@ void add_tests(TCase *tests)
     add_table_test(tests, places_collectives_among_launches, schedules);
     tcase_add_test(tests, counts_what_a_collective_sends);
     tcase_add_test(tests, takes_a_users_file_as_a_part_and_tunes_it);
+    tcase_add_test(tests, reads_the_quantisation_beside_a_models_config);
     tcase_add_test(tests, finds_the_most_that_fits);
     add_table_test(tests, refuses, refusals);
 }

@@ -29,7 +29,6 @@ describe("a model's config.json", () => {
       set: { "chip.cus_per_xcd": 2, "hbm.size": "1MiB" },
       workloads: [{ workload: "small-model", params: PARAMS }],
       space: { "param.tp": [1, 2], "param.batch": [1, 4, "max"] },
-      objectives: { tokens_per_s: "max", tpot_ms: "min" },
     };
     await server.output("sweep", box.write("sweep.json", sweep));
     await server.finishedSweep({ id: 1 });
@@ -44,6 +43,11 @@ describe("a model's config.json", () => {
     assert.ok(row(2, 4).tokens_per_s > row(2, 1).tokens_per_s);
     assert.ok(row(2, "max").tokens_per_s > row(2, 4).tokens_per_s);
     assert.ok(row(2, "max").hbm_used_bytes <= 2 ** 20);
+  });
+
+  it("is judged by its tokens, and says how many sequences fit", async () => {
+    assert.ok(row(2, "max").sequences > 4 && row(2, "max").pareto);
+    assert.equal((await server.api("/workloads", CONFIG)).name, "llama-2x128");
   });
 
   it("fails a design that cannot hold it, and says what would", () => {

@@ -28,13 +28,6 @@ const COMMON_CONSTRAINTS = {
   "No more power than stock": "power_w <= baseline.power_w",
 };
 
-/** A model that is served is judged by its tokens: time and energy grow with the batch, and are of one GPU. */
-const SERVING_OBJECTIVES: Record<string, Direction> = {
-  tokens_per_s: "max",
-  latency_s: "min",
-  usd_per_million_tokens: "min",
-};
-
 /** The metrics of their own that all the workloads have. */
 function ownMetrics(catalog: Catalog, workloads: Draft["workloads"]): string[] {
   const [first = [], ...others] = workloads.map(({ workload }) =>
@@ -44,9 +37,9 @@ function ownMetrics(catalog: Catalog, workloads: Draft["workloads"]): string[] {
 }
 
 function usualObjectives(catalog: Catalog, workloads: Draft["workloads"]) {
-  const own = ownMetrics(catalog, workloads);
-  const isServed = Object.keys(SERVING_OBJECTIVES).every((name) => own.includes(name));
-  return pairsOf(isServed ? SERVING_OBJECTIVES : USUAL_OBJECTIVES);
+  const [first, ...others] = workloads.map(({ workload }) => findWorkload(catalog, workload)?.objectives);
+  const isShared = others.every((each) => JSON.stringify(each) === JSON.stringify(first));
+  return pairsOf(first && isShared ? first : USUAL_OBJECTIVES);
 }
 
 /** Objectives that nobody has touched follow the workloads. */

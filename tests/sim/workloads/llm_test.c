@@ -91,11 +91,7 @@ START_TEST(does_all_of_a_models_work_once)
     g_autoptr(Run) run = resolved("mi300x", works[_i].words);
     const struct settings *params = &run->plan.params;
     const double output = number_of(params, "output"), tokens = number_of(params, "input") + output - 1;
-    double flops = 0;
-    for (size_t i = 0; i < run->plan.part_count; i++)
-        flops +=
-            run->plan.parts[i].candidates ? run->plan.parts[i].times * run->plan.parts[i].candidates->plan->flops : 0;
-    assert_near(flops * number_of(params, "tp") / number_of(params, "batch"),
+    assert_near(run->plan.flops * number_of(params, "tp") / number_of(params, "batch"),
                 2 * works[_i].weights * tokens + 2 * works[_i].head_weights * output +
                     works[_i].for_each_key * tokens * (tokens + 1) / 2,
                 1e-3);
@@ -159,7 +155,7 @@ static const struct refusal refusals[] = {
     {"model=llama-3.1-405b", "The least tp that holds it is 4"},
     {"model=llama-3.1-70b batch=1024 input=8192 tp=2",
      "No tp up to 128 holds it"}, /* one key head's cache is 325 GiB */
-    {"tp=3", "tp must divide the model's heads"},
+    {"tp=3", "tp is 3, but must divide the model's 32 heads"},
     {"tp=2 ep=2", "the model has no experts"},
     {"model=mixtral-8x7b ep=2", "ep must divide both tp"},
     {"kv_type=f16", "kv_type must be f8 or the type of the activations"},
