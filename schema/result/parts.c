@@ -9,6 +9,7 @@ struct part_sum parts_sum(const struct result *result, const struct plan *plan, 
             continue;
         sum.time_us += own->time_us;
         sum.energy_j += own->energy_j;
+        sum.spared_j += own->spared_j;
         for (int limit = 0; limit < BOTTLENECK_COUNT; limit++)
             sum.bound_us[limit] += own->bound_us[limit];
     }

@@ -6,6 +6,7 @@
 
 struct part_sum {
     double time_us, energy_j;
+    double spared_j;                   /* of that, on the average GPU, where this one has more work than the others */
     double bound_us[BOTTLENECK_COUNT]; /* the time of the steps that each one limits */
 };
 

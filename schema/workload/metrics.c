@@ -41,11 +41,16 @@ static struct settings standard_metrics(const struct plan *plan, const struct re
     for (size_t i = 0; i < METRIC_DEF_COUNT; i++)
         settings_add(&list, metric_defs[i].name,
                      (struct value){.number = result ? metric_get(&result->total.metrics, &metric_defs[i]) : 0});
+    double spared_j = 0;
     for (size_t i = 0; plan->phases && plan->phases[i]; i++) {
         const struct part_sum sum = result ? parts_sum(result, plan, i, NULL) : (struct part_sum){0};
         add_phase_metric(&list, plan->phases[i], "time_us", sum.time_us);
         add_phase_metric(&list, plan->phases[i], "energy_j", sum.energy_j);
+        spared_j += sum.spared_j;
     }
+    if (plan->phases)
+        settings_add(&list, "mean_energy_j",
+                     (struct value){.number = result ? result->total.metrics.energy_j - spared_j : 0});
     return list;
 }
 

@@ -179,6 +179,8 @@ static struct subtotal report_part(const struct part_runs *a, size_t index, doub
                                          ? report_steps(own->plan, &timing, a->config, own->launches, NULL)
                                          : subtotal_of(&g_array_index(timing.steps, struct timed_step, 0), a->config);
     own->sum = (struct part_sum){counters_time_us(&subtotal.counters), .energy_j = energy_total_j(&subtotal.energy)};
+    own->sum.spared_j =
+        own->plan ? own->plan->spared_share * (own->sum.energy_j - subtotal.energy.joules[ENERGY_static]) : 0;
     memcpy(own->sum.bound_us, subtotal.bound_us, sizeof subtotal.bound_us);
     g_array_unref(timing.steps);
     return subtotal;

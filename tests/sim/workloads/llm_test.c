@@ -98,6 +98,23 @@ START_TEST(does_all_of_a_models_work_once)
 }
 END_TEST
 
+static double times_of(const Run *run, const char *name)
+{
+    double times = 0;
+    for (size_t i = 0; i < run->plan.part_count; i++)
+        times += g_str_equal(run->plan.parts[i].name, name) ? run->plan.parts[i].times : 0;
+    return times;
+}
+
+START_TEST(prefills_in_whole_passes)
+{
+    g_autoptr(Run) packed = resolved("mi300x", "batch=3 input=64 chunk=128 output=1"),
+                   cut = resolved("mi300x", "input=8192 chunk=512 output=1");
+    ck_assert_double_eq(times_of(packed, "qkv"), 2 * 32);
+    assert_near(times_of(cut, "attention"), 16 * 32, 1e-9);
+}
+END_TEST
+
 #define SMALL                                                                                                          \
     "'hidden_size': 128, 'intermediate_size': 256, 'num_hidden_layers': 2, 'num_attention_heads': 4, 'vocab_size': "   \
     "512"
@@ -141,6 +158,24 @@ START_TEST(its_metrics_agree_on_any_threads)
 }
 END_TEST
 
+/* One token's one expert lies on one of four GPUs. */
+START_TEST(charges_idle_gpus_for_no_experts)
+{
+    g_autoptr(Run) run =
+        succeeded(try_config("{'model_type': 'mixtral', " SMALL
+                             ", 'num_key_value_heads': 4, 'num_local_experts': 4, 'num_experts_per_tok': 1}",
+                             "chip.cus_per_xcd=2 tp=4 ep=4 input=1 output=1"));
+    double spared_j = 0;
+    for (size_t i = 0; i < run->plan.part_count; i++)
+        for (size_t k = 0;
+             g_str_equal(run->plan.parts[i].name, "routed experts") && k < run->result.parts[i].plan->launch_count; k++)
+            spared_j += 3 * (run->result.parts[i].launches[k].metrics.energy_j -
+                             run->result.parts[i].launches[k].energy.joules[ENERGY_static]);
+    ck_assert_double_gt(spared_j, 0);
+    assert_near(own_metric(run, "joules_per_token"), 4 * run->result.total.metrics.energy_j - spared_j, 1e-9);
+}
+END_TEST
+
 START_TEST(refuses_a_shipped_type_without_kernels_unless_told_another)
 {
     static const char config[] = LLAMA ", 'quantization_config': {'quant_method': 'awq', 'bits': 4}}";
@@ -158,7 +193,7 @@ static const struct refusal refusals[] = {
     {"tp=3", "tp is 3, but must divide the model's 32 heads"},
     {"tp=2 ep=2", "the model has no experts"},
     {"model=mixtral-8x7b ep=2", "ep must divide both tp"},
-    {"kv_type=f16", "kv_type must be f8 or the type of the activations"},
+    {"kv_type=f16 attention_type=bf16", "kv_type must be f8 or attention_type"},
     {"mi210 type=f8", "f8 is not available on mi210"},
 };
 
@@ -175,6 +210,8 @@ void add_tests(TCase *tests)
     add_table_test(tests, has_the_published_weights_and_fits, models);
     add_table_test(tests, sizes_the_cache, caches);
     add_table_test(tests, does_all_of_a_models_work_once, works);
+    tcase_add_test(tests, prefills_in_whole_passes);
+    tcase_add_test(tests, charges_idle_gpus_for_no_experts);
     add_table_test(tests, every_part_verifies, tiny);
     tcase_add_test(tests, its_metrics_agree_on_any_threads);
     tcase_add_test(tests, refuses_a_shipped_type_without_kernels_unless_told_another);
