@@ -217,6 +217,7 @@ struct plan {
     struct settings constants; /* what choices and "let" define */
     struct asset code;         /* zeros where no kernel needs any */
     double flops;              /* useful operations of all measured launches, or 0 */
+    double spared_share;       /* of its work, that the average GPU does not have */
     struct plan_buffer *buffers;
     size_t buffer_count;
     struct plan_launch *launches;

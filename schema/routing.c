@@ -112,6 +112,11 @@ static int busiest_first(const void *a, const void *b)
     return x->work != y->work ? ORDERING(y->work, x->work) : ORDERING(x->loads, y->loads);
 }
 
+static uint64_t work_of(uint32_t load)
+{
+    return load ? WEIGHTS_ROWS + load : 0;
+}
+
 /* Adds a draw's loads to `sums`: the busiest GPU's first, and each GPU's from its lightest expert. */
 static void add_draw(struct picker *picker, uint64_t *sums)
 {
@@ -127,7 +132,7 @@ static void add_draw(struct picker *picker, uint64_t *sums)
         sort_lightest_first(own, held);
         shares[gpu].loads = own;
         for (uint64_t i = 0; i < held; i++)
-            shares[gpu].work += own[i] ? WEIGHTS_ROWS + own[i] : 0;
+            shares[gpu].work += work_of(own[i]);
     }
     qsort(shares, spec->gpus, sizeof *shares, busiest_first);
     for (uint64_t gpu = 0; gpu < spec->gpus; gpu++)
@@ -224,6 +229,16 @@ struct routing *routing_new(const struct routing_spec *spec)
         routing->tiles += (routing->loads[expert] + spec->tile - 1) / spec->tile;
     }
     return routing;
+}
+
+double routing_spared_share(const struct routing *routing)
+{
+    uint64_t own = 0, all = 0;
+    for (uint64_t expert = 0; expert < routing->spec.experts; expert++) {
+        all += work_of(routing->loads[expert]);
+        own += expert < routing->spec.experts / routing->spec.gpus ? work_of(routing->loads[expert]) : 0;
+    }
+    return own ? fmax(1 - (double)all / (double)(routing->spec.gpus * own), 0) : 0;
 }
 
 void routing_free(struct routing *routing)

@@ -39,5 +39,8 @@ struct routing {
 struct routing *routing_new(const struct routing_spec *spec);
 void routing_free(struct routing *routing);
 
+/* The share of this GPU's work that the average GPU does not have. */
+double routing_spared_share(const struct routing *routing);
+
 /* For each token its experts, best first. The caller frees them. */
 int32_t *routing_deal(const struct routing *routing);

@@ -53,6 +53,7 @@ bool resolve_routing(struct resolver *r)
     if (!read_spec(r, &field, &spec))
         return false;
     const struct routing *routing = r->routing = routing_new(&spec);
+    r->plan->spared_share = routing_spared_share(routing);
     return define_count(r, &field, "routed_pairs", routing->pairs) &&
            define_count(r, &field, "routed_rows", routing->tiles * spec.tile) &&
            define_count(r, &field, "routed_experts", routing->active_experts) &&

@@ -7,10 +7,10 @@
 #define REAL_CLOCK_MIN_MHZ 500.0  /* MIN_CLK in the engine clocks that amd-smi lists for an MI300 */
 #define PROJECTION_ERROR_MAX 0.15 /* the step in clock, times the share of time that may or may not follow it */
 
-/* A launch of so few instructions is mostly its first misses, and costs little to run again. So any step larger than
- * this is too far. */
-#define SHORT_INSTRUCTIONS 2e5
-#define SHORT_STEP_MAX 0.03
+/* A launch begins at the highest clock, with about so many cycles of first misses, which a projection takes for work.
+ */
+#define FIRST_MISSES_CYCLES 2300.0
+#define FIRST_MISSES_ERROR_MAX 0.04
 
 /* Steering starts at the highest clock. What a launch waits for until then, and the memory side's queues, are held in
  * cycles, so a steep fall lengthens them. */
@@ -184,9 +184,9 @@ bool governor_too_far(const struct counters *c, const struct config *config, dou
     const double in_doubt =
         fmin(1, fmin(3 * (1 - fmin(fmax(peaks.engine, peaks.memory), 1)), 2 * memory_latency_share(c, config)) +
                     fmin(peaks.engine, peaks.memory));
-    const double step = fabs(clock_mhz / counters_clock_mhz(c) - 1);
-    return step * in_doubt > PROJECTION_ERROR_MAX || (c->instructions < SHORT_INSTRUCTIONS && step > SHORT_STEP_MAX) ||
-           config->chip_clock_mhz > STEERING_RANGE * clock_mhz;
+    const double of_first_misses = (config->chip_clock_mhz / clock_mhz - 1) * FIRST_MISSES_CYCLES * CYCLE / c->elapsed;
+    return fabs(clock_mhz / counters_clock_mhz(c) - 1) * in_doubt > PROJECTION_ERROR_MAX ||
+           of_first_misses > FIRST_MISSES_ERROR_MAX || config->chip_clock_mhz > STEERING_RANGE * clock_mhz;
 }
 
 double governor_cap_cost(const struct counters *c, const struct config *config)

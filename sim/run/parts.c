@@ -135,14 +135,13 @@ static struct phase_outlook outlook_of_phase(const struct part_runs *a, size_t p
  * doubt. */
 static void review(struct part_runs *a, size_t index, const struct phase_outlook *phase)
 {
-    g_autoptr(GArray) steps = g_array_new(false, false, sizeof(struct counters));
-    list_steps(a, index, steps);
     struct counters own = {0};
     bool is_too_far = false;
-    for (guint i = 0; i < steps->len; i++) {
-        const struct counters *step = &g_array_index(steps, struct counters, i);
+    const GArray *once = a->run_of[index]->timing.steps;
+    for (guint i = 0; i < once->len; i++) {
+        const struct counters *step = &g_array_index(once, struct timed_step, i).counters;
         is_too_far |= step->instructions > 0 && governor_too_far(step, a->config, phase->clock_mhz);
-        counters_add(&own, step);
+        counters_add_times(&own, step, a->plan->parts[index].times);
     }
     const bool is_blamed = counters_time_error(&phase->sum) > TIME_ERROR_MAX &&
                            counters_time_error(&own) > TIME_ERROR_MAX &&

@@ -56,6 +56,16 @@ START_TEST(a_top_clock_that_the_cap_never_allows_changes_nothing)
 }
 END_TEST
 
+START_TEST(nor_does_it_slow_a_short_launch)
+{
+    g_autoptr(Run) capped = succeeded(try_workload("gemm", "m=512 n=512 k=512 chip.clock_mhz=4200 power.cap_w=750"));
+    g_autofree char *words =
+        g_strdup_printf("m=512 n=512 k=512 chip.clock_mhz=%.0f", capped->result.total.metrics.clock_mhz);
+    g_autoptr(Run) pinned = succeeded(try_workload("gemm", words));
+    assert_near(capped->result.total.metrics.time_us, pinned->result.total.metrics.time_us, 0.03);
+}
+END_TEST
+
 START_TEST(a_cap_below_idle_power_is_refused)
 {
     g_autoptr(Run) run = try_workload("mfma-latency", "power.cap_w=50");
@@ -179,6 +189,7 @@ void add_tests(TCase *tests)
     add_table_test(tests, the_clock_falls_until_power_fits, caps);
     tcase_add_test(tests, zeros_and_bursts_hold_a_higher_clock);
     tcase_add_test(tests, a_top_clock_that_the_cap_never_allows_changes_nothing);
+    tcase_add_test(tests, nor_does_it_slow_a_short_launch);
     tcase_add_test(tests, a_cap_below_idle_power_is_refused);
     add_table_test(tests, the_bottleneck_is_power_where_the_cap_sets_the_time, capped_runs);
     add_loop_test(tests, a_run_keeps_its_cap_or_fails, 0, 5);
