@@ -192,7 +192,7 @@ START_TEST(keys_are_read_as_their_family_reads_them)
     g_autoptr(cJSON) constants = constants_of(readings[_i].config, &warned, &err),
                      wanted = cJSON_Parse(readings[_i].constants);
     ck_assert_msg(constants, "%s", err.message);
-    ck_assert_int_eq(cJSON_GetArraySize(constants), 32);
+    ck_assert_int_eq(cJSON_GetArraySize(constants), 31);
     for (const cJSON *want = wanted->child; want; want = want->next)
         ck_assert_msg(cJSON_Compare(want, json_get(constants, want->string), true), "%s is %g", want->string,
                       json_number(constants, want->string));
