@@ -36,11 +36,11 @@ enum stall {
 };
 
 /* `link` is the host's, and `interconnect` the links between GPUs. */
-#define BOTTLENECKS(X)                                                                                                 \
-    X(mfma)                                                                                                            \
-    X(valu)                                                                                                            \
-    X(salu) X(lds) X(vmem) X(issue) X(l1) X(l2) X(mall) X(hbm) X(latency) X(occupancy) X(launch) X(power) X(dispatch)  \
-        X(link) X(interconnect) X(host)
+// clang-format off
+#define BOTTLENECKS(X) \
+    X(mfma) X(valu) X(salu) X(lds) X(vmem) X(issue) X(l1) X(l2) X(mall) X(hbm) X(latency) X(occupancy) X(launch) \
+    X(power) X(dispatch) X(link) X(interconnect) X(host)
+// clang-format on
 
 enum bottleneck {
 #define X(name) BOTTLENECK_##name,

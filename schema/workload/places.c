@@ -14,9 +14,11 @@ bool resolve_place(struct resolver *r, const struct field *field, struct plan_pl
 {
     const struct field name = field_text(field) ? *field : field_member(field, "buffer"),
                        plus = field_member(field, "plus");
-    return !field->json ||
-           (find_buffer(r, &name, field_text(&name), &place->buffer) &&
-            scope_size(&r->scope, &plus, 0, plan_buffer_bytes(&r->plan->buffers[place->buffer]), &place->plus, r->err));
+    if (!field->json)
+        return true;
+    g_autofree char *text = scope_template(&r->scope, &name, r->err);
+    return text && find_buffer(r, &name, text, &place->buffer) &&
+           scope_size(&r->scope, &plus, 0, plan_buffer_bytes(&r->plan->buffers[place->buffer]), &place->plus, r->err);
 }
 
 bool resolve_address(struct resolver *r, const struct field *field, uint64_t *address)
