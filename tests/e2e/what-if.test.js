@@ -70,9 +70,11 @@ describe("the what-if card", () => {
 
   it("starts at each GPU's own values, and does not call less work better", async (test) => {
     const space = { gpu: ["mi300x", "mi210"], "param.count": [256, 1024], "l2.size": ["4MiB", "8MiB"] };
-    const other = await server.runSweep({ workloads: [job], space, baseline: true });
+    const other = await server.runSweep({ workloads: [job], space, set: { "hbm.gb_per_s": 900 }, baseline: true });
     const { page, errors, card, settled, time } = await open(test, other);
     const [gpu, count, l2] = [0, 1, 2].map((i) => card.getByRole("slider").nth(i));
+    await settled("Simulated");
+    assert.match(await card.getByText("Every design has").textContent(), /HBM.* 900.GB\/s/);
     await count.press("Home");
     await card.getByText("Not the same count as stock.").waitFor();
     assert.match(await time.textContent(), /[-−]\d+%/);

@@ -9,6 +9,7 @@ import { gpuName } from "../text/names";
 import { plural } from "../text/numbers";
 import { setting } from "../text/units";
 import { Action } from "../ui/action";
+import { fixedText } from "./fixed";
 import { OtherWork } from "./other-work";
 import type { Study } from "./study";
 import { designAt, type Dial, dialsOf, readPositions, writePositions } from "./what-if-dials";
@@ -73,12 +74,14 @@ function Outcome({ study, axes, prediction }: { study: Study; axes: WhatIfAxis[]
     .filter(({ name, baselines }) => figures.set[name] !== baselines[study.workload])
     .map(({ name }) => study.field(name))
     .filter((field) => field.isParameter && study.applies(field));
+  const fixed = fixedText(study);
   const solved = study.fieldsOf(({ kind }) => kind === "solved");
   return (
     <>
       <Source study={study} prediction={prediction} />
       <WhatIfFigures study={study} figures={figures} mode={prediction.mode} isOtherWork={params.length > 0} />
       <OtherWork study={study} params={params} />
+      {fixed && <small>{fixed}</small>}
       {solved.map(({ name, label }) => (
         <small>
           {label}, solved: <b>{valueText(study, name, figures.set[name])}</b>
