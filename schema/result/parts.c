@@ -32,14 +32,12 @@ static int by_falling_time(const void *a, const void *b, void *context)
 
 const char **parts_kinds(const struct result *result, const struct plan *plan, size_t phase)
 {
-    const char **kinds = g_new0(const char *, plan->part_count + 1);
-    int count = 0;
+    GPtrArray *kinds = g_ptr_array_new_null_terminated(1, NULL, true);
     for (const struct plan_part *part = plan->parts; part < plan->parts + plan->part_count; part++)
-        if (part->phase == phase && !g_strv_contains(kinds, part->kind))
-            kinds[count++] = part->kind;
-    g_qsort_with_data((void *)kinds, count, sizeof *kinds, by_falling_time,
-                      &(struct phase_of_result){result, plan, phase});
-    return kinds;
+        if (part->phase == phase && !g_ptr_array_find_with_equal_func(kinds, part->kind, g_str_equal, NULL))
+            g_ptr_array_add(kinds, part->kind);
+    g_ptr_array_sort_with_data(kinds, by_falling_time, &(struct phase_of_result){result, plan, phase});
+    return (const char **)g_ptr_array_free(kinds, false);
 }
 
 static cJSON *add_row(cJSON *list, const char *name, struct part_sum sum)

@@ -99,7 +99,7 @@ static bool resolve_structure(struct resolver *r, const struct field *fields, st
         if (!resolve_arg(r, &field, launch, part))
             return false;
         if (part->offset < 0)
-            part->offset = (int64_t)(end + -end % part->size);
+            part->offset = (int64_t)(end + -end % MAX(part->size, 1));
         if ((uint64_t)part->offset < end)
             return field_error(&field, r->err,
                                "offset %" PRId64 " lies before the end of the field before it, %" PRIu64, part->offset,

@@ -73,7 +73,9 @@ static double makespan_us(const struct device *device, const struct timed_step *
 {
     const struct plan *plan = device->plan;
     uint64_t *latest = g_new0(uint64_t, plan->step_count);
-    struct sim_work *works = g_new(struct sim_work, plan->step_count);
+    g_autoptr(GArray) room =
+        g_array_set_size(g_array_new(false, false, sizeof(struct sim_work)), (guint)plan->step_count);
+    struct sim_work *works = (struct sim_work *)room->data;
     g_autoptr(GHashTable) tails = g_hash_table_new(NULL, NULL);
     struct plan_schedule own = {plan, sim_schedule_new(), latest, tails};
     for (uint32_t first = 0, count; first < plan->step_count; first += count) {
@@ -92,7 +94,6 @@ static double makespan_us(const struct device *device, const struct timed_step *
     }
     const double end_us = sim_schedule_wait(own.schedule, 0);
     sim_schedule_free(own.schedule);
-    g_free(works);
     g_free(latest);
     return end_us;
 }
@@ -112,7 +113,7 @@ bool overlap_time_steps(const struct device *device, struct run_timing *timing, 
         sum_us += counters_time_us(&timed[i].counters);
     }
     timing->overlap_share = plan_has_streams(plan) && sum_us > 0
-                                ? makespan_us(device, timed, (uint32_t)(PIECES_MAX / plan->step_count)) / sum_us
+                                ? makespan_us(device, timed, (uint32_t)(PIECES_MAX / MAX(plan->step_count, 1))) / sum_us
                                 : 1;
     return true;
 }

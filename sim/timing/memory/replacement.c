@@ -72,9 +72,11 @@ struct cache_slot cache_claim_predicted(const struct cache *cache, uint8_t *set,
 double replacement_kept_of_cycle(enum replacement replacement, double ways, double load)
 {
     double kept = 0;
-    switch (load > 1 ? replacement : REPLACE_LRU) {
+    if (load <= 1)
+        return 1;
+    switch (replacement) {
     case REPLACE_LRU:
-    case REPLACE_RRIP: return CLAMP(1 - (load - 1) * (ways + 1) / load, 0, 1);
+    case REPLACE_RRIP: return fmax(1 - (load - 1) * (ways + 1) / load, 0);
     case REPLACE_RANDOM:
         for (int i = 0; i < FIXED_POINT_STEPS; i++)
             kept = exp(-(1 - kept) * load);
