@@ -16,6 +16,9 @@ enum { PARTS_AT_ONCE_MAX = 4 };
 /* A part whose doubt is less of its phase's time is not worth a larger sample. */
 #define BLAMED_SHARE (TIME_ERROR_MAX / 10)
 
+/* Nor are launches with less of it, or with under a tenth of their part's, worth running again at its clock. */
+#define CARRIED_SHARE 0.01
+
 struct part_runs {
     const struct config *config;
     const struct plan *plan;
@@ -136,16 +139,19 @@ static struct phase_outlook outlook_of_phase(const struct part_runs *a, size_t p
 static void review(struct part_runs *a, size_t index, const struct phase_outlook *phase)
 {
     struct counters own = {0};
-    bool is_too_far = false;
+    double too_far_us = 0;
     const GArray *once = a->run_of[index]->timing.steps;
     for (guint i = 0; i < once->len; i++) {
         const struct counters *step = &g_array_index(once, struct timed_step, i).counters;
-        is_too_far |= step->instructions > 0 && governor_too_far(step, a->config, phase->clock_mhz);
+        if (step->instructions > 0 && governor_too_far(step, a->config, phase->clock_mhz))
+            too_far_us += a->plan->parts[index].times * counters_time_us(step);
         counters_add_times(&own, step, a->plan->parts[index].times);
     }
     const bool is_blamed = counters_time_error(&phase->sum) > TIME_ERROR_MAX &&
                            counters_time_error(&own) > TIME_ERROR_MAX &&
                            own.doubt_us > BLAMED_SHARE * counters_time_us(&phase->sum);
+    const bool is_too_far =
+        too_far_us > fmax(counters_time_us(&own) / 10, CARRIED_SHARE * counters_time_us(&phase->sum));
     if (is_too_far || is_blamed)
         want_run(a, index, (struct run_hold){phase->clock_mhz, !is_blamed});
 }

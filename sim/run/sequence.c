@@ -7,6 +7,9 @@
 #include "sim/sampling/census_memo.h"
 #include "sim/sampling/doubts.h"
 #include "sim/sampling/repeats.h"
+#include "sim/timing/memory/memory_side.h"
+
+#define EARLY_SAMPLE_BYTES (16 * MIB)
 
 struct sequence {
     struct device *device;
@@ -77,11 +80,22 @@ static void skip_repeats(const struct device *device, size_t index, uint32_t fir
         transfers_run(&plan->between, device->memory, device->addresses, NULL);
 }
 
+/* A part that finds so much in the MALL is sampled anyway, and so are the MALL's sets then. */
+static void sample_sets_early(const struct sequence *sequence, const struct plan_transfers *before)
+{
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < before->count; i++)
+        bytes += before->items[i].bytes;
+    if (sequence->options->mode == MODE_FAST && sequence->device->hold.keeps_samples && bytes >= EARLY_SAMPLE_BYTES)
+        memory_side_sample_sets(hierarchy_side(sequence->chip->hierarchy));
+}
+
 static bool run_repeat(struct sequence *sequence, size_t index, struct clock *clock)
 {
     struct device *device = sequence->device;
     struct chip *chip = sequence->chip;
     const struct plan_launch *plan = &device->plan->launches[index];
+    sample_sets_early(sequence, &plan->before);
     transfers_run(sequence->repeat ? &plan->between : &plan->before, device->memory, device->addresses, chip);
     if (!sequence->repeat || plan->between.count)
         g_clear_pointer(&sequence->census, census_release);

@@ -374,10 +374,10 @@ double hierarchy_overwrite(struct hierarchy *h, uint32_t first_line, uint32_t li
     for (unsigned xcd = 0; xcd < h->xcds; xcd++) {
         drop_lines(&h->by_xcd[xcd], first_line, lines);
         const unsigned domain = h->side.routes[xcd].domain, used = h->side.routes[h->xcds - 1].domain + 1;
-        for (uint32_t line = end - kept; (!xcd || domain != h->side.routes[xcd - 1].domain) && line < end; line++) {
+        for (uint32_t line = end - kept; (!xcd || domain != h->side.routes[xcd - 1].domain) && line < end;) {
             const bool owes = dirty && line % used == domain;
-            memory_side_warm(&h->side, xcd, (struct line_use){line, !owes, owes ? h->side.whole_line : 0, false},
-                             &uncounted);
+            line += memory_side_warm(&h->side, xcd,
+                                     (struct line_use){line, !owes, owes ? h->side.whole_line : 0, false}, &uncounted);
         }
     }
     return uncounted.hbm_write_bytes;
