@@ -90,5 +90,11 @@ static cJSON *translate(const struct shape *shape)
 
 cJSON *schema_workload_file(G_GNUC_UNUSED cJSON *defs)
 {
-    return translate(&workload_shape);
+    cJSON *schema = translate(&workload_shape);
+    cJSON_AddItemToArray(
+        array_in(schema, "allOf"),
+        schema_literal(
+            "{'if': {'required': ['launches'], 'properties': {'launches': {'contains': {'required': ['kernel']}}}},"
+            " 'then': {'anyOf': [{'required': ['code']}, {'required': ['variants']}]}}"));
+    return schema;
 }

@@ -19,7 +19,7 @@ export const REWORDINGS: [RegExp, string][] = [
   [/^(.+ is not a whole number)$/, "$1. Type one without a fraction"],
   [/^(".+" is not a number)$/, "$1. Type a number, or an expression such as 2 * chip.xcds"],
   [/^(.+ is there twice)$/, "$1. Type each value once"],
-  [/^(\S+ is not available on \S+ \(\w+\))$/, "$1. Leave it out, or choose another GPU"],
+  [/^(\S+ is not available on \S+ \(\w+\).*)$/, "$1. Leave it out, or choose another GPU"],
   [/^no workload has this parameter: .*/, "no workload has this parameter. Remove the axis"],
   [/write numbers as 2000\.5/, "write numbers without commas, as 5300 or 0.5"],
   [/^max: is less than min$/, "The range ends before it starts. Type the lower value first"],

@@ -23,7 +23,8 @@ struct l2_miss {
     bool was_hit, fetches, non_temporal;
 };
 
-struct xcd_cache {
+/* Its two halves are written by different threads, and so lie in different lines of the host's cache. */
+struct xcd_cache { // NOLINT(clang-analyzer-optin.performance.Padding)
     _Alignas(HOST_LINE_BYTES) struct line_cache l2;
     struct second_tlb second_tlb;
     ticks *channel_free;
