@@ -152,12 +152,12 @@ struct plan_launch {
     uint32_t remainder[3]; /* the threads of the last workgroup along each axis, or 0 where that is whole */
     uint32_t lds_bytes;
     uint32_t warmup, repeat;
-    bool cold;
     struct plan_arg *args;
     size_t arg_count;
     size_t module;
     struct plan_transfers before, between; /* ahead of its first round; of each later one */
     struct plan_loop loop;                 /* that it is a part of, or zeros */
+    bool cold;
 };
 
 /* A launch or a collective, and what it follows. */

@@ -147,6 +147,12 @@ static bool run_steps(const struct config *config, const struct plan *plan, cons
     return ok;
 }
 
+static bool check_steps(const struct plan *plan, struct error *err)
+{
+    return plan->step_count >= plan->launch_count ||
+           error_set(err, ERR_INVALID, "the plan lacks a step for each launch; workload_resolve makes those");
+}
+
 static bool check_analyses(const struct plan *plan, unsigned analyses, struct error *err)
 {
     analyses &= ~ANALYSIS_BIT(sensitivity);
@@ -171,7 +177,7 @@ bool run_with_cutoff(const struct config *config, const struct plan *plan, const
     const enum mode mode = implied.mode = implied.all_values ? MODE_EXACT : options->mode;
     *result = (struct result){.model_version = sim_model_version(), .mode = mode};
     plan_hash(plan, config, mode, result->model_version, result->input_hash);
-    if (!sim_check_design(config, err) || !check_analyses(plan, options->analyses, err) ||
+    if (!sim_check_design(config, err) || !check_steps(plan, err) || !check_analyses(plan, options->analyses, err) ||
         (options->verify && !verify_check(plan, err)))
         return false;
     const bool reruns = options->analyses & ANALYSIS_BIT(sensitivity);

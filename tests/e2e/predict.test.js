@@ -179,7 +179,8 @@ describe("a prediction", () => {
     for (let batch = 1; batch <= 16; batch++) answers.push(await predictOne(server, sweep, { "param.batch": batch }));
     for (const [i, { metrics, errors }] of answers.entries()) {
       assertNear(metrics.tokens_per_s, (4e6 * (i + 1)) / metrics.time_us, 1e-9);
-      assertNear(metrics.joules_per_token, metrics.energy_j / (4 * (i + 1)), 1e-9);
+      assertNear(metrics.joules_per_token, metrics.gpu_energy_j / (4 * (i + 1)), 1e-9);
+      assertNear(metrics.gpu_energy_j, metrics.energy_j, 0.01);
       assertNear(metrics.ttft_ms + 3 * metrics.tpot_ms, 1000 * metrics.latency_s, 0.01);
       assert.equal(errors.weights, 0);
       assert.ok(!i || metrics.latency_s > answers[i - 1].metrics.latency_s, `the latency falls at ${i + 1}`);

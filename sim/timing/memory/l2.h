@@ -23,7 +23,7 @@ struct l2_miss {
     bool was_hit, fetches, non_temporal;
 };
 
-/* Its two halves are written by different threads, and so lie in different lines of the host's cache. */
+/* The padding here and below keeps apart, in the host's cache, what different threads write. */
 struct xcd_cache { // NOLINT(clang-analyzer-optin.performance.Padding)
     _Alignas(HOST_LINE_BYTES) struct line_cache l2;
     struct second_tlb second_tlb;
@@ -44,7 +44,7 @@ struct region_users {
     uint32_t readers, writers;
 };
 
-struct hierarchy {
+struct hierarchy { // NOLINT(clang-analyzer-optin.performance.Padding)
     const struct config *config;
     unsigned xcds;
     struct xcd_cache *by_xcd;
