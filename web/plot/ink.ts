@@ -1,6 +1,4 @@
 // The plots' colours. Series follow Okabe and Ito's palette and ramps follow viridis, both safe for colour-blind readers.
-import { scaleLinear } from "d3-scale";
-
 export const RAMP_STEPS = 64;
 
 export interface Ink {
@@ -23,11 +21,11 @@ const LIGHT_RAMP = ["#431c68", "#3c4f88", "#297c8d", "#22a385", "#68c95b", "#c9d
 const DARK_RAMP = ["#7b5fd0", "#5580c8", "#2c9fae", "#30bb8c", "#88d753", "#fde725"];
 
 function ramp(stops: string[]) {
-  const colour = scaleLinear(
-    stops.map((_, i) => i / (stops.length - 1)),
-    stops,
-  );
-  return Array.from({ length: RAMP_STEPS }, (_, i) => colour(i / (RAMP_STEPS - 1)));
+  return Array.from({ length: RAMP_STEPS }, (_, step) => {
+    const at = (step * (stops.length - 1)) / (RAMP_STEPS - 1);
+    const [from = [], to = []] = [Math.floor(at), Math.ceil(at)].map((stop) => channels(stops[stop]!));
+    return `rgb(${from.map((channel, i) => Math.round(channel + (to[i]! - channel) * (at % 1))).join(", ")})`;
+  });
 }
 
 export function currentInk(dark: boolean): Ink {

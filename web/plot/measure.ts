@@ -1,7 +1,6 @@
 // A quantity as an axis shows it: its name and unit, where each value lies from 0 to 1, and its ticks.
-import { deviation, mean, pairs, range } from "d3-array";
-import { format } from "d3-format";
-import { scaleLinear } from "d3-scale";
+import { deviation, mean, pairs, range, ticks as evenTicks, tickStep } from "d3-array";
+import { format, precisionFixed } from "d3-format";
 import type { Unit } from "../text/units";
 
 export interface Tick {
@@ -62,11 +61,11 @@ export function continuousScale(low: number, high: number, { per }: Unit, mayBeL
   if (high - low < room / 10) [low, high] = [low === 0 ? 0 : low - room, high + room];
   const scale = stretch(low, high, mayBeLog && low > 0 && high / low >= LOG_RATIO_MIN);
   const ends = [scale.valueAt(0) / per, scale.valueAt(1) / per] as const;
-  const values = (count: number) => (scale.isLog ? logTicks(...ends, count) : scaleLinear(ends, [0, 1]).ticks(count));
+  const values = (count: number) => (scale.isLog ? logTicks(...ends, count) : evenTicks(...ends, count));
   function ticks(fitting: number) {
     const count = scale.isLog ? fitting : Math.min(fitting, TICKS_MAX);
     const isPlain = !scale.isLog && high / per < 1e6 && high / per > 1e-3;
-    const text = isPlain ? scaleLinear(ends, [0, 1]).tickFormat(count) : tickText;
+    const text = isPlain ? format(`,.${precisionFixed(tickStep(...ends, count)) || 0}f`) : tickText;
     return values(count)
       .filter((value) => value >= 0 || low < 0)
       .map((value) => ({ at: scale.at(value * per), text: text(value) }));

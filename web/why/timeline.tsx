@@ -1,6 +1,5 @@
 // One CU over time: a track for each unit and each wavefront slot. The stretch in sight is in the URL as cycles=FROM~TO.
-import { max, range } from "d3-array";
-import { scaleLinear } from "d3-scale";
+import { max, range, ticks } from "d3-array";
 import type { ComponentChildren } from "preact";
 import { useMemo } from "preact/hooks";
 import type { Timeline, TracedKernel, Track } from "../api/types";
@@ -73,7 +72,11 @@ class Tracks {
   }
 
   private get scale() {
-    return scaleLinear(this.shown.stretch, [this.area.left, this.area.right]);
+    const [[from, to], { left, right }] = [this.shown.stretch, this.area];
+    const pixelsPerCycle = (right - left) / (to - from || 1);
+    return Object.assign((cycle: number) => left + (cycle - from) * pixelsPerCycle, {
+      invert: (x: number) => from + (x - left) / pixelsPerCycle,
+    });
   }
 
   private boxOf(track: number): Box {
@@ -85,12 +88,12 @@ class Tracks {
   drawAxis(pen: Pen, edge: number) {
     const { left, top, right, bottom } = this.area;
     const { scale, shown } = this;
-    const [from = 0, to = 0] = shown.stretch.map(scaleLinear([0, shown.total], [left, right]));
+    const [from = 0, to = 0] = shown.stretch.map((cycle) => left + ((right - left) * cycle) / (shown.total || 1));
     const bar = { left, right, top: top - AXIS_HEIGHT + 6, bottom: top - AXIS_HEIGHT + 11 };
     pen.fill(bar, pen.ink.grid, 2);
     pen.fill({ ...bar, left: Math.min(from, right - 3), right: Math.max(to, from + 3) }, pen.ink.accent, 2);
     pen.text("Cycles", [edge, top - 12], { bold: true, size: 12, colour: pen.ink.text });
-    for (const tick of scale.ticks((right - left) / 120)) {
+    for (const tick of ticks(...shown.stretch, (right - left) / 120)) {
       const [x, text] = [Math.round(scale(tick)), chosen(tick)];
       pen.fill({ left: x, right: x + 1, top: top - 4, bottom }, pen.ink.grid);
       pen.text(text, [Math.min(x, right - pen.width(text) / 2), top - 12], { align: "center" });
@@ -111,7 +114,11 @@ class Tracks {
     const { kernel, states, url } = this.shown;
     const { name, kind } = kernel.tracks[track]!;
     const { start, cycles, end, instruction, state } = spanOf(kernel.tracks[track]!, index);
-    const [box, issued, scale] = [this.boxOf(track), kernel.instructions[instruction]!, this.scale.clamp(true)];
+    const [box, issued, scale] = [
+      this.boxOf(track),
+      kernel.instructions[instruction]!,
+      (cycle: number) => Math.max(this.area.left, Math.min(this.area.right, this.scale(cycle))),
+    ];
     const lines = () => ({
       [capital(name)]: kind === "unit" ? "Busy" : stateName(states[state]!),
       Address: addressOf(issued),
