@@ -93,7 +93,8 @@ function cyclesAndClock(quick: Result, slow: Result) {
     ? "the same clock"
     : `${count(Math.round(ours))} MHz against ${count(Math.round(theirs))}`;
   const isCapped = slow.bottleneck === "power" && ours > theirs * (1 + NOTED_MIN);
-  return `it takes ${cycles} cycles at ${clock}${isCapped ? ", where the power cap holds the other" : ""}`;
+  const held = quick.bottleneck === "power" ? "both" : "the other";
+  return `it takes ${cycles} cycles at ${clock}${isCapped ? `, where the power cap holds ${held}` : ""}`;
 }
 
 function lessTraffic(quick: Result, slow: Result) {
